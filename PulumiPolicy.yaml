@@ -1,0 +1,2 @@
+runtime: nodejs
+description: Stops provider downgrades and the accidental deletion of Kubernetes namespaces, workloads and volumes.

@@ -1,0 +1,56 @@
+import type { Properties } from "./values";
+
+interface Common {
+  readonly urn: string;
+  readonly type: string;
+  /** The logical name, as the program spells it. */
+  readonly name: string;
+  readonly parent?: string | undefined;
+  readonly inputs: Properties;
+  readonly protect: boolean;
+  readonly ignoreChanges: readonly string[];
+}
+
+/** A resource in the last state. */
+export interface Deployed extends Common {
+  readonly id: string;
+  /** False for a component. */
+  readonly custom: boolean;
+  readonly outputs: Properties;
+  /** Its provider's URN and ID. */
+  readonly providerReference?: string | undefined;
+  readonly dependencies: readonly string[];
+  readonly propertyDependencies: Readonly<Record<string, readonly string[]>>;
+  readonly created?: string | undefined;
+  readonly modified?: string | undefined;
+  /** Read with `.get`, so never deleted. */
+  readonly external: boolean;
+  readonly retainOnDelete: boolean;
+  /** Left by a failed replacement: the next update deletes it. */
+  readonly pendingDeletion: boolean;
+  /** Already deleted by a delete-first replacement that then failed. */
+  readonly pendingReplacement: boolean;
+  readonly tainted: boolean;
+  readonly replaceOnChanges: readonly string[];
+  /** URNs whose replacement replaces this too: `replaceWith` and `deletedWith`. */
+  readonly replacedWith: readonly string[];
+  /** Whether the input at `path`, or anything around or in it, is marked secret. */
+  isSecretAt(path: readonly (string | number)[]): boolean;
+}
+
+export interface Provider {
+  readonly urn: string;
+  readonly type: string;
+  readonly name: string;
+  readonly inputs: Properties;
+}
+
+/** A resource as the program now declares it. */
+export interface Proposed extends Common {
+  readonly provider?: Provider | undefined;
+  /** Earlier URNs of this resource. */
+  readonly aliases: readonly string[];
+  readonly deleteBeforeReplace?: boolean | undefined;
+}
+
+export type Resource = Deployed | Proposed;

@@ -1,0 +1,30 @@
+// Control characters, line and paragraph separators, and the marks that reorder or hide text.
+const INVISIBLE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
+const LONGEST_NAME = 300;
+
+/** Makes users' text inert in a terminal and in the engine's display, which obeys `<{%…%}>`. */
+export function plain(text: string): string {
+  return text.replace(INVISIBLE, (mark) => `\\u${(mark.codePointAt(0) ?? 0).toString(16).padStart(4, "0")}`).replaceAll("<{%", "<{\\u0025");
+}
+
+/** A name of the user's, at a readable length. */
+export function shortened(name: string): string {
+  return name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}...` : name;
+}
+
+export function quoted(name: string): string {
+  return `"${shortened(name)}"`;
+}
+
+/** Makes text inert in Markdown. A zero-width space keeps GitHub from linking mentions and issue numbers. */
+export function markdownText(text: string): string {
+  return plain(text).replace(/[\\`*_{}[\]()<>#+!|~&$@:.-]/g, (mark) => `\\${mark}${"@#".includes(mark) ? "&#8203;" : ""}`);
+}
+
+/** A fenced block that its lines cannot close. */
+export function markdownBlock(lines: readonly string[], language = "text"): string {
+  const body = lines.map(plain).join("\n");
+  const longestRun = (body.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
+  const fence = "`".repeat(longestRun + 1);
+  return `${fence}${language}\n${body}\n${fence}`;
+}

@@ -1,0 +1,125 @@
+import { CannotJudge } from "../model/errors";
+import type { Deployed } from "../model/resources";
+import { nameOf } from "../model/urn";
+import { decodeProperties, isRecord, isSecret, type Properties, type Value } from "../model/values";
+
+const NONE: readonly string[] = [];
+
+/** One resource as the engine writes it, in a state export or in a preview's step. Properties are decoded on first use. */
+export class StateEntry implements Deployed {
+  readonly urn: string;
+  readonly type: string;
+  readonly id: string;
+  readonly parent: string | undefined;
+  readonly providerReference: string | undefined;
+  readonly created: string | undefined;
+  readonly modified: string | undefined;
+  readonly custom: boolean;
+  readonly protect: boolean;
+  readonly external: boolean;
+  readonly retainOnDelete: boolean;
+  readonly pendingDeletion: boolean;
+  readonly pendingReplacement: boolean;
+  readonly tainted: boolean;
+  readonly dependencies: readonly string[];
+  readonly ignoreChanges: readonly string[];
+  readonly replaceOnChanges: readonly string[];
+  readonly replacedWith: readonly string[];
+  readonly propertyDependencies: Readonly<Record<string, readonly string[]>>;
+  // Private, so that logging or serialising an entry cannot spill a secret.
+  readonly #raw: Properties;
+  #inputs: Properties | undefined;
+  #outputs: Properties | undefined;
+
+  constructor(raw: unknown) {
+    if (!isRecord(raw)) throw malformed("entry");
+    this.#raw = raw;
+    this.urn = text(raw.urn, "urn") ?? "";
+    this.type = text(raw.type, "type") ?? "";
+    if (!this.urn.startsWith("urn:pulumi:")) throw malformed("urn");
+    if (!this.type) throw malformed("type");
+    this.id = text(raw.id, "id") ?? "";
+    this.parent = text(raw.parent, "parent");
+    this.providerReference = text(raw.provider, "provider");
+    this.created = text(raw.created, "created");
+    this.modified = text(raw.modified, "modified");
+    this.custom = flag(raw.custom, "custom");
+    this.protect = flag(raw.protect, "protect");
+    this.external = flag(raw.external, "external") || text(raw.viewOf, "viewOf") !== undefined;
+    this.retainOnDelete = flag(raw.retainOnDelete, "retainOnDelete");
+    this.pendingDeletion = flag(raw.delete, "delete");
+    this.pendingReplacement = flag(raw.pendingReplacement, "pendingReplacement");
+    this.tainted = flag(raw.taint, "taint");
+    this.dependencies = texts(raw.dependencies, "dependencies");
+    this.ignoreChanges = texts(raw.ignoreChanges, "ignoreChanges");
+    this.replaceOnChanges = texts(raw.replaceOnChanges, "replaceOnChanges");
+    const [replaceWith, deletedWith] = [texts(raw.replaceWith, "replaceWith"), text(raw.deletedWith, "deletedWith")];
+    this.replacedWith = deletedWith ? [...replaceWith, deletedWith] : replaceWith;
+    record(raw.inputs, "inputs");
+    record(raw.outputs, "outputs");
+    const byProperty: Record<string, readonly string[]> = {};
+    for (const [key, urns] of Object.entries(record(raw.propertyDependencies, "propertyDependencies"))) {
+      if (texts(urns, "propertyDependencies").length && key !== "__proto__") byProperty[key] = urns as string[];
+    }
+    this.propertyDependencies = byProperty;
+  }
+
+  get name(): string {
+    return nameOf(this.urn);
+  }
+
+  get inputs(): Properties {
+    return (this.#inputs ??= decodeProperties(withoutBulk(this.#raw.inputs)));
+  }
+
+  get outputs(): Properties {
+    return (this.#outputs ??= decodeProperties(withoutBulk(this.#raw.outputs)));
+  }
+
+  isSecretAt(path: readonly (string | number)[]): boolean {
+    let value = this.#raw.inputs;
+    for (const key of path) {
+      if (isSecret(value)) return true;
+      value = typeof value === "object" && value !== null ? (value as Properties)[key] : undefined;
+    }
+    return holdsSecret(value);
+  }
+}
+
+/** Leaves out what is large and that no forecast reads. */
+export function withoutBulk(properties: unknown): unknown {
+  if (!isRecord(properties)) return properties;
+  const { metadata } = properties;
+  const lean = isRecord(metadata) && metadata.managedFields ? { ...metadata, managedFields: undefined } : metadata;
+  return { ...properties, metadata: lean, __inputs: undefined, __internal: undefined };
+}
+
+function holdsSecret(value: Value | undefined): boolean {
+  return isSecret(value) || (typeof value === "object" && value !== null && Object.values(value).some(holdsSecret));
+}
+
+function malformed(field: string): CannotJudge {
+  return new CannotJudge(`a resource in it has a malformed "${field}"`);
+}
+
+function text(value: Value | undefined, field: string): string | undefined {
+  if (value === undefined || value === null || value === "") return undefined;
+  if (typeof value !== "string") throw malformed(field);
+  return value;
+}
+
+function flag(value: Value | undefined, field: string): boolean {
+  if (value !== undefined && value !== null && typeof value !== "boolean") throw malformed(field);
+  return value === true;
+}
+
+function texts(value: Value | undefined, field: string): readonly string[] {
+  if (value === undefined || value === null) return NONE;
+  if (!Array.isArray(value) || !value.every((item) => typeof item === "string")) throw malformed(field);
+  return value;
+}
+
+function record(value: Value | undefined, field: string): Properties {
+  if (value !== undefined && value !== null && !isRecord(value)) throw malformed(field);
+  return value ?? {};
+}

@@ -1,0 +1,48 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { CannotJudge } from "../model/errors";
+import type { Deployed } from "../model/resources";
+import { parseExport } from "./parse-export";
+import { runPulumi, type CliCall } from "./pulumi-cli";
+
+export interface ExportRequest extends Omit<CliCall, "args"> {
+  /** By default, the selected stack. */
+  readonly stack?: string | undefined;
+  readonly showSecrets: boolean;
+}
+
+const RETRY_DELAYS_MS = [300, 1500];
+
+/** Failures that another try would not mend, each with its remedy. */
+const LASTING: readonly (readonly [RegExp, string])[] = [
+  [/passphrase/i, "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the stack's passphrase: a policy pack cannot prompt for it."],
+  [/\b401\b|unauthori[sz]ed|access.token|pulumi login/i, "Log in again with `pulumi login`, or renew PULUMI_ACCESS_TOKEN."],
+  [/\b403\b|forbidden|access ?denied|permission denied/i, "Give this identity the right to export the stack and decrypt its secrets."],
+  [/no stack (named|selected)/i, "Check the stack's name, and that `pulumi stack export` works in the project's folder."],
+  [/too new|newer than|unsupported features/i, "Upgrade the Pulumi CLI."],
+];
+const GENERAL_REMEDY = "Check that `pulumi stack export` works in the project's folder, then try again.";
+
+/** Reads a stack's state with the CLI. A passing fault is retried; `timeoutMs` bounds all tries together. */
+export async function exportStack({ stack, showSecrets, ...call }: ExportRequest): Promise<Deployed[]> {
+  const args = ["stack", "export", ...(showSecrets ? ["--show-secrets"] : []), ...(stack ? ["--stack", stack] : [])];
+  const deadline = Date.now() + call.timeoutMs;
+  for (let attempt = 0; ; attempt++) {
+    const result = await runPulumi({ ...call, args, timeoutMs: deadline - Date.now() });
+    const document = result.ok ? parseJson(result.stdout) : undefined;
+    if (document !== undefined) return parseExport(document);
+
+    const failure = result.ok ? `\`pulumi stack export\` ${result.stdout.length ? "wrote JSON that is cut short or malformed" : "wrote nothing"}` : result.failure;
+    const remedy = LASTING.find(([pattern]) => pattern.test(failure))?.[1];
+    const delay = RETRY_DELAYS_MS[attempt];
+    if (remedy || delay === undefined || Date.now() + 2 * delay > deadline) throw new CannotJudge(failure, remedy ?? GENERAL_REMEDY);
+    await sleep(delay);
+  }
+}
+
+function parseJson(bytes: Buffer): unknown {
+  try {
+    return JSON.parse(bytes.toString("utf8"));
+  } catch {
+    return undefined;
+  }
+}
