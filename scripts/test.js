@@ -1,0 +1,48 @@
+// usage: node scripts/test.js [unit|e2e] [PART-OF-A-FILE-NAME...]
+const fs = require("node:fs");
+const path = require("node:path");
+const { finished } = require("node:stream/promises");
+const { run } = require("node:test");
+const { spec } = require("node:test/reporters");
+const { root, setUp } = require("./setup");
+const { Failure, main, progress } = require("./shell");
+
+const SUITES = ["unit", "e2e"];
+const FILES_AT_ONCE = 2;
+const FILE_LIMIT_MS = 12 * 60_000;
+
+function testFiles(suite, parts) {
+  const folder = path.join(root, "test", suite);
+  const names = fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true }).sort() : [];
+  const chosen = (name) => name.endsWith(".test.js") && (!parts.length || parts.some((part) => name.includes(part)));
+  return names.filter(chosen).map((name) => path.join(folder, name));
+}
+
+async function runFiles(files) {
+  const counts = { passed: 0, failed: 0 };
+  const count = (outcome) => ({ details }) => void (details.type !== "suite" && counts[outcome]++);
+  let ok = true;
+  const events = run({ files, concurrency: FILES_AT_ONCE, timeout: FILE_LIMIT_MS });
+  events.on("test:pass", count("passed")).on("test:fail", count("failed")).on("test:fail", () => (ok = false));
+  const report = events.compose(new spec());
+  report.pipe(process.stdout);
+  await finished(report);
+  return { ...counts, ok: ok && counts.passed > 0 };
+}
+
+main(async () => {
+  const args = process.argv.slice(2);
+  const suites = SUITES.includes(args[0]) ? [args.shift()] : SUITES;
+  const [unit, e2e] = SUITES.map((suite) => (suites.includes(suite) ? testFiles(suite, args) : []));
+  if (!unit.length && !e2e.length) throw new Failure(`no test file in test/{${suites}} matches "${args.join(" ")}".`);
+
+  await setUp();
+  if (e2e.length) {
+    await require("./tools").installTools();
+    progress("Starting a Kubernetes control plane on loopback");
+    process.env.HOLDFAST_LAB = await require("../test/rig/site").createSite();
+  }
+  const { passed, failed, ok } = await runFiles([...unit, ...e2e]);
+  console.log(`\n${passed} passed, ${failed} failed`);
+  return ok ? 0 : 1;
+});
