@@ -10,7 +10,7 @@ const ENGINE = "v3.260.0";
 const PROVIDER = "v4.0.0-20260115033456-f47bc2d6f199"; // the commit tagged v4.25.0
 const YAML_HOST = "v1.25.0";
 const KUBERNETES = "1.34.3";
-const OLDEST_GO = [1, 25];
+const OLDEST_GO = "1.26.6"; // what the engine's go.mod asks for
 
 const folder = path.resolve(process.env.HOLDFAST_TOOLS || path.join(os.homedir(), ".cache/holdfast/tools"));
 const at = (...parts) => path.join(folder, ...parts);
@@ -77,8 +77,8 @@ const findGo = () => [which("go"), at("go/bin/go")].find((go) => go && fs.exists
 const goEnv = () => ({ ...process.env, CGO_ENABLED: "0", GOWORK: "off" });
 
 function recentEnough(go) {
-  const [major, minor] = /go(\d+)\.(\d+)/.exec(execFileSync(go, ["version"], { encoding: "utf8" }))?.slice(1).map(Number) ?? [];
-  return major > OLDEST_GO[0] || (major === OLDEST_GO[0] && minor >= OLDEST_GO[1]);
+  const version = /go(\d[\d.]*)/.exec(execFileSync(go, ["version"], { encoding: "utf8" }))?.[1] ?? "0";
+  return version.localeCompare(OLDEST_GO, "en", { numeric: true }) >= 0;
 }
 
 function condaCreate(prefix, ...packages) {
@@ -100,15 +100,15 @@ async function obtainPrerequisites(missing) {
   const needed = (what) => missing.some(({ needs }) => needs === what);
   const lacksGo = needed("go") && !findGo();
   if ((needed("conda") || lacksGo) && !findConda()) {
-    const purposes = [needed("conda") && "the Kubernetes control plane", lacksGo && `Go (no Go ${OLDEST_GO.join(".")} or later is on PATH)`];
+    const purposes = [needed("conda") && "the Kubernetes control plane", lacksGo && `Go (no Go ${OLDEST_GO} or later is on PATH)`];
     throw new Failure(
       `micromamba, mamba or conda must be on PATH, to install ${purposes.filter(Boolean).join(" and ")}.\n` +
         "Install micromamba (`brew install micromamba`, or see https://mamba.readthedocs.io), then run this again.",
     );
   }
   if (lacksGo) {
-    progress(`Installing Go from conda-forge, since no Go ${OLDEST_GO.join(".")} or later is on PATH`);
-    await condaCreate(at("go"), `go-nocgo>=${OLDEST_GO.join(".")}`);
+    progress(`Installing Go from conda-forge, since no Go ${OLDEST_GO} or later is on PATH`);
+    await condaCreate(at("go"), `go-nocgo>=${OLDEST_GO}`);
   }
 }
 

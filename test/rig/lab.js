@@ -41,13 +41,19 @@ async function open() {
   return lab;
 }
 
-/** What stacks and projects share: a tag for their objects' names, a folder, and a backend of their own. */
-async function workspace({ projectName = "lab", stackName, envVars: extra }) {
+/** HOLDFAST_NODE_HOST names a folder that holds the real pulumi-language-nodejs. */
+const withNodeHost = () => ({ PATH: [process.env.HOLDFAST_NODE_HOST || path.join(__dirname, "node-host"), process.env.PATH].join(path.delimiter) });
+
+/**
+ * What stacks and projects share: a tag for their objects' names, a folder, and a backend of their own.
+ * With `nodeHost`, a language host stands between the engine and the pack, as in a normal installation.
+ */
+async function workspace({ projectName = "lab", stackName, nodeHost, envVars: extra }) {
   await lab.open();
   const tag = `t${randomBytes(4).toString("hex")}`;
   const workDir = path.join(lab.site, tag);
   const backend = fileBackend(path.join(workDir, "state"));
-  const envVars = { PULUMI_BACKEND_URL: backend, ...extra };
+  const envVars = { PULUMI_BACKEND_URL: backend, ...(nodeHost && withNodeHost()), ...extra };
   const it = {
     tag, workDir, backend, envVars, projectName,
     stackName: stackName ?? tag,

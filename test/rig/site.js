@@ -9,7 +9,7 @@ const { startCluster } = require("./cluster");
 const PLUGIN_VERSIONS = ["3.30.2", "4.4.0", "4.5.0", "4.5.1", "4.9.1", "4.10.0", "4.18.0", "4.25.0"];
 
 /** The user's own settings, which could lead to a real backend or cluster, or change a verdict. */
-const FOREIGN = /^(PULUMI_|HELM_|KUBE|HOLDFAST_(?!TOOLS$|LAB$|KEEP$))/;
+const FOREIGN = /^(PULUMI_|HELM_|KUBE|HOLDFAST_(?!TOOLS$|LAB$|KEEP$|NODE_HOST$))/;
 
 /** Every version is the one built provider, which reports the number in its folder's name. */
 function linkPlugin(home, version) {
