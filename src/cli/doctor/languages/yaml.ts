@@ -1,0 +1,53 @@
+import path from "node:path";
+import { packageOf } from "../../../model/urn";
+import { findIn, shown } from "../files";
+import { at, entriesAt, textAt } from "../formats/data";
+import { CORE, distinct } from "../names";
+import type { Context, Sighting, Survey } from "../types";
+import { ANY, exactSpec } from "../versions";
+
+/** A YAML program has no SDK: one `version` anywhere in it chooses the plugin for all of that provider's resources. */
+export function surveyYaml({ project, files }: Context): Survey | undefined {
+  const file = findIn(project.programDirectory, "Main.json", "Main.yaml", "Pulumi.yaml") ?? project.file;
+  if (!file) return undefined;
+  const isCompiled = project.option("compiler") !== undefined;
+  const program = file === project.file ? project.document : files.yaml(file);
+  const sighting = (provider: string, version: string | undefined, where: string): Sighting =>
+    ({ provider, sdk: provider, path: where, ...(version ? exactSpec(version) : ANY) });
+
+  const resources = entriesAt(program, "resources").map(([, resource]) => [textAt(resource, "type"), textAt(resource, "options", "version")]);
+  const calls = invokesIn(program).map((call) => [textAt(call, "function"), textAt(call, "options", "version")]);
+  const inProgram = [...resources, ...calls].flatMap(([token, version]) => (token ? [sighting(packageOf(token), version, file)] : []));
+  const packages = entriesAt(project.document, "packages").map(([name, entry]) =>
+    sighting(name, at(entry, "parameters") ? undefined : (textAt(entry, "version") ?? /@(v?\d[\w.+-]*)$/.exec(textAt(entry) ?? "")?.[1]), project.file ?? file));
+  // `pulumi package add` writes these.
+  const sdks = path.join(project.programDirectory, "sdks");
+  const locked = files.list(sdks)
+    .flatMap((name) => files.list(path.join(sdks, name)).filter((entry) => entry.endsWith(".yaml")).map((entry) => path.join(sdks, name, entry)))
+    .flatMap((lockFile) => {
+      const document = files.yaml(lockFile);
+      const entry = at(document, "parameterization") ?? document;
+      const name = textAt(entry, "name");
+      return name && at(document, "packageDeclarationVersion") ? [sighting(name, textAt(entry, "version"), lockFile)] : [];
+    });
+
+  const all = distinct([...inProgram, ...packages].filter(({ provider }) => provider !== CORE), ({ provider, text }) => `${provider} ${text}`);
+  const versioned = new Set(all.filter(({ text }) => text !== ANY.text).map(({ provider }) => provider));
+  const declared = all.filter(({ provider, text }) => text !== ANY.text || !versioned.has(provider));
+  return {
+    manager: "YAML", declared, locked, installed: [], copies: [], aboutOnlyReads: !isCompiled,
+    notes: isCompiled ? ["The program comes from a compiler, which the doctor does not run."] : [],
+    pin: ({ provider }, version) => locked.some((held) => held.provider === provider)
+      ? { commands: [["pulumi", "package", "add", `${provider}@${version}`]], cwd: project.root }
+      : { advice: `Write version: ${version} in the options of the ${provider} provider and its resources in ${shown(file)}.` },
+  };
+}
+
+function invokesIn(program: unknown): unknown[] {
+  // A set visits each value once, however often aliases repeat it.
+  const values = new Set([program]);
+  for (const value of values) {
+    for (const child of Object.values(value ?? {})) if (typeof child === "object") values.add(child);
+  }
+  return [...values].map((value) => at(value, "fn::invoke")).filter(Boolean);
+}

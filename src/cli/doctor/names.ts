@@ -1,0 +1,33 @@
+import type { Sdk } from "./types";
+
+export const CORE = "pulumi";
+
+/** Packages that are named like a provider's SDK and are none. */
+const LIBRARIES = new Set(["policy", "policies", "kubernetesx", "query", "esc", "escsdk", "automation", "fsharp", "holdfast", "goprovider"]);
+
+/** How each language names the SDK of a provider. The match is the provider's name. */
+const NAMING = {
+  nodejs: /^@pulumi(?:verse)?\/([a-z0-9-]+)$/,
+  python: /^pulumi(?:verse)?-([a-z0-9-]+)$/,
+  go: /^github\.com\/[\w.-]+\/(?:pulumi-([\w-]+)|pulumi)\/sdk(?:\/v\d+)?$/,
+  dotnet: /^Pulumi(?:verse)?\.([a-z0-9]+)$/i,
+  java: /^com\.pulumi(?:verse)?:([a-z0-9-]+)$/,
+} as const;
+
+/** The SDK that a package is by its name, if it is one. */
+export function sdkNamed(language: keyof typeof NAMING, sdk: string): Sdk | undefined {
+  const match = NAMING[language].exec(sdk);
+  const provider = match ? (match[1] ?? CORE).toLowerCase() : undefined;
+  return provider && !LIBRARIES.has(providerKey(provider)) ? { provider, sdk } : undefined;
+}
+
+/** The same for every spelling of one provider: `azure-native`, `azure_native`, `AzureNative`. */
+export function providerKey(provider: string): string {
+  return provider.toLowerCase().replace(/[-_.]/g, "");
+}
+
+/** The first of each `key`. */
+export function distinct<T>(items: readonly T[], key: (item: T) => string): T[] {
+  const seen = new Set<string>();
+  return items.filter((item) => seen.size < seen.add(key(item)).size);
+}

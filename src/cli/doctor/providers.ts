@@ -1,0 +1,51 @@
+import { CORE, distinct, providerKey } from "./names";
+import type { DeployedVersion } from "./report";
+import type { Stack } from "./stack";
+import type { Copy, Sighting, Survey } from "./types";
+import { admits, byVersion } from "./versions";
+
+/** Everything known of one provider. */
+export interface ProviderView {
+  readonly name: string;
+  readonly deployed: readonly DeployedVersion[];
+  /** The deployed versions that are the user's to choose, lowest first. */
+  readonly own: readonly string[];
+  readonly declared: readonly Sighting[];
+  readonly locked: readonly Sighting[];
+  readonly installed: readonly Sighting[];
+  readonly copies: readonly Copy[];
+  readonly requested: readonly Sighting[];
+  readonly plugins: readonly Sighting[];
+  /** What a fresh install would give. */
+  readonly fresh: readonly Sighting[];
+  /** What the next preview on this machine uses. */
+  readonly next: readonly Sighting[];
+}
+
+export function compareProviders(survey: Survey, stack: Stack, requested: readonly Sighting[], plugins: readonly Sighting[]): ProviderView[] {
+  const seen = [...requested, ...survey.installed, ...survey.declared, ...survey.locked].map(({ provider }) => provider);
+  // The engine's spelling of a name comes first.
+  const names = distinct([...stack.providers.map(([name]) => name), ...seen], providerKey).filter((name) => name !== CORE).sort();
+  return names.map((name) => {
+    const isIt = (other: string): boolean => providerKey(other) === providerKey(name);
+    const only = <T extends Sighting>(sightings: readonly T[]): T[] => sightings.filter(({ provider }) => isIt(provider));
+    const deployed = stack.providers.filter(([other]) => isIt(other)).map(([, entry]) => entry);
+    const own = distinct(deployed.flatMap(({ version, broughtBy }) => (version && !broughtBy ? [{ version }] : [])), ({ version }) => version);
+    const [declared, locked, installed] = [only(survey.declared), only(survey.locked), only(survey.installed)];
+
+    // An install keeps to the lock file only as far as the declaration allows.
+    const held = locked.filter(({ sdk, version }) => version && declared.every((wanted) => wanted.sdk !== sdk || admits(wanted, version)));
+    const fresh = firstOfEachSdk(held, declared.filter(({ version }) => version), declared, locked);
+    const fromFiles = survey.next ? only(survey.next) : survey.install ? firstOfEachSdk(installed, fresh) : firstOfEachSdk(fresh, installed);
+    const next = fromFiles.some(({ version }) => version) || !only(requested).length ? fromFiles : only(requested);
+    return {
+      name, deployed, own: own.sort(byVersion).map(({ version }) => version), declared, locked, installed,
+      copies: only(survey.copies), requested: only(requested), plugins: only(plugins), fresh, next,
+    };
+  });
+}
+
+/** For each SDK, what the first of `tiers` that knows it says. */
+function firstOfEachSdk(...tiers: readonly (readonly Sighting[])[]): Sighting[] {
+  return tiers.reduce<Sighting[]>((chosen, tier) => [...chosen, ...tier.filter(({ sdk }) => chosen.every((other) => other.sdk !== sdk))], []);
+}

@@ -1,0 +1,56 @@
+import os from "node:os";
+import path from "node:path";
+import { CannotJudge } from "../../model/errors";
+import type { Deployed } from "../../model/resources";
+import { isDefaultProvider, isProviderType, packageOf, parseUrn, splitReference, versionInName } from "../../model/urn";
+import { knownText } from "../../model/values";
+import { exportStack } from "../../state/export-stack";
+import { exists } from "./files";
+import { textAt } from "./formats/data";
+import type { DeployedVersion } from "./report";
+import type { Context } from "./types";
+import { toSemver } from "./versions";
+
+const TIMEOUT_MS = 120_000;
+/** Failures that mean there is no stack to read, as against one that could not be read. */
+const NO_STACK = /CLI was not found|no stack selected|PULUMI_ACCESS_TOKEN must be set/i;
+
+export interface Stack {
+  readonly name: string | undefined;
+  /** By the name of the provider's package. */
+  readonly providers: readonly (readonly [string, DeployedVersion])[];
+  readonly unread?: { readonly reason: string; readonly remedy: string | undefined; readonly isFault: boolean };
+}
+
+export async function readStack({ project, env }: Context, name: string | undefined): Promise<Stack> {
+  const unread = (reason: string, remedy: string | undefined, isFault: boolean): Stack =>
+    ({ name, providers: [], unread: { reason, remedy, isFault: isFault || name !== undefined } });
+  if (!project.file && !name) return unread("there is no Pulumi.yaml", "Name one in full with --stack.", false);
+  // With no login at all the CLI turns to Pulumi Cloud, where a recent one may sign up for an account.
+  const isLoggedIn = env.PULUMI_BACKEND_URL || env.PULUMI_ACCESS_TOKEN || textAt(project.document, "backend", "url") ||
+    exists(path.join(env.PULUMI_CREDENTIALS_PATH || pulumiHome(env), "credentials.json"));
+  if (!isLoggedIn) return unread("Pulumi is not logged in to a backend", "Run `pulumi login`.", false);
+  try {
+    const resources = await exportStack({ stack: name, showSecrets: false, cwd: project.root, env, timeoutMs: TIMEOUT_MS });
+    return { name: name ?? parseUrn(resources[0]?.urn ?? "")?.stack, providers: providersIn(resources) };
+  } catch (error) {
+    if (!(error instanceof CannotJudge)) throw error;
+    if (/no stack selected/i.test(error.message)) return unread("no stack is selected", "Name one with --stack.", false);
+    return unread(error.message, error.remedy, !NO_STACK.test(error.message));
+  }
+}
+
+export function pulumiHome(env: NodeJS.ProcessEnv): string {
+  return path.resolve(env.PULUMI_HOME || path.join(os.homedir(), ".pulumi"));
+}
+
+function providersIn(resources: readonly Deployed[]): [string, DeployedVersion][] {
+  const live = resources.filter((resource) => !resource.pendingDeletion);
+  return live.filter(({ type }) => isProviderType(type)).flatMap((provider): [string, DeployedVersion][] => {
+    const users = live.filter(({ providerReference }) => providerReference && splitReference(providerReference).urn === provider.urn);
+    if (!users.length && isDefaultProvider(provider.name)) return [];
+    const version = toSemver(knownText(provider.inputs.version) ?? versionInName(provider.name) ?? "") ?? null;
+    const broughtBy = parseUrn(provider.urn)?.parentTypes.find((type) => packageOf(type) === "eks") ?? null;
+    return [[packageOf(provider.type), { version, provider: provider.name, resources: users.length, broughtBy }]];
+  });
+}
