@@ -1,0 +1,121 @@
+import type { ChildProcess } from "node:child_process";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import type { Stack } from "@pulumi/pulumi/automation";
+import { identify, killAll, killTreeOnWindows, withDescendants, type ProcessId } from "./processes";
+import { forgetOutsideLeaks } from "./sdk-state";
+
+type Listener = ((text: string) => void) | undefined;
+type Run = (args: string[], cwd: string, env: object, onOutput?: Listener, onError?: Listener, signal?: AbortSignal) => Promise<{ stdout: string }>;
+
+const TRACK_EVERY_MS = 1000;
+const TERMINATE_MS = 3000;
+
+/** The SDK does not give out the process that it starts, but Node announces every one. */
+function catchChild<T>(start: () => T): [T, ChildProcess | undefined] {
+  let child: ChildProcess | undefined;
+  const note = (message: unknown): void => void (child ??= (message as { process: ChildProcess }).process);
+  subscribe("child_process", note);
+  try {
+    return [start(), child];
+  } finally {
+    unsubscribe("child_process", note);
+  }
+}
+
+/** Runs the caller's CLI through the caller's SDK, and can always stop it. */
+export class Cli {
+  /** The caller's stack, with its commands passing through here. */
+  readonly stack: Stack;
+  /** The first command was killed, so it had no chance to release a lock. */
+  killed = false;
+  private processes: ProcessId[] = [];
+  private child: ChildProcess | undefined;
+  private commands = 0;
+  private readonly timers: NodeJS.Timeout[] = [];
+  private readonly fallback = new AbortController();
+  private stopping = false;
+  private giveUp: (error: Error) => void = () => undefined;
+  private readonly givenUp = new Promise<never>((_, reject) => (this.giveUp = reject));
+
+  constructor(
+    stack: Stack,
+    private readonly onProcesses?: (processes: readonly ProcessId[]) => void,
+  ) {
+    const command = stack.workspace.pulumiCommand as unknown as { run: Run };
+    const run: Run = (args, cwd, env, onOutput, onError) => this.supervise(() => command.run(args, cwd, env, onOutput, onError, this.fallback.signal));
+    const pulumiCommand = Object.create(command, { run: { value: run } }) as unknown;
+    const workspace = Object.create(stack.workspace, { pulumiCommand: { value: pulumiCommand } }) as unknown;
+    this.stack = Object.create(stack, { workspace: { value: workspace } }) as Stack;
+    this.givenUp.catch(() => undefined);
+  }
+
+  /** Settles with `work`, or soon after `stop` at the latest. By then the CLI and its plugins are gone. */
+  async finish<T>(work: Promise<T>): Promise<T> {
+    try {
+      return await Promise.race([work, this.givenUp]);
+    } finally {
+      this.stopping = true;
+      this.timers.forEach(clearTimeout);
+      await killAll(this.processes);
+    }
+  }
+
+  /** Runs one command on the stack, in the environment that the SDK would give it. */
+  async run(args: readonly string[], timeoutMs: number): Promise<string> {
+    const { workspace, name } = this.stack;
+    const env = { ...(workspace.pulumiHome ? { PULUMI_HOME: workspace.pulumiHome } : {}), ...workspace.envVars };
+    const command = workspace.pulumiCommand as unknown as { run: Run };
+    this.timers.push(setTimeout(() => this.stop(TERMINATE_MS), timeoutMs));
+    return (await this.finish(command.run([...args, "--stack", name], workspace.workDir, env))).stdout;
+  }
+
+  /** One interrupt lets the steps in progress end, a second abandons them but releases the lock, and the kill is the last resort. */
+  stop(graceMs: number): void {
+    if (this.stopping) return;
+    this.stopping = true;
+    const after = (ms: number, next: () => void): void => void this.timers.push(setTimeout(next, ms));
+    this.signal("SIGINT");
+    after(graceMs, () => {
+      this.signal("SIGINT");
+      after(TERMINATE_MS, () => {
+        this.signal("SIGKILL");
+        after(TERMINATE_MS, () => this.giveUp(new Error("The Pulumi CLI did not end.")));
+      });
+    });
+  }
+
+  /** Notes the CLI's plugins, which cannot be traced to it once it has died. */
+  track(): void {
+    if (!this.child) return;
+    this.processes = withDescendants(this.processes);
+    this.onProcesses?.(this.processes);
+  }
+
+  private signal(signal: NodeJS.Signals): void {
+    this.track();
+    if (!this.child?.pid) return this.fallback.abort();
+    if (process.platform !== "win32") return void this.child.kill(signal);
+    this.killed = true;
+    killTreeOnWindows(this.child.pid);
+  }
+
+  private async supervise(start: () => ReturnType<Run>): ReturnType<Run> {
+    if (this.stopping) throw new Error("The deployment was stopped.");
+    const [result, child] = catchChild(start);
+    const isFirst = ++this.commands === 1;
+    if (child?.pid) {
+      this.child = child;
+      this.processes = [...this.processes, identify(child.pid)];
+      this.onProcesses?.(this.processes);
+    }
+    const tracker = setInterval(() => this.track(), TRACK_EVERY_MS);
+    try {
+      return await Promise.race([result, this.givenUp]);
+    } finally {
+      clearInterval(tracker);
+      if (isFirst && child?.signalCode) this.killed = true;
+      this.child = undefined;
+      forgetOutsideLeaks();
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import type { UpOptions } from "@pulumi/pulumi/automation";
+
+export interface GuardedUpOptions extends UpOptions {
+  /** Holdfast's policy configuration: what `--policy-pack-config` reads, or the path of such a file. */
+  settings?: string | Readonly<Record<string, unknown>>;
+  /** The longest that the whole call may take before it is stopped. Two hours by default. */
+  timeoutMs?: number;
+  /** The longest that the engine may be silent with no step in progress. Ten minutes by default. */
+  idleMs?: number;
+  /** How long steps in progress get to end, once the call is stopped. Thirty seconds by default. */
+  graceMs?: number;
+  /** The most pairs of preview and update. Ten by default. */
+  maxRounds?: number;
+  /** First cancel what a killed process on this machine left of a `guardedUp` on this stack. */
+  recover?: boolean;
+}
+
+const DEFAULT_LIMITS = { timeoutMs: 2 * 60 * 60_000, idleMs: 10 * 60_000, graceMs: 30_000, maxRounds: 10 };
+export type Limits = Readonly<typeof DEFAULT_LIMITS>;
+
+// setTimeout fires at once for anything longer.
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface Request {
+  readonly up: UpOptions;
+  readonly limits: Limits;
+  readonly settings: GuardedUpOptions["settings"];
+  readonly recover: boolean;
+}
+
+/** Separates Holdfast's options from those of `stack.up`. */
+export function readOptions({ settings, timeoutMs, idleMs, graceMs, maxRounds, recover, ...up }: GuardedUpOptions): Request {
+  const given = { timeoutMs, idleMs, graceMs, maxRounds };
+  const limits = { ...DEFAULT_LIMITS };
+  for (const name of Object.keys(limits) as (keyof Limits)[]) {
+    const value = given[name] ?? limits[name];
+    if (typeof value !== "number" || !(value > 0)) throw new TypeError(`guardedUp: ${name} must be a number above 0.`);
+    limits[name] = Math.min(value, LONGEST_TIMER_MS);
+  }
+  if (!Number.isInteger(maxRounds ?? 1)) throw new TypeError("guardedUp: maxRounds must be a whole number.");
+  if (settings !== undefined && (!settings || Array.isArray(settings) || !["string", "object"].includes(typeof settings))) {
+    throw new TypeError("guardedUp: settings must be an object keyed by policy name, or the path of a JSON file.");
+  }
+  return { up, limits, settings, recover: recover === true };
+}
