@@ -49,14 +49,17 @@ export class Cli {
     this.givenUp.catch(() => undefined);
   }
 
-  /** Settles with `work`, or soon after `stop` at the latest. By then the CLI and its plugins are gone. */
+  /** Settles with `work`, or soon after `stop` at the latest. A failure leaves none of the CLI's processes. */
   async finish<T>(work: Promise<T>): Promise<T> {
     try {
       return await Promise.race([work, this.givenUp]);
+    } catch (error) {
+      // After a success the engine has closed its plugins, and what is left was meant to stay, such as a tunnel.
+      await killAll(this.processes);
+      throw error;
     } finally {
       this.stopping = true;
       this.timers.forEach(clearTimeout);
-      await killAll(this.processes);
     }
   }
 

@@ -48,6 +48,8 @@ export class EventLog {
   readonly findings: Finding[] = [];
   readonly errors: EngineError[] = [];
   readonly steps: Step[] = [];
+  /** The URN of every resource that the program declared. */
+  readonly declared = new Set<string>();
   started = false;
   /** The engine has sent its summary, and has only to tidy up. */
   summarised = false;
@@ -70,6 +72,7 @@ export class EventLog {
     }
     if (resourcePreEvent) {
       const { op, urn, old, new: next } = resourcePreEvent.metadata;
+      if (next && op !== "refresh") this.declared.add(urn);
       // A component's step takes no time, and may have no closing event.
       const takesTime = op !== "replace" && (next ?? old)?.custom === true;
       const changes = !this.isPreview && !CHANGES_NOTHING.includes(op);

@@ -6,7 +6,7 @@ import { recover, releaseLock } from "./locks";
 import { operate, seconds, type Call } from "./operation";
 import { readOptions, type GuardedUpOptions } from "./options";
 import { withHoldfast } from "./packs";
-import { freeValues, isAboutValues, stillToReplace, unpreviewedIn } from "./plan";
+import { freeValues, isAboutValues, missingFrom, stillToReplace, unpreviewedIn } from "./plan";
 import { CallRecord } from "./record";
 
 /** Callers tell these by their class, so they pass through as `stack.up` would throw them. */
@@ -84,7 +84,9 @@ async function deploy(call: Call, options: UpOptions): Promise<UpResult> {
       const why = isStuck
         ? "A second preview did not help. The program must declare the same resources in a preview as in an update."
         : `Gave up after ${round === 1 ? "1 round" : `${round} rounds`} of preview and update (maxRounds).`;
-      throw fail({ ...failure, message: `${failure.message}\n${why}` }, "update", log.findings, leftover);
+      const missing = missingFrom(log, preview.log).map(describeResource);
+      const which = missing.length ? [`Declared in the preview and not in the update:\n${listed(missing)}`] : [];
+      throw fail({ ...failure, message: [failure.message, ...which, why].join("\n") }, "update", log.findings, leftover);
     }
     lastRefusal = failure.message;
     valuesVary ||= log.errors.some(isAboutValues);

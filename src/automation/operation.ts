@@ -47,7 +47,8 @@ export async function operate<T>(
   let silence: NodeJS.Timeout | undefined;
   let ended = false;
   const interrupt = (why?: Failure): void => {
-    stop ??= why;
+    // The first cause wins: a program that has already failed is the reason, and one that fails from now on is an echo.
+    if (!inline?.errors.length) stop ??= why;
     cli.stop(limits.graceMs);
   };
   const hasFailed = (): boolean => Boolean(inline?.errors.length) || (log.errors.length > 0 && !options.continueOnError);
@@ -93,8 +94,8 @@ export async function operate<T>(
   stopped.removeEventListener("abort", onStop);
   await inline?.close({ isFinal: phase === "update" && settled.status === "fulfilled" && !inline.errors.length });
 
-  const programErrors = inline?.errors ?? [];
-  if (settled.status === "fulfilled" && !programErrors.length) return { log, result: settled.value };
+  const programErrors = stop ? [] : (inline?.errors ?? []);
+  if (settled.status === "fulfilled" && !inline?.errors.length) return { log, result: settled.value };
   const commandError: unknown = settled.status === "rejected" ? settled.reason : undefined;
   const mayHoldLock = cli.killed || (log.started && !log.summarised);
   return { log, failure: diagnose({ log, programErrors, stop, commandError }), mayHoldLock };

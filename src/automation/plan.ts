@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { describeResource } from "./errors";
-import type { EngineError, Step } from "./event-log";
+import type { EngineError, EventLog, Step } from "./event-log";
 
 type Values = Record<string, unknown>;
 interface Diff {
@@ -42,6 +42,12 @@ export function refusalOf({ urn, message }: EngineError): string | undefined {
 
 export function isAboutValues(error: EngineError): boolean {
   return refusalOf(error)?.endsWith(VALUES_DIFFER) ?? false;
+}
+
+/** The engine does not say whose delete it refused. It is among those that the update never declared. */
+export function missingFrom(update: EventLog, preview: EventLog): string[] {
+  const refusedDelete = update.errors.some(({ urn, message }) => !urn && message.startsWith("delete is not allowed"));
+  return refusedDelete ? [...preview.declared].filter((urn) => !update.declared.has(urn)).sort() : [];
 }
 
 /** Lets each property that the plan changes take any value, as a timestamp or a fresh token needs. The steps stay fixed. */
