@@ -1,0 +1,22 @@
+import type { Rule } from "../src/judge/rule";
+import { fullName } from "../src/settings/stack-name";
+
+export const deployedStateReadable: Rule = {
+  name: "deployed-state-readable",
+  title: "Deployed state is readable",
+  description: "Holdfast must be able to read what is deployed.",
+  level: "mandatory",
+  severity: "high",
+  remediation: "Make `pulumi stack export --show-secrets` work in the project's folder, for the identity that runs the update.",
+  compares: false,
+
+  atStart({ unreadable, stack }) {
+    if (!unreadable || !stack) return undefined;
+    return {
+      urn: "",
+      summary: `Holdfast cannot read the deployed state of ${fullName(stack)}: ${unreadable.message.replace(/\.$/, "")}.`,
+      advice: ["Without it, no downgrade, replacement or removal can be seen.", ...(unreadable.remedy ? [unreadable.remedy] : [])],
+      transition: { policy: this.name, verb: "unreadable", subject: "state", facts: [stack.project, stack.stack] },
+    };
+  },
+};

@@ -1,0 +1,23 @@
+import type { Rule } from "../src/judge/rule";
+import { resourceLabel } from "../src/report/words";
+
+export const noPendingDeletion: Rule = {
+  name: "no-pending-deletion",
+  title: "No pending deletion",
+  description: "An update must not finish a deletion that a failed one left behind.",
+  level: "mandatory",
+  severity: "critical",
+  remediation: 'Export the state, take out the entry marked "delete": true or make it the live one again, and import it.',
+  compares: true,
+
+  atStart: ({ forecast }) =>
+    forecast.pending.map((loss) => ({
+      ...loss,
+      urn: loss.cause.urn,
+      summary: `A failed update left the old ${resourceLabel(loss.cause)} pending deletion. The next update carries that out, whatever the program says.`,
+      advice: [
+        'To keep what is live: run `pulumi stack export`, take out the entries marked "delete": true, and `pulumi stack import` the rest.',
+        "To go back to the old objects instead, see docs/policies/no-pending-deletion.md.",
+      ],
+    })),
+};

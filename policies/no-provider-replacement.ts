@@ -1,0 +1,34 @@
+import type { Rule } from "../src/judge/rule";
+import { providerAdvice } from "../src/report/advice";
+import { withComponent } from "../src/report/versions";
+import { capitalised, count, list, providerLabel, resourceLabel } from "../src/report/words";
+
+export const noProviderReplacement: Rule = {
+  name: "no-provider-replacement",
+  title: "No provider replacement",
+  description: "A change of provider must not replace guarded objects.",
+  level: "mandatory",
+  severity: "critical",
+  remediation: "Undo the change, set the provider's clusterIdentifier and deploy. Then make the change.",
+  compares: true,
+
+  onResource({ loss }, { world }) {
+    if (loss?.is !== "provider-replacement") return undefined;
+    const { cause, to, first, certainty, reasons, casualties } = loss;
+    const provider = withComponent(providerLabel(cause), world.stack.broughtBy(cause));
+    const why = list(reasons.map(({ text }) => text));
+    const followsDefault = reasons.some(({ key }) => key === "namespace");
+    const [newProvider, alongside] = followsDefault ? ["", "also rely on that default"] : [providerLabel(to), "also move"];
+    const subject = !first ? capitalised(provider) : followsDefault
+      ? `${resourceLabel(first)} takes its namespace from ${provider}, and`
+      : `${resourceLabel(first)} moves from ${provider} to ${newProvider === providerLabel(cause) ? "a new one" : newProvider}, and`;
+    const others = first && casualties.some(({ thing, within }) => !within && thing.resource !== first);
+    return {
+      ...loss,
+      urn: cause.urn,
+      summary: `${subject} ${certainty} be replaced: ${why}.`,
+      lead: others ? `That deletes it, and whichever of these ${count(casualties.length, "object")} ${alongside}:` : undefined,
+      advice: providerAdvice(loss, world),
+    };
+  },
+};

@@ -1,0 +1,32 @@
+import type { Rule } from "../src/judge/rule";
+import { adoptsExisting, REFUSES_EXISTING_SINCE } from "../src/kubernetes/creation";
+import { CRD, NAMESPACE, RENDERING_COMPONENTS } from "../src/kubernetes/kinds";
+import { parseUrn } from "../src/model/urn";
+import { objectLabel, resourceLabel } from "../src/report/words";
+
+export const noSilentAdoption: Rule = {
+  name: "no-silent-adoption",
+  title: "No silent adoption",
+  description: "Creating a Namespace or CRD should not take over one that already exists.",
+  level: "advisory",
+  severity: "medium",
+  remediation: "If the object exists, import it, read it with .get, or use a Patch.",
+  compares: true,
+
+  onResource({ proposed, deployed, object, collision }, { world: { stack, inventory, clusters }, stack: name }) {
+    if (deployed || collision || (object?.groupKind !== NAMESPACE && object?.groupKind !== CRD) || inventory.ignores(object)) return undefined;
+    const fromChart = parseUrn(proposed.urn)?.parentTypes.some((type) => RENDERING_COMPONENTS.has(type));
+    const known = inventory.named(object).some(({ resource }) => clusters.compare(stack.providerOf(resource), proposed.provider) === "same");
+    if (fromChart || known || stack.broughtBy(proposed) || !adoptsExisting(proposed.provider, clusters.host.env)) return undefined;
+    return {
+      urn: proposed.urn,
+      summary: `${resourceLabel(proposed)} is new. If ${objectLabel(object)} already exists, this provider takes it over in silence, and deletes it with the stack.`,
+      advice: [
+        "That holds for each new Namespace and CRD with a fixed name. If one exists, read it with .get or use a Patch; if it is yours, import it.",
+        `From ${REFUSES_EXISTING_SINCE} the provider refuses to take one over, unless upsertExistingObjects is on.`,
+      ],
+      // One piece of advice for the whole run.
+      transition: { policy: this.name, verb: "adopt", subject: "existing", facts: [name?.project ?? "", name?.stack ?? ""] },
+    };
+  },
+};

@@ -1,0 +1,54 @@
+import type { Step } from "../src/forecast/changes";
+import { transition } from "../src/forecast/transitions";
+import type { Rule, Run } from "../src/judge/rule";
+import { KUBERNETES_PROVIDER } from "../src/kubernetes/objects";
+import type { Provider } from "../src/model/resources";
+import { isTrue } from "../src/model/values";
+import { capitalised, providerLabel, resourceLabel } from "../src/report/words";
+
+const WEAKENINGS: readonly { key: string; applies(from: Provider, to: Provider): boolean; what: string; effect: string }[] = [
+  {
+    key: "clusterIdentifier",
+    applies: (from, to) => from.inputs.clusterIdentifier !== undefined && to.inputs.clusterIdentifier === undefined,
+    what: "loses its clusterIdentifier",
+    effect: "A new address or certificate in its kubeconfig then replaces everything under it. Put it back.",
+  },
+  {
+    key: "deleteUnreachable",
+    applies: (from, to) => !isTrue(from.inputs.deleteUnreachable) && isTrue(to.inputs.deleteUnreachable),
+    what: "turns on deleteUnreachable",
+    effect: "An expired credential then makes a refresh drop its resources from the state. Turn it on only to clean up after a cluster that is gone.",
+  },
+];
+
+function losesProtect({ proposed, deployed }: Step, { world }: Run): boolean {
+  return deployed !== undefined && deployed.protect && !proposed.protect && world.inventory.isGuarded(deployed);
+}
+
+export const noWeakenedProtection: Rule = {
+  name: "no-weakened-protection",
+  title: "No weakened protection",
+  description: "A change should not drop protect or clusterIdentifier, or turn on deleteUnreachable.",
+  level: "advisory",
+  severity: "medium",
+  remediation: "Put the option back, unless this prepares a deletion that is meant.",
+  compares: true,
+
+  onResource(step, run) {
+    const { deployed, repointed } = step;
+    const weakenings = repointed?.to.type === KUBERNETES_PROVIDER ? WEAKENINGS.filter((row) => row.applies(repointed.from, repointed.to)) : [];
+    const ofProvider = repointed ? weakenings.map(({ key, what, effect }) => ({
+      urn: repointed.from.urn,
+      summary: `${capitalised(providerLabel(repointed.from))} ${what}.`,
+      advice: [effect],
+      transition: transition(this.name, "weaken", repointed.from, repointed.from.modified ?? "", key),
+    })) : [];
+    if (!deployed || !losesProtect(step, run)) return ofProvider;
+    return [...ofProvider, {
+      urn: deployed.urn,
+      summary: `${resourceLabel(deployed)} loses its protect option.`,
+      advice: ["Nothing then stops `pulumi destroy` from deleting it. Put the option back, unless this prepares a deletion that is meant."],
+      transition: transition(this.name, "unprotect", deployed),
+    }];
+  },
+};

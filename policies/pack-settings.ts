@@ -1,0 +1,22 @@
+import { SETTINGS_POLICY } from "../src/judge/judge";
+import type { Rule } from "../src/judge/rule";
+import { SETTINGS_SCHEMA, type Settings } from "../src/settings/schema";
+import { centralWaiverFaults } from "../src/settings/waivers";
+
+export const packSettings: Rule<Settings> = {
+  name: SETTINGS_POLICY,
+  title: "Pack settings",
+  description: "Holdfast's settings and waivers must be well formed.",
+  level: "mandatory",
+  severity: "medium",
+  remediation: "Correct or remove the setting or waiver that the message names.",
+  compares: false,
+  options: SETTINGS_SCHEMA,
+
+  faultsIn: ({ waivers = [] }, policies) => ({
+    waivers: waivers.flatMap((waiver, index) => centralWaiverFaults(waiver, `${SETTINGS_POLICY}.waivers[${index}]`, policies)),
+  }),
+
+  atStart: (run) =>
+    run.malformedWaivers.map((summary) => ({ urn: "", summary, advice: ['Give it a value like "2027-01-31 moving to the new cluster", or remove it.'] })),
+};

@@ -1,0 +1,24 @@
+import type { Rule } from "../src/judge/rule";
+
+export interface Options {
+  readonly mode: "require" | "run";
+}
+
+export const previewBeforeUpdate: Rule<Options> = {
+  name: "preview-before-update",
+  title: "Preview before update",
+  description: "An update must follow a passing preview, since only a preview can stop a removal.",
+  level: "mandatory",
+  severity: "high",
+  remediation: "Run `pulumi up` without --skip-preview, preview first, or deploy with guardedUp.",
+  compares: true,
+  options: {
+    mode: { type: "string", enum: ["require", "run"], description: "What to do about an update with no passing preview: refuse it, or run the preview." },
+  },
+
+  // src/pack/preview-gate.ts looks for the preview, or runs it.
+  atStart({ unpreviewed }) {
+    const [summary, ...advice] = unpreviewed ?? [];
+    return summary === undefined ? undefined : { urn: "", summary, advice };
+  },
+};

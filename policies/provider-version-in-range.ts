@@ -1,0 +1,44 @@
+import satisfies from "semver/functions/satisfies";
+import minVersion from "semver/ranges/min-version";
+import { usersOwnProvider } from "../src/forecast/ownership";
+import type { Rule } from "../src/judge/rule";
+import { packageOf } from "../src/model/urn";
+import { versionOf } from "../src/model/versions";
+import { installAdvice } from "../src/report/advice";
+import { capitalised, providerLabel } from "../src/report/words";
+
+interface Options {
+  readonly ranges: Readonly<Record<string, string>>;
+}
+
+export const providerVersionInRange: Rule<Options> = {
+  name: "provider-version-in-range",
+  title: "Provider version in range",
+  description: "A provider's version must lie in the range that is set for its package.",
+  level: "mandatory",
+  severity: "high",
+  remediation: "Install a version of the provider's SDK that is in the range, and commit the lock file.",
+  compares: false,
+  options: {
+    ranges: { type: "object", description: "A semver range for each provider package.", additionalProperties: { type: "string", format: "semver-range" } },
+  },
+
+  onResource({ proposed }, { world }, { ranges }) {
+    const provider = ranges && usersOwnProvider(proposed, world.stack);
+    if (!provider) return undefined;
+    const [name, version] = [packageOf(provider.type), versionOf(provider)];
+    const range = Object.hasOwn(ranges, name) ? ranges[name] : undefined;
+    if (range === undefined || (version !== undefined && satisfies(version, range))) return undefined;
+
+    const deployed = world.stack.providers.filter((other) => other.type === provider.type).flatMap((other) => versionOf(other) ?? []);
+    const wanted = deployed.find((other) => satisfies(other, range)) ?? minVersion(range)?.version;
+    const found = version === undefined ? `names no version of ${name}, so Holdfast cannot tell that it is in` : `uses ${name} ${version}, which is outside`;
+    return {
+      urn: provider.urn,
+      summary: `${capitalised(providerLabel(provider))} ${found} the range ${range}.`,
+      advice: wanted && wanted !== "0.0.0" ? installAdvice(name, wanted, undefined) : ["Install a version of the provider's SDK that is in the range."],
+      transition: { policy: this.name, verb: "out-of-range", subject: `${name}-${version ?? "any"}`, facts: [provider.urn, version ?? ""] },
+      versions: { package: name, from: deployed.find((other) => other !== version) ?? version, to: version },
+    };
+  },
+};

@@ -1,0 +1,51 @@
+const EXIT_CODES = "Exit code: 0 when nothing blocks, 1 when something does, 2 when Holdfast cannot judge.";
+
+export const HELP = {
+  main: `Usage: holdfast COMMAND [OPTIONS]
+
+Stops provider downgrades and the accidental deletion of Kubernetes objects.
+
+Commands:
+  check    Judge the saved output of \`pulumi preview --json\`
+  doctor   Say where each provider's version comes from
+
+Options:
+  -h, --help   Show this, or a command's help
+  --version    Show Holdfast's version
+
+Examples:
+  pulumi preview --json --show-sames | holdfast check -
+  holdfast doctor infra --stack prod
+
+${EXIT_CODES}
+`,
+  check: `Usage: holdfast check PREVIEW [--state EXPORT] [--config FILE] [--format text|json|markdown]
+
+Judges the saved output of \`pulumi preview --json\` with the pack's policies. It needs no cluster, credentials or engine.
+
+  PREVIEW          The file, or - for standard input. Make it with --show-sames
+  --state EXPORT   The output of \`pulumi stack export\`, for what the preview leaves out
+  --config FILE    Levels and settings, as for --policy-pack-config
+  --format NAME    text (the default), json or markdown
+
+Examples:
+  pulumi preview --json --show-sames | holdfast check -
+  holdfast check preview.json --state state.json --format markdown > comment.md
+
+${EXIT_CODES}
+`,
+  doctor: `Usage: holdfast doctor [DIR] [--stack NAME] [--format text|json]
+
+Sets side by side each provider's deployed, declared, locked and installed version. It changes nothing.
+
+  DIR             The project's folder. By default, this one
+  --stack NAME    The stack to compare with. By default, the selected one
+  --format NAME   text (the default) or json
+
+Examples:
+  holdfast doctor
+  holdfast doctor infra --stack prod --format json
+
+Exit code: 1 when the next preview would be a downgrade, 0 when not, 2 when Holdfast cannot judge.
+`,
+} as const;

@@ -1,0 +1,82 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import * as path from "node:path";
+import { parseArgs } from "node:util";
+import { CannotJudge, describeError } from "../model/errors";
+import { plain, quoted } from "../report/escape";
+import { FORMATS } from "../report/formats";
+import { suggest } from "../settings/json-schema";
+import { HELP } from "./help";
+
+interface Outcome {
+  readonly output: string;
+  readonly exitCode: number;
+}
+
+type Values = Partial<Record<string, string>>;
+
+interface Command {
+  readonly options: readonly string[];
+  readonly formats: readonly string[];
+  run(operand: string | undefined, values: Values, colour: boolean): Promise<Outcome>;
+}
+
+// Each command loads its own code, so that neither pays for the other.
+const COMMANDS: Record<"check" | "doctor", Command> = {
+  check: {
+    options: ["state", "config", "format"],
+    formats: FORMATS,
+    async run(preview, { state, config, format = "text" }, colour) {
+      if (preview === undefined) throw new CannotJudge("check needs the file with the preview, or - for standard input", "See `holdfast check --help`.");
+      return (await import("./check.js")).check({ preview, state, config, format: format as (typeof FORMATS)[number], colour });
+    },
+  },
+  doctor: {
+    options: ["stack", "format"],
+    formats: ["text", "json"],
+    run: async (directory = ".", { stack, format = "text" }, colour) => (await import("./doctor/index.js")).doctor({ directory, stack, format: format as "text" | "json", colour }),
+  },
+};
+
+async function main(args: string[]): Promise<Outcome> {
+  const options = Object.fromEntries(Object.values(COMMANDS).flatMap((command) => command.options.map((name) => [name, { type: "string" } as const])));
+  const { tokens, positionals, values } = parseArgs({ args, options: { ...options, help: { type: "boolean", short: "h" } }, strict: false, tokens: true });
+  const [name, operand, surplus] = positionals[0] === "help" ? positionals.slice(1) : positionals;
+  const known = name === "check" || name === "doctor" ? name : undefined;
+  if (values.help || positionals[0] === "help") return { output: HELP[known ?? "main"], exitCode: 0 };
+  if (values.version) return { output: `${version()}\n`, exitCode: 0 };
+  if (name === undefined) throw new CannotJudge("no command was given", "See `holdfast --help`.");
+  if (!known) throw new CannotJudge(`there is no command ${quoted(name)}`, suggest(name, Object.keys(COMMANDS)));
+
+  const command = COMMANDS[known];
+  const seeHelp = `See \`holdfast ${known} --help\`.`;
+  for (const token of tokens.filter((each) => each.kind === "option")) {
+    if (!command.options.includes(token.name)) throw new CannotJudge(`${known} has no option ${quoted(token.rawName)}`, seeHelp);
+    if (!token.value || (token.value.startsWith("--") && !token.inlineValue)) throw new CannotJudge(`${token.rawName} needs a value`, seeHelp);
+  }
+  if (surplus !== undefined) throw new CannotJudge(`${known} does not expect ${quoted(surplus)}`, seeHelp);
+  const given = values as Values;
+  if (given.format !== undefined && !command.formats.includes(given.format)) throw new CannotJudge(`there is no format ${quoted(given.format)}`, suggest(given.format, command.formats));
+  return command.run(operand, given, process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb");
+}
+
+function version(): string {
+  return (JSON.parse(readFileSync(path.join(__dirname, "../../../package.json"), "utf8")) as { version: string }).version;
+}
+
+// A reader that stops early, such as `head`, changes no verdict.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") process.exitCode = 2;
+});
+
+main(process.argv.slice(2)).then(
+  ({ output, exitCode }) => {
+    process.exitCode = exitCode;
+    process.stdout.write(output);
+  },
+  (error: unknown) => {
+    process.exitCode = 2;
+    const remedy = error instanceof CannotJudge && error.remedy ? `${plain(error.remedy)}\n` : "";
+    process.stderr.write(`holdfast: ${plain(describeError(error))}.\n${remedy}`);
+  },
+);

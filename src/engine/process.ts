@@ -1,0 +1,76 @@
+import { execFileSync } from "node:child_process";
+import * as fs from "node:fs";
+import { once } from "../model/collections";
+import { windowsAncestors } from "./windows";
+
+/** The `pulumi` process that started this pack. */
+export interface EngineProcess {
+  /** Its ID and start time, which no other process shares. */
+  readonly identity: string;
+  readonly executable: string;
+  /** Its arguments. Nothing, where the system does not tell them apart. */
+  readonly args: readonly string[] | undefined;
+  readonly cwd: string | undefined;
+}
+
+export interface ProcessEntry {
+  readonly parent: number;
+  readonly executable: string;
+  describe(): EngineProcess;
+}
+
+/** A language host, a shell and a version manager's shim may stand in between. */
+const MOST_ANCESTORS = 8;
+
+export function isEngine(executable: string): boolean {
+  return /(^|[\\/])pulumi(?!-(language|analyzer|resource|holdfast))[^\\/]*$/i.test(executable);
+}
+
+/** The nearest ancestor whose executable matches. Nothing, if there is none or the system will not say. */
+export function findAncestor(matches: (executable: string) => boolean): EngineProcess | undefined {
+  try {
+    const entryOf = process.platform === "linux" ? linuxEntry : process.platform === "win32" ? windowsAncestors(MOST_ANCESTORS) : bsdEntry;
+    for (let pid = process.ppid, depth = 0; pid > 0 && depth < MOST_ANCESTORS; depth++) {
+      const entry = entryOf(pid);
+      if (!entry) return undefined;
+      if (matches(entry.executable)) return entry.describe();
+      pid = entry.parent;
+    }
+  } catch {
+    // The callers have safe fallbacks.
+  }
+  return undefined;
+}
+
+export const findEngine = once(() => findAncestor(isEngine));
+
+function linuxEntry(pid: number): ProcessEntry {
+  const stat = fs.readFileSync(`/proc/${pid}/stat`, "utf8");
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const executable = fs.readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, "");
+  const [command = "", ...args] = fs.readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").slice(0, -1);
+  return {
+    parent: Number(fields[1]),
+    // Under an emulator the executable is the emulator's.
+    executable: /rosetta|qemu/.test(executable) ? command : executable,
+    describe: () => ({ identity: `${pid} ${fields[19]}`, executable, args, cwd: fs.readlinkSync(`/proc/${pid}/cwd`) }),
+  };
+}
+
+export function bsdEntry(pid: number): ProcessEntry | undefined {
+  const ask = (tool: string, ...args: string[]): string =>
+    execFileSync(tool, args, { encoding: "utf8", timeout: 10_000, stdio: ["ignore", "pipe", "ignore"], env: { ...process.env, PATH: "/bin:/usr/bin:/usr/sbin:/usr/local/sbin" } });
+  const ps = (column: string): string => ask("ps", "-ww", "-o", `${column}=`, "-p", `${pid}`).trim();
+  const executable = ps("comm");
+  return {
+    parent: Number(ps("ppid")),
+    executable,
+    describe() {
+      // `ps` joins the arguments with spaces. One that held a space comes apart here, and is then not understood.
+      const line = ps("args");
+      const args = (line.startsWith(executable) ? line.slice(executable.length) : line.replace(/^\S+/, "")).split(" ").filter(Boolean);
+      const cwd = /^n(.+)$/m.exec(ask("lsof", "-a", "-d", "cwd", "-p", `${pid}`, "-Fn"))?.[1];
+      return { identity: `${pid} ${ps("lstart")}`, executable, args, cwd };
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import type { Worth } from "../kubernetes/kinds";
+import type { Deployed } from "../model/resources";
+import type { Certainty } from "./changes";
+import type { Inventory, Thing } from "./inventory";
+
+/** A guarded thing that a change deletes. */
+export interface Casualty {
+  readonly thing: Thing;
+  readonly worth: Worth;
+  /** The casualty that takes it along: its Namespace, CRD, Release or cluster. */
+  readonly within: Thing | undefined;
+}
+
+/** What is lost when the engine deletes these resources. `retainOnDelete` spares a resource, but not from its container. */
+export function casualtiesOf(deleted: Iterable<Deployed>, inventory: Inventory): Casualty[] {
+  const roots = [...deleted].flatMap((resource) => (resource.retainOnDelete ? [] : (inventory.thingOf(resource) ?? [])));
+  return spread(roots, inventory);
+}
+
+export function spread(roots: readonly Thing[], inventory: Inventory): Casualty[] {
+  const containers = new Map<Thing, Thing | undefined>(roots.map((thing) => [thing, undefined]));
+  const encloses = (outer: Thing, inner: Thing | undefined): boolean => inner !== undefined && (inner === outer || encloses(outer, containers.get(inner)));
+  // A Map visits what is added during the walk, so this runs until nothing more is found.
+  for (const thing of containers.keys()) {
+    for (const content of inventory.contents(thing)) {
+      const holder = containers.get(content);
+      const closer = holder === undefined || encloses(holder, thing) || (content.installed && content.resource === thing.resource);
+      // A chart can install the very Namespace that its Release lives in.
+      if (closer && !encloses(content, thing)) containers.set(content, thing);
+    }
+  }
+  const guardedAround = (thing: Thing): Thing | undefined => {
+    const container = containers.get(thing);
+    return container && !inventory.worthOf(container) ? guardedAround(container) : container;
+  };
+  return [...containers.keys()].flatMap((thing) => {
+    const worth = inventory.worthOf(thing);
+    return worth ? [{ thing, worth, within: guardedAround(thing) }] : [];
+  });
+}
+
+/** What earlier changes of this run already account for, so that one cause gives one finding. */
+export class Ledger<Item> {
+  readonly #entries = new Map<Item, Certainty>();
+
+  record(items: Iterable<Item>, certainty: Certainty): void {
+    for (const item of items) if (this.#entries.get(item) !== "will") this.#entries.set(item, certainty);
+  }
+
+  /** A "may" does not account for a "will". */
+  covers(item: Item, certainty: Certainty): boolean {
+    const recorded = this.#entries.get(item);
+    return recorded === "will" || recorded === certainty;
+  }
+}

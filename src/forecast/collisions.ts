@@ -1,0 +1,115 @@
+import { isRendering, type Sameness } from "../kubernetes/clusters";
+import { declared, isAutoNamed, kindOf, objectKey, type ObjectName } from "../kubernetes/objects";
+import { append } from "../model/collections";
+import type { Deployed, Proposed, Provider } from "../model/resources";
+import { knownText } from "../model/values";
+import { spread } from "./casualties";
+import type { Collision, Step } from "./changes";
+import type { Thing } from "./inventory";
+import type { ProviderChanges } from "./provider-changes";
+import { transition, type Transition } from "./transitions";
+import type { World } from "./world";
+
+const POLICY = "one-resource-per-object";
+
+type Declaration = Pick<Step, "proposed" | "deployed"> & { readonly object: ObjectName };
+
+/** Finds objects that two URNs lay claim to. */
+export class Collisions {
+  readonly #declarations = new Map<string, Declaration[]>();
+  /** For each deployed resource seen so far, the object that it now declares. */
+  readonly #redeclared = new Map<Deployed, ObjectName | undefined>();
+
+  constructor(
+    private readonly world: World,
+    private readonly providers: ProviderChanges,
+  ) {}
+
+  /** Nothing where the name is generated or unknown, or the object is only rendered to a file. */
+  objectOf(proposed: Proposed): ObjectName | undefined {
+    const kind = kindOf(proposed);
+    const name = kind && !isAutoNamed(proposed) && !isRendering(proposed.provider) ? knownText(declared(proposed, kind, "name")) : undefined;
+    if (!kind || name === undefined) return undefined;
+    if (this.world.inventory.isClusterScoped(kind.groupKind)) return { ...kind, namespace: undefined, name };
+    const spelled = declared(proposed, kind, "namespace");
+    if (spelled === undefined) return { ...kind, namespace: proposed.provider && this.world.clusters.defaultNamespace(proposed.provider), name };
+    const namespace = knownText(spelled);
+    return namespace === undefined ? undefined : { ...kind, namespace, name };
+  }
+
+  observe({ proposed, deployed, object }: Pick<Step, "proposed" | "deployed" | "object">): Collision | undefined {
+    if (deployed) this.#redeclared.set(deployed, object);
+    if (!object || this.world.inventory.ignores(object)) return undefined;
+    const declaration = { proposed, deployed, object };
+    const rivals = this.#declarations.get(objectKey(object)) ?? [];
+    const arriving = this.#arrives(declaration);
+    const twin = rivals.find((rival) => (arriving || this.#arrives(rival)) && this.#compare(rival.proposed.provider, proposed.provider) === "same");
+    append(this.#declarations, objectKey(object), declaration);
+    if (twin) return arriving ? this.#declaredTwice(twin, declaration) : this.#declaredTwice(declaration, twin);
+    if (!arriving) return undefined;
+
+    const holder = this.world.inventory.named(object).find((thing) => thing.resource !== deployed && this.#deletes(thing) && this.#meets(thing, proposed) === "same");
+    if (!holder) return undefined;
+    const { resource, installed } = holder;
+    const how = resource.pendingDeletion ? "pending-deletion" : installed ? "installed" : this.#redeclared.has(resource) ? "handed-over" : "renamed";
+    // The holder may yet turn up in this run, and then this is a second declaration.
+    return this.#takeover(how, holder, proposed, how === "renamed" ? [sharing(resource, proposed)] : []);
+  }
+
+  /** Removed resources whose object the program still declares. Here a cluster that is only perhaps the same one counts. */
+  ofRemoved(removed: readonly Deployed[]): Collision[] {
+    return removed.flatMap((resource) => {
+      const thing = resource.retainOnDelete ? undefined : this.world.inventory.thingOf(resource);
+      const rivals = (thing?.object && this.#declarations.get(objectKey(thing.object))) ?? [];
+      const heir = thing && rivals.find((rival) => {
+        const sameness = this.#meets(thing, rival.proposed);
+        return sameness === "same" || (sameness === "perhaps" && this.#arrives(rival));
+      });
+      return thing && heir ? [this.#takeover(this.#arrives(heir) ? "renamed" : "removed", thing, heir.proposed, [])] : [];
+    });
+  }
+
+  /** Whether the resource is new to this object. Two that already share one in the state are left in peace. */
+  #arrives({ deployed, object }: Declaration): boolean {
+    const before = deployed && this.world.inventory.thingOf(deployed)?.object;
+    return !deployed || (before !== undefined && (before.name !== object.name || (object.namespace !== undefined && before.namespace !== object.namespace)));
+  }
+
+  #deletes({ resource, installed }: Thing): boolean {
+    return !resource.retainOnDelete && !(installed && resource.pendingDeletion);
+  }
+
+  #meets(thing: Thing, proposed: Proposed): Sameness {
+    const provider = this.world.stack.providerOf(thing.resource);
+    const continued = provider && proposed.provider && this.providers.continues(proposed.provider) === provider && !this.world.replaced.covers(provider, "may");
+    return continued ? "same" : this.#compare(provider, proposed.provider, false);
+  }
+
+  #compare(one: Provider | undefined, other: Provider | undefined, bothProposed = true): Sameness {
+    return bothProposed && one?.urn === other?.urn ? "same" : this.world.clusters.compare(one, other);
+  }
+
+  #declaredTwice(first: Declaration, second: Declaration): Collision {
+    const holder = first.deployed && !this.#arrives(first) ? first.deployed : undefined;
+    const urns = [first.proposed.urn, second.proposed.urn].sort();
+    const own: Transition = holder ? sharing(holder, second.proposed) : { policy: POLICY, verb: "share", subject: first.object.kind, facts: urns };
+    const partOf = holder ? [takingOver(holder, second.proposed)] : [];
+    return { how: "declared-twice", certainty: "will", object: first.object, holder: holder ?? first.proposed, newcomer: second.proposed, casualties: [], transition: own, partOf };
+  }
+
+  #takeover(how: Collision["how"], thing: Thing, newcomer: Proposed, partOf: Transition[]): Collision {
+    const casualties = spread([thing], this.world.inventory);
+    // Only this object is accounted for: what lies in it may have been dropped from the program as well.
+    this.world.claim(casualties.filter((casualty) => casualty.thing === thing), "will");
+    const object = thing.object as ObjectName;
+    return { how, certainty: "will", object, holder: thing.resource, newcomer, casualties, transition: takingOver(thing.resource, newcomer), partOf };
+  }
+}
+
+function takingOver(holder: Deployed, newcomer: Proposed): Transition {
+  return transition(POLICY, "rename", holder, newcomer.urn);
+}
+
+function sharing(holder: Deployed, newcomer: Proposed): Transition {
+  return transition(POLICY, "share", holder, "shared", newcomer.urn);
+}

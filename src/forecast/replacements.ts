@@ -1,0 +1,76 @@
+import { NAMESPACE, RELEASE } from "../kubernetes/kinds";
+import { declared, isAutoNamed, kindOf, objectKind } from "../kubernetes/objects";
+import { replacingPaths } from "../kubernetes/replace-rules";
+import { overlaps, parsePaths } from "../model/paths";
+import type { Deployed, Proposed } from "../model/resources";
+import { isProviderType } from "../model/urn";
+import { holds, UNKNOWN } from "../model/values";
+import { casualtiesOf } from "./casualties";
+import { replacementChain } from "./chain";
+import type { PlannedStep, Reason, Replacement } from "./changes";
+import { inputReasons, targetOf } from "./input-reasons";
+import { certaintyOf, replacing, type Transition } from "./transitions";
+import type { World } from "./world";
+
+export const FORCED: Reason = { source: "forced", path: "", certain: true, target: "forced" };
+const TAINTED: Reason = { ...FORCED, source: "taint" };
+
+export const isNamespaceReason = ({ path }: Reason): boolean => path === "metadata.namespace" || path === "namespace";
+const isIdentityReason = (reason: Reason): boolean => reason.path === "metadata.name" || isNamespaceReason(reason);
+
+/** Why a resource is replaced for its own sake: by the engine's word where there is one, or else by forecast. */
+export function ownReasons(old: Deployed, next: Proposed, world: World): Reason[] {
+  // An unconfigured provider is not asked for a Diff, so its steps say nothing.
+  if (world.plan && !holds(next.provider?.inputs, UNKNOWN)) return plannedReasons(old, next, world.plan.get(old.urn), world);
+  if (old.tainted) return [TAINTED];
+  if (world.setting.forces?.(next.urn) || world.setting.forces?.(old.urn)) return [FORCED];
+  return inputReasons(old, next, world.clusters);
+}
+
+function plannedReasons(old: Deployed, next: Proposed, planned: PlannedStep | undefined, world: World): Reason[] {
+  if (planned?.op !== "replace" || planned.keys.includes("provider")) return [];
+  if (old.tainted) return [TAINTED];
+  const forecast = isProviderType(old.type) ? [] : inputReasons(old, next, world.clusters);
+  if (forecast.length) return forecast;
+  const certain = !holds(next.inputs, UNKNOWN);
+  const kind = kindOf(next);
+  const blamed = parsePaths(planned.keys);
+  // A masked secret hides the difference, but the engine names its field.
+  const rules = kind ? replacingPaths(kind, next.inputs, next.provider, {}).filter((rule) => blamed.some((path) => overlaps(rule, path))) : [];
+  if (rules.length) return rules.map((rule) => rule.join(".")).map((path) => ({ source: "input", path, certain, target: path === "stringData" ? "data" : path }));
+  const keys = planned.keys.filter((key) => key !== "id");
+  return keys.length ? keys.map((path) => ({ source: "input", path, certain, target: FORCED.target })) : [FORCED];
+}
+
+/** The provider deletes first when the new object would take the old one's name. The resource option overrides it either way. */
+function deletesFirst(old: Deployed, next: Proposed, reasons: readonly Reason[], world: World): boolean {
+  const planned = world.plan?.get(old.urn);
+  if (planned?.op === "replace") return planned.deleteFirst;
+  if (next.deleteBeforeReplace !== undefined) return next.deleteBeforeReplace;
+  const kind = kindOf(next);
+  if (!kind || kind.groupKind === RELEASE || isAutoNamed(next) || declared(next, kind, "name") === undefined) return false;
+  const byProvider = reasons.filter(({ source }) => source === "input" || source === "drift");
+  return byProvider.some((reason) => !isIdentityReason(reason)) && !byProvider.some((reason) => isIdentityReason(reason) && reason.certain);
+}
+
+/** Nothing, if no guarded object is lost that an earlier change does not account for. */
+export function replacement(old: Deployed, next: Proposed, reasons: readonly Reason[], world: World, partOf: readonly Transition[] = []): Replacement | undefined {
+  const certainty = certaintyOf(reasons);
+  if (!reasons.length || world.replaced.covers(old, certainty)) return undefined;
+  const deleteFirst = deletesFirst(old, next, reasons, world);
+  const chain = replacementChain(old, deleteFirst, world, (resource) => world.replaced.covers(resource, certainty));
+  world.replaced.record(chain, certainty);
+  const casualties = casualtiesOf([...chain].filter((resource) => !world.isLost(resource, certainty)), world.inventory);
+  if (!world.claim(casualties, certainty)) return undefined;
+  const around = [...partOf, ...namespaceRenames(old, next, world)];
+  return { is: "replacement", certainty, cause: old, reasons, deleteFirst, casualties, transition: replacing(old, reasons), partOf: around };
+}
+
+/** A resource that names its namespace as plain text can be registered before the Namespace whose rename it follows. */
+export function namespaceRenames(old: Deployed, next: Proposed, { inventory }: World): Transition[] {
+  const object = inventory.thingOf(old)?.object;
+  const destination = object && declared(next, object, "namespace");
+  if (object?.namespace === undefined || destination === object.namespace) return [];
+  const namespaces = inventory.named({ ...objectKind("", "v1", NAMESPACE.slice(1)), namespace: undefined, name: object.namespace });
+  return namespaces.map(({ resource }) => replacing(resource, [{ certain: true, target: targetOf(["metadata", "name"], destination) }]));
+}

@@ -1,0 +1,87 @@
+import type { Deployed, Resource } from "../model/resources";
+import { isRecord, knownText, valueAt, type Value } from "../model/values";
+import { CLUSTER_SCOPED, MOVED_KINDS, RELEASE, RENDERING_COMPONENTS } from "./kinds";
+
+export const KUBERNETES = "kubernetes";
+export const KUBERNETES_PROVIDER = "pulumi:providers:kubernetes";
+
+export interface ObjectKind {
+  /** Empty for the core group. */
+  readonly group: string;
+  readonly version: string;
+  readonly kind: string;
+  /** `group/Kind`, which is the same for every version. */
+  readonly groupKind: string;
+}
+
+/** A thing in a cluster. */
+export interface ObjectName extends ObjectKind {
+  readonly namespace: string | undefined;
+  readonly name: string;
+}
+
+const TYPE = /^kubernetes:(?:([^/:]*)\/)?([^/:]+):([^:]+)$/;
+
+export function objectKind(spelledGroup: string, version: string, kind: string): ObjectKind {
+  const group = spelledGroup === "core" ? "" : (MOVED_KINDS.get(`${spelledGroup}/${kind}`) ?? spelledGroup);
+  return { group, version, kind, groupKind: `${group}/${kind}` };
+}
+
+/** The kind of object that a resource owns. A component owns none, and a Patch only borrows one. */
+export function kindOf(resource: Resource): ObjectKind | undefined {
+  const match = TYPE.exec(resource.type);
+  if (!match || RENDERING_COMPONENTS.has(resource.type) || ("custom" in resource && !resource.custom)) return undefined;
+  const [, group = "", version = "", kind = ""] = match;
+  // A custom kind may itself end in "Patch", and then its inputs say so.
+  if (kind.endsWith("Patch") && resource.inputs.kind !== kind) return undefined;
+  return objectKind(group, version, kind);
+}
+
+/** Where a resource's inputs keep the object's name and namespace. */
+export function identityPath(kind: ObjectKind, field: "name" | "namespace"): string[] {
+  return kind.groupKind === RELEASE ? [field] : ["metadata", field];
+}
+
+export function declared(resource: Resource, kind: ObjectKind, field: "name" | "namespace"): Value | undefined {
+  const value = valueAt(resource.inputs, ...identityPath(kind, field));
+  return value === "" ? undefined : value;
+}
+
+/** The provider writes an object's ID as `namespace/name` or `name`. */
+export function deployedObject(resource: Deployed): ObjectName | undefined {
+  const kind = kindOf(resource);
+  if (!kind) return undefined;
+  const id = knownText(resource.id);
+  if (id !== undefined) return { ...kind, ...splitName(id) };
+  const name = knownText(declared(resource, kind, "name"));
+  const namespace = CLUSTER_SCOPED.has(kind.groupKind) ? undefined : knownText(declared(resource, kind, "namespace"));
+  return { ...kind, namespace, name: name ?? resource.name };
+}
+
+function splitName(text: string): { namespace: string | undefined; name: string } {
+  const slash = text.indexOf("/");
+  return { namespace: slash > 0 ? text.slice(0, slash) : undefined, name: text.slice(slash + 1) };
+}
+
+export function objectKey({ groupKind, namespace, name }: ObjectName): string {
+  return `${groupKind} ${namespace ?? ""}/${name}`;
+}
+
+export function isAutoNamed(resource: Resource): boolean {
+  return valueAt(resource.inputs, "metadata", "annotations", "pulumi.com/autonamed") === "true";
+}
+
+/** What a Helm Release installed, from its `resourceNames` output: names by `Kind[.group]/apiVersion`. */
+export function installedObjects(resourceNames: Value | undefined, releaseNamespace: string | undefined): ObjectName[] {
+  if (!isRecord(resourceNames)) return [];
+  return Object.entries(resourceNames).flatMap(([key, names]) => {
+    const [qualified = "", ...apiVersion] = key.split("/");
+    const [kindName = "", ...group] = qualified.split(".");
+    const kind = objectKind(group.join("."), apiVersion.at(-1) ?? "", kindName);
+    return (Array.isArray(names) ? names : []).flatMap((text) => {
+      if (typeof text !== "string") return [];
+      const { namespace = releaseNamespace, name } = splitName(text);
+      return [{ ...kind, name, namespace: CLUSTER_SCOPED.has(kind.groupKind) ? undefined : namespace }];
+    });
+  });
+}

@@ -1,0 +1,38 @@
+import type { PolicyProviderResource, PolicyResource, ResourceValidationArgs } from "@pulumi/policy";
+import type { Settled } from "../forecast/forecast";
+import type { Proposed, Provider } from "../model/resources";
+import { decodeProperties, isRecord, type Properties } from "../model/values";
+
+/** The SDK wraps properties in a proxy that throws at an unknown value, and then lets the policy pass. This reads past it. */
+function unwrapped(props: Record<string, unknown>): Properties {
+  return (props.__getSpecialProxyTarget ?? props) as Properties;
+}
+
+/** Turns CrossGuard's arguments into Holdfast's resources. */
+export class Arguments {
+  readonly #providers = new Map<string, Provider>();
+
+  proposed({ urn, type, name, props, opts, provider }: ResourceValidationArgs): Proposed {
+    const { protect, ignoreChanges, aliases, deleteBeforeReplace, parent } = opts;
+    const inputs = decodeProperties(unwrapped(props));
+    return { urn, type, name, inputs, protect, ignoreChanges, aliases, deleteBeforeReplace, parent, provider: provider && this.#provider(provider) };
+  }
+
+  /** One object for each provider, so that what is worked out about it is worked out once. */
+  #provider({ urn, type, name, props }: PolicyProviderResource): Provider {
+    const provider = this.#providers.get(urn) ?? { urn, type, name, inputs: decodeProperties(unwrapped(props)) };
+    this.#providers.set(urn, provider);
+    return provider;
+  }
+}
+
+/** Keeps of each resource's outputs only what the forecast reads. */
+export function settled(resources: readonly PolicyResource[]): Map<string, Settled> {
+  return new Map(
+    resources.map(({ urn, props, dependencies }) => {
+      const { status, metadata, name, resourceNames } = unwrapped(props);
+      const outputs = { status: isRecord(status) ? {} : undefined, metadata: isRecord(metadata) ? {} : undefined, name, resourceNames };
+      return [urn, { outputs, dependencies: dependencies.map((dependency) => dependency.urn) }];
+    }),
+  );
+}

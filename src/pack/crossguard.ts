@@ -1,0 +1,31 @@
+import type { ReportViolation, ResourceValidationPolicy, StackValidationPolicy } from "@pulumi/policy";
+import type { Finding } from "../judge/finding";
+import type { Rule } from "../judge/rule";
+import { once } from "../model/collections";
+import { Session } from "./session";
+
+export type HoldfastPolicy = ResourceValidationPolicy & StackValidationPolicy;
+
+/** The policies share what they learn about the run, in whichever pack they stand. */
+export const session = once(() => new Session(process.env));
+
+/** A rule as CrossGuard takes it. `manual` is where the policy pages are served, if anywhere. */
+export function toPolicy(rule: Rule, manual?: string): HoldfastPolicy {
+  const deliver = (findings: readonly Finding[], report: ReportViolation, args: { notApplicable(reason: string): never }, urnOf: (finding: Finding) => string | undefined): void => {
+    for (const finding of findings) report(finding.message, urnOf(finding));
+    if (rule.compares && !session().judge.stack && !findings.length) args.notApplicable("There is no deployed state to compare with.");
+  };
+  return {
+    name: rule.name,
+    displayName: rule.title,
+    description: rule.description,
+    enforcementLevel: rule.level,
+    severity: rule.severity,
+    remediationSteps: rule.remediation,
+    tags: ["kubernetes", "data-loss"],
+    ...(manual && { url: `${manual}/${rule.name}.md` }),
+    ...(rule.options && { configSchema: { properties: { ...rule.options } } }),
+    validateResource: async (args, report) => deliver(await session().onResource(rule, args), report, args, () => undefined),
+    validateStack: async (args, report) => deliver(await session().onStack(rule, args), report, args, ({ urn }) => urn || undefined),
+  };
+}

@@ -1,0 +1,75 @@
+import { createHash } from "node:crypto";
+import * as fs from "node:fs";
+import * as path from "node:path";
+import type { Deployed } from "../model/resources";
+import { isRecord } from "../model/values";
+import { fullName, type StackName } from "../settings/stack-name";
+import { readSmallFile } from "../state/small-file";
+import { pulumiHome } from "./environment";
+
+export const RECEIPT_MINUTES = 30;
+const RECEIPT_VERSION = 1;
+
+/** Proof that a preview ran to its end. It holds hashes of URNs, IDs and times, and no resource's values. */
+export interface Receipt {
+  readonly version: number;
+  readonly at: number;
+  readonly engine: string;
+  /** Whether no policy that blocks by default objected. */
+  readonly clean: boolean;
+  /** Which resources were deployed, and when each last changed. A refresh moves only the second. */
+  readonly members: string;
+  readonly revisions: string;
+  /** The flags that chose its targets. */
+  readonly scope: string;
+}
+
+const hash = (lines: readonly string[]): string => createHash("sha256").update(lines.toSorted().join("\n")).digest("hex");
+
+export function describeRun(deployed: readonly Deployed[], scopeFlags: readonly string[]): Pick<Receipt, "members" | "revisions" | "scope"> {
+  return {
+    members: hash(deployed.map(({ urn, id }) => `${urn} ${id}`)),
+    revisions: hash(deployed.map(({ urn, modified }) => `${urn} ${modified}`)),
+    scope: hash(scopeFlags),
+  };
+}
+
+/** The last preview of one stack on this machine. */
+export class Receipts {
+  readonly #file: string;
+
+  constructor(stack: StackName, env: NodeJS.ProcessEnv) {
+    this.#file = path.join(pulumiHome(env), "holdfast", "previews", `${hash([fullName(stack)]).slice(0, 32)}.json`);
+  }
+
+  write(receipt: Omit<Receipt, "version">): void {
+    fs.mkdirSync(path.dirname(this.#file), { recursive: true, mode: 0o700 });
+    fs.writeFileSync(this.#file, JSON.stringify({ version: RECEIPT_VERSION, ...receipt }), { mode: 0o600 });
+  }
+
+  /** A receipt vouches for one update. One that is cut short or of another format vouches for none. */
+  take(): Receipt | undefined {
+    const file = readSmallFile(this.#file, 4096);
+    if (!file) return undefined;
+    try {
+      fs.rmSync(this.#file, { force: true });
+      const receipt: unknown = "bytes" in file ? JSON.parse(file.bytes.toString()) : undefined;
+      return isRecord(receipt) && receipt.version === RECEIPT_VERSION ? (receipt as unknown as Receipt) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+/** Why a receipt does not vouch for this update. Nothing, if it does. */
+export function shortfall(receipt: Receipt | undefined, update: Omit<Receipt, "version" | "clean">, refreshes: boolean): string | undefined {
+  if (!receipt) return "no preview of this stack ran to its end on this machine since its last update";
+  // `pulumi up` goes on only if its own preview passed, at whatever levels the policies have.
+  const sameCommand = update.engine !== "" && receipt.engine === update.engine;
+  if (sameCommand && refreshes) return undefined;
+  if (!sameCommand && !receipt.clean) return "the last preview had findings";
+  const age = update.at - receipt.at;
+  if (!sameCommand && !(age >= 0 && age <= RECEIPT_MINUTES * 60_000)) return `the last preview is more than ${RECEIPT_MINUTES} minutes old`;
+  if (receipt.members !== update.members || (!refreshes && receipt.revisions !== update.revisions)) return "the deployed state has changed since the last preview";
+  return receipt.scope === update.scope ? undefined : "the last preview had other targets or another configuration file";
+}

@@ -1,0 +1,129 @@
+import type { ResourceValidationArgs, StackValidationArgs } from "@pulumi/policy";
+import { RULES } from "../../policies";
+import { deployedStateReadable } from "../../policies/deployed-state-readable";
+import { previewBeforeUpdate } from "../../policies/preview-before-update";
+import type { Step } from "../forecast/changes";
+import type { Finding } from "../judge/finding";
+import { Judge } from "../judge/judge";
+import type { Rule } from "../judge/rule";
+import { NO_HOST } from "../kubernetes/clusters";
+import { once } from "../model/collections";
+import { CannotJudge, describeError } from "../model/errors";
+import { ROOT_TYPE } from "../model/urn";
+import { localHost } from "../state/host";
+import { Arguments, settled } from "./arguments";
+import { stackConfigFrom, stackFrom } from "./environment";
+import { gateUpdate, recordPreview } from "./preview-gate";
+import { Receipts } from "./receipts";
+import { Workplace } from "./workplace";
+
+/** One preview or update, as CrossGuard's callbacks show it. The engine starts a new process for each. */
+export class Session {
+  readonly judge: Judge;
+  readonly #arguments = new Arguments();
+  readonly #started = new Set<Rule>();
+  readonly #steps = new Map<string, Step | { error: unknown }>();
+  #endings: Map<Rule, Finding[]> | undefined;
+  #workplace: Workplace | undefined;
+  #clean = true;
+
+  constructor(private readonly env: NodeJS.ProcessEnv) {
+    const [stack, preview] = [stackFrom(env), env.PULUMI_NODEJS_DRY_RUN === "true"];
+    const circumstances = { stack, preview, env, now: new Date(), stackConfig: stackConfigFrom(env), unselectedStack: () => this.#workplace?.unselectedStack() };
+    this.judge = new Judge(circumstances, RULES.map(({ name }) => name), (text) => process.stderr.write(`Holdfast: ${text}\n`));
+    // A preview that fails must not leave an earlier one standing.
+    if (stack && preview) new Receipts(stack, env).take();
+  }
+
+  async onResource(rule: Rule, args: ResourceValidationArgs): Promise<Finding[]> {
+    const ready = this.#enrol(rule, args);
+    // A preview's program and providers start while the state is being read. An update must wait: its root is the last safe place to stop.
+    if (args.type === ROOT_TYPE && this.judge.preview) return [];
+    await ready;
+    const findings = this.#started.has(rule) ? [] : await this.#start(rule);
+    return this.#noted(args.type === ROOT_TYPE ? findings : [...findings, ...this.#judgeResource(rule, args)]);
+  }
+
+  async onStack(rule: Rule, args: StackValidationArgs): Promise<Finding[]> {
+    await this.#enrol(rule, args);
+    this.#endings ??= await this.#finish(args);
+    return this.#endings.get(rule) ?? this.#start(rule);
+  }
+
+  #enrol(rule: Rule, args: { getConfig<Options extends object>(): Options }): Promise<void> {
+    if (!this.judge.isEnabled(rule.name)) this.judge.configure(rule, { level: rule.level, options: args.getConfig<Record<string, unknown>>() });
+    return this.#ready();
+  }
+
+  readonly #ready = once(async (): Promise<void> => {
+    const { judge, env } = this;
+    if (!judge.stack || judge.ignoresStack) return judge.begin({ deployed: undefined, host: NO_HOST });
+    try {
+      const workplace = (this.#workplace = new Workplace(judge.stack, judge.settings, env));
+      const deployed = await workplace.readState();
+      judge.begin({ deployed, host: localHost(workplace.programFolder, env), forces: workplace.commandLine?.forces(), refreshes: workplace.refreshes });
+    } catch (error) {
+      judge.begin({ deployed: error instanceof CannotJudge ? error : new CannotJudge(describeError(error)), host: NO_HOST });
+    }
+  });
+
+  async #start(rule: Rule): Promise<Finding[]> {
+    const { judge } = this;
+    if (this.#started.has(rule)) return [];
+    this.#started.add(rule);
+    if (judge.unreadable && rule.compares && !judge.isEnabled(deployedStateReadable.name)) {
+      judge.notice(`${deployedStateReadable.name} is disabled, and the deployed state cannot be read, so no change is checked: ${judge.unreadable.message}.`);
+    }
+    const gated = rule === previewBeforeUpdate && !judge.preview ? this.#gatedWorkplace() : undefined;
+    if (gated) judge.unpreviewed = await gateUpdate(judge, gated);
+    return judge.atStart(rule);
+  }
+
+  #gatedWorkplace(): Workplace | undefined {
+    return this.judge.optionsOf(previewBeforeUpdate).mode && !this.judge.unreadable ? this.#workplace : undefined;
+  }
+
+  /** Every policy's callback comes with the same resource. It is forecast once. */
+  #judgeResource(rule: Rule, args: ResourceValidationArgs): Finding[] {
+    let step = this.#steps.get(args.urn);
+    if (!step) {
+      try {
+        step = this.judge.forecast.observe(this.#arguments.proposed(args));
+      } catch (error) {
+        step = { error };
+      }
+      this.#steps.set(args.urn, step);
+    }
+    return "error" in step ? this.#fault(rule, step.error) : this.judge.onResource(rule, step);
+  }
+
+  /** All policies are judged at the first stack callback, so that unused waivers and the preview's outcome are known. */
+  async #finish({ resources }: StackValidationArgs): Promise<Map<Rule, Finding[]>> {
+    const { judge } = this;
+    const rules = RULES.filter((rule) => judge.isEnabled(rule.name));
+    const endings = new Map<Rule, Finding[]>();
+    for (const rule of rules) endings.set(rule, await this.#start(rule));
+    try {
+      const ending = judge.forecast.finish(settled(resources));
+      for (const rule of rules) endings.get(rule)?.push(...judge.atEnd(rule, ending));
+      judge.close();
+    } catch (error) {
+      for (const rule of rules) endings.get(rule)?.push(...this.#fault(rule, error));
+    }
+    this.#noted([...endings.values()].flat());
+    const gated = judge.preview ? this.#gatedWorkplace() : undefined;
+    if (gated) recordPreview(judge, gated, this.#clean);
+    return endings;
+  }
+
+  /** A fault in the forecast is everyone's, and is reported once where that can be done. */
+  #fault(rule: Rule, error: unknown): Finding[] {
+    const reports = this.judge.isEnabled(deployedStateReadable.name) ? rule === deployedStateReadable : rule.compares;
+    return reports && !this.judge.ignoresStack ? this.judge.fault(rule, error) : [];
+  }
+
+  #noted(findings: Finding[]): Finding[] {
+    if (findings.some(({ level }) => level === "mandatory")) this.#clean = false;
+    return findings;
+  }
+}

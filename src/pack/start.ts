@@ -1,0 +1,13 @@
+// The engine runs this file, as the package's `main`. `require("pulumi-holdfast")` gets src/index.ts, which starts nothing.
+import { PolicyPack } from "@pulumi/policy";
+import { policies } from "..";
+import { session } from "./crossguard";
+
+session();
+new PolicyPack("holdfast", {
+  displayName: "Holdfast",
+  description: "Stops provider downgrades and the accidental deletion of Kubernetes namespaces, workloads and volumes.",
+  provider: "kubernetes",
+  tags: ["kubernetes", "data-loss"],
+  policies: [...policies],
+});

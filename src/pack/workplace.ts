@@ -1,0 +1,57 @@
+import * as fs from "node:fs";
+import * as path from "node:path";
+import { CommandLine } from "../engine/command-line";
+import { findEngine } from "../engine/process";
+import type { Deployed } from "../model/resources";
+import type { Settings } from "../settings/schema";
+import { fullName, type StackName } from "../settings/stack-name";
+import { exportStack } from "../state/export-stack";
+import { findProject, PROJECT_VARIABLE, projectOptions, type Project } from "../state/project";
+import type { CliCall } from "../state/pulumi-cli";
+import { environmentForCli, isSelected } from "./environment";
+
+/** What every self-managed backend calls its organisation. Its older layout takes no qualified name. */
+const SELF_MANAGED = "organization";
+
+/** Where the engine that started this pack is at work, and what it was asked to do. */
+export class Workplace {
+  readonly engine = findEngine();
+  readonly commandLine: CommandLine | undefined;
+  readonly project: Project;
+  readonly programFolder: string | undefined;
+  readonly refreshes: boolean;
+  /** The stack's name, as the CLI takes it here. */
+  readonly stackArgument: string;
+
+  constructor(
+    readonly stack: StackName,
+    private readonly settings: Settings,
+    readonly env: NodeJS.ProcessEnv,
+  ) {
+    const variable = settings.allowLocalOverrides ? env[PROJECT_VARIABLE] : undefined;
+    const named = variable ? { folder: variable, by: PROJECT_VARIABLE } : settings.projectDirectory ? { folder: settings.projectDirectory, by: "projectDirectory" } : undefined;
+    this.project = findProject({ name: stack.project, engineFolder: this.engine?.cwd, named, env });
+    this.commandLine = this.engine?.args && new CommandLine(this.engine.args, env);
+    const options = projectOptions(this.project);
+    this.programFolder = options.programFolder;
+    this.refreshes = this.commandLine?.isOn("refresh") ?? options.refreshes;
+    this.stackArgument = this.project.file && (stack.organisation ?? SELF_MANAGED) === SELF_MANAGED ? stack.stack : fullName(stack);
+  }
+
+  /** The CLI on the PATH, or else the one that is running. */
+  get cli(): Omit<CliCall, "args" | "timeoutMs"> {
+    const folders = (this.env.PATH ?? this.env.Path ?? "").split(path.delimiter);
+    const onPath = folders.some((folder) => ["pulumi", "pulumi.exe"].some((name) => fs.existsSync(path.join(folder, name))));
+    return { command: onPath ? undefined : this.engine?.executable, cwd: this.project.cwd, env: environmentForCli(this.env) };
+  }
+
+  readState(): Promise<Deployed[]> {
+    return exportStack({ ...this.cli, stack: this.stackArgument, showSecrets: true, timeoutMs: this.settings.exportTimeoutSeconds * 1000 });
+  }
+
+  /** The stack's name, if the command line chose another than the selected one. */
+  unselectedStack(): string | undefined {
+    const { file } = this.project;
+    return file && this.commandLine?.values("stack").length && !isSelected(this.stack, file, this.env) ? this.stackArgument : undefined;
+  }
+}

@@ -1,0 +1,50 @@
+import type { Finding, Verdict } from "../judge/finding";
+import { markdownBlock, markdownText, plain } from "./escape";
+import { count } from "./words";
+
+export const FORMATS = ["text", "json", "markdown"] as const;
+const REPORT_VERSION = 1;
+
+export interface Report extends Verdict {
+  readonly stack: string;
+  /** What the preview does not show. */
+  readonly unseen: readonly string[];
+}
+
+export function render(report: Report, format: (typeof FORMATS)[number], colour: boolean): string {
+  if (format === "json") return json({ version: REPORT_VERSION, ...report });
+  return `${(format === "markdown" ? markdown(report) : text(report, colour)).filter(Boolean).join("\n\n")}\n`;
+}
+
+/** JSON leaves some control characters as they are. Escaped, they read the same to a parser and are inert in a terminal. */
+export function json(value: unknown): string {
+  const escape = (mark: string): string => mark.split("").map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`).join("");
+  return `${JSON.stringify(value, undefined, 2).replace(/[\u007f-\u009f\p{Cf}\p{Zl}\p{Zp}]|<(?=\{%)/gu, escape)}\n`;
+}
+
+function outcome({ blocked, findings }: Report): string {
+  const blocking = findings.filter(({ level }) => level === "mandatory").length;
+  const advisory = findings.length > blocking ? `, ${findings.length - blocking} advisory` : "";
+  return blocked ? `Blocked: ${count(blocking, "mandatory finding")}${advisory}.` : `Nothing blocks${advisory}.`;
+}
+
+function text(report: Report, colour: boolean): string[] {
+  const paint = (code: number, words: string): string => (colour ? `\u001b[1;${code}m${words}\u001b[0m` : words);
+  const finding = ({ level, policy, message }: Finding): string => `${paint(level === "mandatory" ? 31 : 33, `[${level}] ${policy}`)}\n${message.replace(/^/gm, "  ")}`;
+  return [
+    ...report.findings.map(finding),
+    [...report.notices.map((line) => `Notice: ${line}`), ...report.unseen.map((line) => `Not seen: ${plain(line)}`)].join("\n"),
+    paint(report.blocked ? 31 : 32, outcome(report)),
+  ];
+}
+
+function markdown(report: Report): string[] {
+  const section = (title: string, lines: readonly string[]): string[] => (lines.length ? [`#### ${title}`, markdownBlock(lines)] : []);
+  return [
+    `### Holdfast: ${markdownText(report.stack)}`,
+    `**${outcome(report)}**`,
+    ...report.findings.flatMap(({ policy, level, message }) => section(`\`${policy}\` (${level})`, message.split("\n"))),
+    ...section("Notices", report.notices),
+    ...section("Not seen", report.unseen),
+  ];
+}

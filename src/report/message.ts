@@ -1,0 +1,32 @@
+import type { CasualtyReport, Finding } from "../judge/finding";
+import type { Objection } from "../judge/rule";
+import { casualtyTree, inOrderOfWorth } from "./casualty-tree";
+import { plain } from "./escape";
+import { count, list, thingLabel } from "./words";
+
+/** Gives an objection its final words. Every line is made inert here, so policies may put users' text in theirs. */
+export function toFinding(policy: string, level: Finding["level"], objection: Objection, remarks: readonly string[], waiver: Finding["waiver"]): Finding {
+  const { urn, certainty = "will", lead } = objection;
+  const casualties = inOrderOfWorth(objection.casualties ?? []);
+  const [summary, advice] = [plain(objection.summary), [...objection.advice, ...remarks].map(plain)];
+  const deletes = `That ${certainty === "may" ? "would delete" : "deletes"} ${count(casualties.length, "object")}:`;
+  const tree = casualties.length ? [lead ?? deletes, ...casualtyTree(casualties, lead === undefined || /delet/.test(lead))].map(plain) : [];
+  const message = [summary, ...tree, ...advice, ...(waiver ? [`If you mean it: ${waiver.command}`] : [])].join("\n");
+
+  const places = new Map(casualties.map(({ thing }, index) => [thing, index]));
+  const reports = casualties.map(({ thing: { kind, name, object, resource }, worth, within }): CasualtyReport => ({
+    kind,
+    ...(object?.namespace !== undefined && { namespace: object.namespace }),
+    name,
+    urn: resource.urn,
+    data: worth === "data",
+    ...(within && { within: places.get(within) }),
+  }));
+  return { policy, level, certainty, urn, summary, casualties: reports, advice, ...(waiver && { waiver }), message };
+}
+
+/** An objection in one line, for a notice. */
+export function brief({ summary, casualties = [], versions }: Objection): string {
+  if (!casualties.length || versions) return summary;
+  return `${summary} At stake: ${list(inOrderOfWorth(casualties).map(({ thing }) => thingLabel(thing)))}.`;
+}

@@ -1,0 +1,30 @@
+import { spread } from "../forecast/casualties";
+import type { VersionMove } from "../forecast/changes";
+import type { World } from "../forecast/world";
+import type { Objection } from "../judge/rule";
+import type { Deployed } from "../model/resources";
+import { isDefaultProvider } from "../model/urn";
+import { capitalised, count, providerLabel } from "./words";
+
+export function withComponent(label: string, component: string | undefined): string {
+  return component ? `${label} of ${component}` : label;
+}
+
+/** The packaged component that chose a provider's version. A default provider is one's if all its resources are. */
+export function componentBehind(provider: Deployed, { stack }: World): string | undefined {
+  if (!isDefaultProvider(provider.name)) return stack.broughtBy(provider);
+  const [first, ...rest] = stack.under(provider);
+  return first && rest.every((resource) => stack.broughtBy(resource)) ? stack.broughtBy(first) : undefined;
+}
+
+export function versionMoveSubject({ from, to, inPlace, package: name }: VersionMove, world: World): string {
+  const old = withComponent(providerLabel(from), componentBehind(from, world));
+  const named = isDefaultProvider(from.name) ? old : `${old} (${name})`;
+  return inPlace || providerLabel(from) === providerLabel(to) ? capitalised(named) : `What moves from ${named} to ${providerLabel(to)}`;
+}
+
+/** The guarded objects under a provider, which a change of version puts at risk. */
+export function underProvider(provider: Deployed, { stack, inventory }: World, risk: string): Pick<Objection, "casualties" | "lead"> {
+  const casualties = spread(stack.under(provider).flatMap((resource) => inventory.thingOf(resource) ?? []), inventory);
+  return { casualties, lead: `${risk} what runs under it, including ${count(casualties.length, "guarded object")}:` };
+}

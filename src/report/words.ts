@@ -1,0 +1,42 @@
+import type { Thing } from "../forecast/inventory";
+import { managedCluster } from "../kubernetes/managed-clusters";
+import { kindOf, type ObjectName } from "../kubernetes/objects";
+import type { Provider, Resource } from "../model/resources";
+import { isDefaultProvider, isProviderType, packageOf } from "../model/urn";
+import { quoted, shortened } from "./escape";
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** "a", "a and b", "a, b and 7 more". */
+export function list(items: readonly string[], most = 5): string {
+  const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}` : (shown[0] ?? "");
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function providerLabel({ name, type }: Pick<Provider, "name" | "type">): string {
+  return isDefaultProvider(name) ? `the default ${shortened(packageOf(type))} provider` : `provider ${quoted(name)}`;
+}
+
+/** A resource as its program knows it: `Deployment "web"`. */
+export function resourceLabel(resource: Resource): string {
+  if (isProviderType(resource.type)) return providerLabel(resource);
+  const kind = kindOf(resource)?.kind ?? managedCluster(resource.type)?.kind ?? resource.type;
+  return `${shortened(kind)} ${quoted(resource.name)}`;
+}
+
+/** An object as its cluster knows it: `Deployment shop/web`. */
+export function objectLabel({ kind, namespace, name }: Pick<ObjectName, "kind" | "namespace" | "name">): string {
+  return `${shortened(kind)} ${shortened(namespace === undefined ? name : `${namespace}/${name}`)}`;
+}
+
+/** Adds the program's name for it, where the object's name does not give that away. */
+export function thingLabel({ kind, name, object, resource, installed }: Thing): string {
+  const obvious = installed || name.startsWith(resource.name) || resource.name.endsWith(name);
+  return objectLabel({ kind, name, namespace: object?.namespace }) + (obvious ? "" : ` (${quoted(resource.name)})`);
+}

@@ -1,0 +1,19 @@
+import { matchesGlob } from "../model/glob";
+
+export interface StackName {
+  /** A saved preview does not name it. */
+  readonly organisation?: string | undefined;
+  readonly project: string;
+  readonly stack: string;
+}
+
+export function fullName({ organisation, project, stack }: StackName): string {
+  return [organisation ?? [], project, stack].flat().join("/");
+}
+
+/** A pattern is `stack`, `project/stack` or `organisation/project/stack`, and `*` stays within its part. */
+export function matchesStack(pattern: string, { organisation, project, stack }: StackName): boolean {
+  const parts = pattern.split("/").reverse();
+  const names = [stack, project, organisation];
+  return parts.length <= names.length && parts.every((part, index) => names[index] === undefined || matchesGlob(part, names[index]));
+}

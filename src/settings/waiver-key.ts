@@ -1,0 +1,25 @@
+import { createHash } from "node:crypto";
+import type { Transition } from "../forecast/transitions";
+
+export const CONFIG_PREFIX = "holdfast:";
+const DAYS_OFFERED = 14;
+const LONGEST_SUBJECT = 40;
+
+/** Letters, digits and hyphens only, so that no shell reads anything into it, whatever the resource is called. */
+export function waiverKey({ policy, verb, subject, facts }: Transition): string {
+  const slug = subject.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, LONGEST_SUBJECT).replace(/^-|-$/g, "");
+  const hash = createHash("sha256").update(JSON.stringify([policy, ...facts])).digest("hex").slice(0, 6);
+  return ["allow", verb, slug, hash].filter(Boolean).join("-");
+}
+
+export function dayOf(moment: Date): string {
+  return moment.toISOString().slice(0, 10);
+}
+
+/** Runs alike in sh, PowerShell and cmd. `stack` is given where the run's stack is not the selected one. */
+export function waiverCommand(key: string, now: Date, stack?: string): string {
+  const until = dayOf(new Date(now.getTime() + DAYS_OFFERED * 86_400_000));
+  // The CLI refuses a value that looks random under a key with one of these words, unless it is told that it is no secret.
+  const plaintext = /pass|pwd|secret|token/.test(key) ? " --plaintext" : "";
+  return `pulumi config set ${CONFIG_PREFIX}${key} "${until} <why>"${plaintext}${stack && /^\w[\w./-]*$/.test(stack) ? ` --stack ${stack}` : ""}`;
+}

@@ -1,0 +1,102 @@
+import type { Transition } from "../forecast/transitions";
+import { indexBy } from "../model/collections";
+import { matchesGlob } from "../model/glob";
+import { parseVersion } from "../model/versions";
+import { quoted, shortened } from "../report/escape";
+import { ALLOW_VARIABLE, type LocalWaiver } from "./local-waivers";
+import type { CentralWaiver, Settings } from "./schema";
+import { matchesStack, type StackName } from "./stack-name";
+import { CONFIG_PREFIX, dayOf, waiverKey } from "./waiver-key";
+
+/** What a waiver is matched against. */
+export interface Waivable {
+  /** The finding's own first. */
+  readonly transitions: readonly Transition[];
+  readonly urns: readonly string[];
+  readonly versions?: { readonly package: string; readonly from: string | undefined; readonly to: string | undefined } | undefined;
+}
+
+export interface Grant {
+  readonly name: string;
+  readonly reason: string;
+  readonly expires: string;
+  /** False where the waiver is for a change that the finding is only a part of. */
+  readonly direct: boolean;
+}
+
+export class Waivers {
+  readonly #byKey: Map<string, LocalWaiver[]>;
+  readonly #matched = new Set<LocalWaiver>();
+  readonly #today: string;
+
+  constructor(
+    private readonly local: readonly LocalWaiver[],
+    private readonly settings: Settings,
+    private readonly stack: StackName | undefined,
+    now: Date,
+  ) {
+    this.#byKey = indexBy(local, ({ key }) => [key]);
+    this.#today = dayOf(now);
+  }
+
+  /** The waiver that lets a finding through, or else why those that match it do not count. */
+  consult(finding: Waivable): { grant?: Grant; refusals: string[] } {
+    const refusals: string[] = [];
+    for (const [index, transition] of finding.transitions.entries()) {
+      for (const waiver of this.#byKey.get(waiverKey(transition)) ?? []) {
+        this.#matched.add(waiver);
+        const refusal = this.settings.allowLocalOverrides ? (waiver.fault ?? this.#expiry(waiver)) : "the policy settings turn such waivers off (allowLocalOverrides)";
+        if (refusal === undefined && waiver.fault === undefined) return { grant: { ...waiver, name: nameOf(waiver), direct: index === 0 }, refusals };
+        refusals.push(`The ${nameOf(waiver)} does not count: ${refusal}.`);
+      }
+    }
+    for (const [index, waiver] of this.settings.waivers.entries()) {
+      if (!this.#covers(waiver, finding)) continue;
+      const [name, refusal] = [`central waiver waivers[${index}]`, this.#expiry(waiver)];
+      if (refusal === undefined) return { grant: { ...waiver, name, direct: true }, refusals };
+      refusals.push(`The ${name} does not count: ${refusal}.`);
+    }
+    return { refusals };
+  }
+
+  malformed(): string[] {
+    if (!this.settings.allowLocalOverrides) return [];
+    return this.local.flatMap((waiver) => (waiver.fault === undefined ? [] : [`The ${nameOf(waiver)} is malformed: ${waiver.fault}.`]));
+  }
+
+  /** Notices for the waivers that no finding matched. */
+  unused(): string[] {
+    return this.local
+      .filter((waiver) => !this.#matched.has(waiver) && waiver.fault === undefined)
+      .map((waiver) => {
+        const expiry = waiver.fault === undefined ? this.#expiry(waiver) : undefined;
+        const removal = waiver.source === ALLOW_VARIABLE ? "" : ` To drop it: pulumi config rm ${CONFIG_PREFIX}${waiver.key}`;
+        return `The ${nameOf(waiver)} matches nothing in this run${expiry ? `, and ${expiry}` : ""}.${removal}`;
+      });
+  }
+
+  #expiry({ expires }: { readonly expires: string }): string | undefined {
+    return expires < this.#today ? `it expired on ${expires}` : undefined;
+  }
+
+  #covers(waiver: CentralWaiver, { transitions, urns, versions }: Waivable): boolean {
+    const { stack, urn, policy, from = "", to = "" } = waiver;
+    if (stack !== undefined && !(this.stack && matchesStack(stack, this.stack))) return false;
+    if (policy !== undefined && !transitions.some((transition) => transition.policy === policy)) return false;
+    if (urn !== undefined && !urns.every((candidate) => matchesGlob(urn, candidate))) return false;
+    if (waiver.package === undefined) return true;
+    return versions?.package === waiver.package && versions.from === parseVersion(from)?.version && versions.to === parseVersion(to)?.version;
+  }
+}
+
+function nameOf({ key, source }: LocalWaiver): string {
+  return `waiver ${/^[\w-]+$/.test(key) ? shortened(key) : quoted(key)} in ${source}`;
+}
+
+/** What the schema cannot say about a central waiver. */
+export function centralWaiverFaults(waiver: CentralWaiver, place: string, policies: readonly string[]): string[] {
+  const byVersion = [waiver.package, waiver.from, waiver.to].map((part) => part !== undefined);
+  if (waiver.policy !== undefined && !policies.includes(waiver.policy)) return [`${place}.policy names no policy of Holdfast's: ${quoted(waiver.policy)}.`];
+  const whole = byVersion.some(Boolean) ? byVersion.every(Boolean) : waiver.stack !== undefined && waiver.urn !== undefined;
+  return whole ? [] : [`${place} needs "stack" and "urn", or "package", "from" and "to".`];
+}

@@ -1,0 +1,86 @@
+import type { PlannedStep } from "../forecast/changes";
+import { CannotJudge } from "../model/errors";
+import { LIMITS } from "../model/limits";
+import { isRecord, type Properties } from "../model/values";
+import { quoted } from "../report/escape";
+import { StateEntry } from "./entry";
+import { redact } from "./pulumi-cli";
+
+/** One resource's fate in a saved preview. */
+export interface PreviewStep {
+  readonly op: PlannedStep["op"] | "create" | "delete" | "read";
+  readonly old: StateEntry | undefined;
+  readonly next: StateEntry | undefined;
+  readonly deleteFirst: boolean;
+  readonly keys: readonly string[];
+}
+
+/** What each of the engine's operations comes to. `none` adds nothing to the resource's logical step. */
+const OPERATIONS: ReadonlyMap<unknown, PreviewStep["op"] | "none"> = new Map([
+  ["same", "same"],
+  ["refresh", "same"],
+  ["update", "update"],
+  ["create", "create"],
+  ["import", "create"],
+  ["replace", "replace"],
+  ["import-replacement", "replace"],
+  ["delete", "delete"],
+  ["delete-replaced", "delete"],
+  // A resource becomes a `.get` of another object, and its own is deleted.
+  ["read-replacement", "delete"],
+  ["read", "read"],
+  ["discard", "read"],
+  ["discard-replaced", "none"],
+  ["create-replacement", "none"],
+  ["remove-pending-replace", "none"],
+  ["diff", "none"],
+] as const);
+
+/** The steps of a preview that ran to its end, one for each deployed entry or new resource. */
+export function previewSteps(preview: Properties): PreviewStep[] {
+  refuseFailed(preview);
+  const steps = preview.steps;
+  if (!Array.isArray(steps) || !steps.length || !steps.every(isRecord)) throw new CannotJudge("its list of steps is missing or malformed");
+  if (steps.length > 3 * LIMITS.resources) throw new CannotJudge(`it holds more than ${3 * LIMITS.resources} steps`);
+  const entryKey = ({ oldState, urn }: Properties): string => (isRecord(oldState) ? `${oldState.urn as string} ${oldState.id as string} ${oldState.created as string}` : `${urn as string}`);
+  const replaced = new Set(steps.filter(({ op }) => op === "replace").map(entryKey));
+  const created = new Set(steps.filter(({ op }) => op === "create").map(({ urn }) => urn));
+
+  const byEntry = new Map<string, PreviewStep>();
+  for (const raw of steps) {
+    const op = OPERATIONS.get(raw.op);
+    if (!op) throw new CannotJudge(`it has a step of a kind that Holdfast does not know: ${quoted(typeof raw.op === "string" ? raw.op : "none")}`, "Upgrade Holdfast.");
+    // A refresh shows an object that is already gone as a delete, before its create.
+    if (op === "none" || (op === "delete" && (replaced.has(entryKey(raw)) || (raw.op === "delete" && created.has(raw.urn))))) continue;
+    byEntry.delete(entryKey(raw));
+    byEntry.set(entryKey(raw), step(raw, op));
+  }
+  return [...byEntry.values()];
+}
+
+function step(raw: Properties, op: PreviewStep["op"]): PreviewStep {
+  const { oldState, newState = raw.op === "refresh" ? oldState : undefined } = raw;
+  const needed = op === "read" ? [] : op === "create" ? [newState] : op === "delete" ? [oldState] : op === "same" ? [newState] : [oldState, newState];
+  if (!needed.every(isRecord)) throw new CannotJudge(`a step of kind "${op}" lacks a resource's state`);
+  // On a replacement the engine has already marked the old entry, which tells in which order it goes.
+  const deleteFirst = op === "replace" && isRecord(oldState) && oldState.pendingReplacement === true;
+  const unmarked = isRecord(oldState) && (op === "replace" || raw.op === "read-replacement") ? { ...oldState, delete: false, pendingReplacement: false } : oldState;
+  const detailed = Object.entries(isRecord(raw.detailedDiff) ? raw.detailedDiff : {}).filter(([, diff]) => isRecord(diff) && `${diff.kind as string}`.endsWith("replace"));
+  const reasons = Array.isArray(raw.replaceReasons) ? raw.replaceReasons.filter((key) => typeof key === "string") : [];
+  return {
+    op,
+    old: unmarked ? new StateEntry(unmarked) : undefined,
+    next: newState && op !== "delete" ? new StateEntry(newState) : undefined,
+    deleteFirst,
+    keys: detailed.length && !reasons.includes("provider") ? detailed.map(([key]) => key) : reasons,
+  };
+}
+
+function refuseFailed({ diagnostics, changeSummary, maybeCorrupt }: Properties): void {
+  const errors = (Array.isArray(diagnostics) ? diagnostics : []).filter(isRecord).filter(({ severity }) => severity === "error");
+  const remedy = "Mend the preview first. If a policy pack failed it, run it again without --policy-pack.";
+  // The engine's messages can quote a resource's values, so only the place of the failure is given.
+  const place = errors.map(({ urn }) => urn).find((urn) => typeof urn === "string" && !urn.includes("::pulumi:pulumi:Stack::"));
+  if (errors.length || maybeCorrupt) throw new CannotJudge(`the preview failed${typeof place === "string" ? ` at ${redact(place, {})}` : ""}, so its steps are incomplete`, remedy);
+  if (!isRecord(changeSummary)) throw new CannotJudge("the preview did not run to its end: it has no summary", remedy);
+}

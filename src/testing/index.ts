@@ -1,0 +1,75 @@
+import type { Verdict } from "../judge/finding";
+import { judgeWholeRun } from "../judge/whole-run";
+import type { Host } from "../kubernetes/clusters";
+import { parseUrn } from "../model/urn";
+import { asSecret, UNKNOWN, type Value } from "../model/values";
+import type { Configuration } from "../settings/configuration";
+import type { Settings } from "../settings/schema";
+import { parseExport } from "../state/parse-export";
+import { deploy, propose, toLiterals, type ResourceLiteral } from "./literals";
+
+export type { CasualtyReport, Finding, Verdict } from "../judge/finding";
+export type { Configuration, ResourceLiteral, Settings };
+
+/** The parsed output of `pulumi stack export`. */
+export interface StateExport {
+  readonly version: number;
+  readonly deployment: unknown;
+}
+
+export interface Scenario {
+  readonly deployed: readonly ResourceLiteral[] | StateExport;
+  /** In the order of registration. An export stands for a program that declares just what it holds. */
+  readonly proposed: readonly ResourceLiteral[] | StateExport;
+  /** The contents of a `--policy-pack-config` file. */
+  readonly config?: Configuration;
+  /** Short for the options of `pack-settings` in `config`. */
+  readonly settings?: Partial<Settings>;
+  /** The stack's configuration, which holds its waivers: `{ "holdfast:allow-…": "2027-01-31 why" }`. */
+  readonly stackConfig?: Readonly<Record<string, string>>;
+  /** The environment. The real one is never read. */
+  readonly env?: Readonly<Record<string, string>>;
+  /** The text of kubeconfig files, by path. The real ones are never read. */
+  readonly files?: Readonly<Record<string, string>>;
+  /** `stack`, `project/stack` or `organisation/project/stack`. By default the export's, or `organization/project/test`. */
+  readonly stack?: string;
+  /** False for an update. */
+  readonly preview?: boolean;
+  readonly now?: Date;
+}
+
+/** Stands for a value that a preview does not know. */
+export const unknown: string = UNKNOWN;
+
+/** Marks an input as secret. */
+export function secret(value: unknown): object {
+  return asSecret(value as Value);
+}
+
+/** An export's resources as literals, to edit and pass as `proposed`. */
+export function literalsOf(state: StateExport): ResourceLiteral[] {
+  return toLiterals(parseExport(state));
+}
+
+const isLiterals = (resources: Scenario["deployed"]): resources is readonly ResourceLiteral[] => Array.isArray(resources);
+
+/** Judges a change as the pack would, with no engine, cluster or credentials. */
+export function evaluate(scenario: Scenario): Verdict {
+  const { config = {}, settings, stackConfig = {}, env = {}, files = {}, preview = true, now = new Date() } = scenario;
+  const exported = isLiterals(scenario.deployed) ? undefined : parseExport(scenario.deployed);
+  const fromExport = parseUrn(exported?.[0]?.urn ?? "");
+  const [name = fromExport?.stack ?? "test", project = fromExport?.project ?? "project", organisation = "organization"] = scenario.stack?.split("/").reverse() ?? [];
+  const stack = { organisation, project, stack: name };
+
+  const deployed = exported ?? deploy(scenario.deployed as ResourceLiteral[], stack);
+  const declared = propose(isLiterals(scenario.proposed) ? scenario.proposed : literalsOf(scenario.proposed), deployed, { ...stack, ...fromExport });
+  const host: Host = { env, ambientPaths: [env.KUBECONFIG ?? "~/.kube/config"], readFile: (path) => (Object.hasOwn(files, path) ? { text: files[path] ?? "" } : undefined) };
+  const given = config["pack-settings"];
+  return judgeWholeRun({
+    circumstances: { stack, preview, now, stackConfig, env },
+    configuration: settings ? { ...config, "pack-settings": { ...(typeof given === "string" ? { enforcementLevel: given } : given), ...settings } } : config,
+    footing: { deployed, host },
+    proposed: declared.map(({ proposed }) => proposed),
+    settled: new Map(declared.map(({ proposed, dependencies }) => [proposed.urn, { dependencies }])),
+  });
+}
