@@ -13,6 +13,7 @@ export const consistentProviderVersions: Rule = {
   level: "advisory",
   severity: "low",
   remediation: "Dedupe the provider's SDK. `holdfast doctor` names the package that brings each copy.",
+  link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: false,
 
   atEnd({ steps }, { world }) {

@@ -8,6 +8,7 @@ export const deployedStateReadable: Rule = {
   level: "mandatory",
   severity: "high",
   remediation: "Make `pulumi stack export --show-secrets` work in the project's folder, for the identity that runs the update.",
+  link: "https://www.pulumi.com/docs/intro/concepts/state/",
   compares: false,
 
   atStart({ unreadable, stack }) {

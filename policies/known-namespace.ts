@@ -36,6 +36,7 @@ export const knownNamespace: Rule = {
   level: "advisory",
   severity: "low",
   remediation: "Take the namespace from the Namespace resource's metadata.name.",
+  link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: false,
 
   onResource({ proposed, deployed, object }, run) {

@@ -36,6 +36,7 @@ export const noGuardedRemoval: Rule<Options> = {
   level: "mandatory",
   severity: "critical",
   remediation: "Put the resource back. To stop managing it and keep it, deploy retainOnDelete first.",
+  link: "https://www.pulumi.com/docs/iac/concepts/resources/options/retainondelete/",
   compares: true,
   options: {
     maxStatelessRemovals: { type: "integer", minimum: 0, description: "How many Deployments, DaemonSets and CronJobs one update may remove with only a notice. 3 by default." },

@@ -41,10 +41,14 @@ export const noGuardedReplacement: Rule = {
   level: "mandatory",
   severity: "critical",
   remediation: "Undo the change to the field that the message names, and make it in the way that the message gives.",
+  link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: true,
 
   onResource(step, run) {
     if (step.presumedUnchanged) run.notice("A provider's configuration is unknown, which hides its resources' outputs. What depends on them is judged in the update.");
+    if (step.deployed && run.world.orphaning.has(step.deployed)) {
+      run.notice(`${resourceLabel(step.deployed)} is replaced, but its pods and claims are orphaned, not deleted. Pods that the new selector misses are yours to delete.`);
+    }
     if (!step.loss) noticeUpgrade(step, run);
     return step.loss?.is === "replacement" ? objection(step.loss, run) : undefined;
   },

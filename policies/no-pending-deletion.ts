@@ -8,6 +8,7 @@ export const noPendingDeletion: Rule = {
   level: "mandatory",
   severity: "critical",
   remediation: 'Export the state, take out the entry marked "delete": true or make it the live one again, and import it.',
+  link: "https://www.pulumi.com/docs/intro/concepts/state/",
   compares: true,
 
   atStart: ({ forecast }) =>

@@ -19,6 +19,7 @@ export const noProviderDowngrade: Rule = {
   level: "mandatory",
   severity: "critical",
   remediation: "Install the deployed version of the provider's SDK. `holdfast doctor` says where the lower one comes from.",
+  link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: true,
 
   onResource({ versionMove: move }, run) {

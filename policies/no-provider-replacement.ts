@@ -10,6 +10,7 @@ export const noProviderReplacement: Rule = {
   level: "mandatory",
   severity: "critical",
   remediation: "Undo the change, set the provider's clusterIdentifier and deploy. Then make the change.",
+  link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: true,
 
   onResource({ loss }, { world }) {

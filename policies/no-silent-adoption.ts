@@ -1,5 +1,5 @@
 import type { Rule } from "../src/judge/rule";
-import { adoptsExisting, REFUSES_EXISTING_SINCE } from "../src/kubernetes/creation";
+import { adoptsExisting, REFUSES_EXISTING_SINCE } from "../src/kubernetes/lifecycle";
 import { CRD, NAMESPACE, RENDERING_COMPONENTS } from "../src/kubernetes/kinds";
 import { parseUrn } from "../src/model/urn";
 import { objectLabel, resourceLabel } from "../src/report/words";
@@ -11,6 +11,7 @@ export const noSilentAdoption: Rule = {
   level: "advisory",
   severity: "medium",
   remediation: "If the object exists, import it, read it with .get, or use a Patch.",
+  link: "https://www.pulumi.com/docs/iac/concepts/options/import/",
   compares: true,
 
   onResource({ proposed, deployed, object, collision }, { world: { stack, inventory, clusters }, stack: name }) {

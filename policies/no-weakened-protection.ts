@@ -32,6 +32,7 @@ export const noWeakenedProtection: Rule = {
   level: "advisory",
   severity: "medium",
   remediation: "Put the option back, unless this prepares a deletion that is meant.",
+  link: "https://www.pulumi.com/docs/iac/concepts/options/protect/",
   compares: true,
 
   onResource(step, run) {

@@ -37,6 +37,7 @@ export const noWithdrawnProvider: Rule<Options> = {
   level: "mandatory",
   severity: "critical",
   remediation: "Install the substitute release that the message names.",
+  link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: true,
   options: {
     withdrawn: {

@@ -17,8 +17,8 @@ function wording({ how, object, holder, newcomer }: Collision): Pick<Objection, 
       };
     case "renamed":
       return {
-        summary: `${label} is deployed as ${old}, and now declared as ${next} with no alias. Pulumi would create onto the live object, then delete it.`,
-        advice: [`If it was renamed or moved, add to the new resource's options: ${aliasFor(holder, newcomer)}`, DECLARE_ONCE],
+        summary: `${label} is deployed under ${old}, and now declared under ${next} with no alias. Pulumi would create onto the live object, then delete it.`,
+        advice: [`If it was renamed or moved, add to the options of ${quoted(newcomer.name)}: ${aliasFor(holder, newcomer)}`, DECLARE_ONCE],
       };
     case "handed-over":
       return {
@@ -54,6 +54,7 @@ export const oneResourcePerObject: Rule = {
   level: "mandatory",
   severity: "critical",
   remediation: "Give the renamed resource the alias that the message prints, or declare the object once.",
+  link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: true,
 
   onResource: ({ collision }) => collision && objection(collision),

@@ -10,6 +10,7 @@ export const packSettings: Rule<Settings> = {
   level: "mandatory",
   severity: "medium",
   remediation: "Correct or remove the setting or waiver that the message names.",
+  link: "https://www.pulumi.com/docs/guides/crossguard/",
   compares: false,
   options: SETTINGS_SCHEMA,
 

@@ -11,6 +11,7 @@ export const previewBeforeUpdate: Rule<Options> = {
   level: "mandatory",
   severity: "high",
   remediation: "Run `pulumi up` without --skip-preview, preview first, or deploy with guardedUp.",
+  link: "https://www.pulumi.com/docs/cli/commands/pulumi_preview/",
   compares: true,
   options: {
     mode: { type: "string", enum: ["require", "run"], description: "What to do about an update with no passing preview: refuse it, or run the preview." },

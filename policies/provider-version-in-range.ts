@@ -18,6 +18,7 @@ export const providerVersionInRange: Rule<Options> = {
   level: "mandatory",
   severity: "high",
   remediation: "Install a version of the provider's SDK that is in the range, and commit the lock file.",
+  link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: false,
   options: {
     ranges: { type: "object", description: "A semver range for each provider package.", additionalProperties: { type: "string", format: "semver-range" } },

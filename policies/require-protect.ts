@@ -16,6 +16,7 @@ export const requireProtect: Rule<Options> = {
   level: "mandatory",
   severity: "high",
   remediation: "Set protect: true in the resource's options.",
+  link: "https://www.pulumi.com/docs/iac/concepts/options/protect/",
   compares: false,
   options: { types: patterns("Pulumi type tokens or Kubernetes kinds that must be protected. * matches anything.") },
 

@@ -15,6 +15,7 @@ export const stableClusterIdentity: Rule = {
   level: "advisory",
   severity: "medium",
   remediation: "Set the provider's clusterIdentifier to the cluster's own unique ID.",
+  link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: true,
 
   onResource({ repointed }, { world: { stack, clusters, inventory } }) {

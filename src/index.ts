@@ -7,7 +7,7 @@ export type { CentralWaiver, Settings } from "./settings/schema";
 export type { HoldfastPolicy };
 
 /** Every policy, in the order in which they must run. Keep `packSettings` first in a pack of your own. */
-export const policies: readonly HoldfastPolicy[] = RULES.map((rule) => toPolicy(rule));
+export const policies: readonly HoldfastPolicy[] = RULES.map(toPolicy);
 
 const named = (name: string): HoldfastPolicy => policies.find((policy) => policy.name === name) as HoldfastPolicy;
 

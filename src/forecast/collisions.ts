@@ -1,9 +1,10 @@
 import { isRendering, type Sameness } from "../kubernetes/clusters";
 import { declared, isAutoNamed, kindOf, objectKey, type ObjectName } from "../kubernetes/objects";
-import { append } from "../model/collections";
+import { append, memoised } from "../model/collections";
 import type { Deployed, Proposed, Provider } from "../model/resources";
+import { ROOT_TYPE } from "../model/urn";
 import { knownText } from "../model/values";
-import { spread } from "./casualties";
+import { casualtiesOf, spread } from "./casualties";
 import type { Collision, Step } from "./changes";
 import type { Thing } from "./inventory";
 import type { ProviderChanges } from "./provider-changes";
@@ -17,8 +18,9 @@ type Declaration = Pick<Step, "proposed" | "deployed"> & { readonly object: Obje
 /** Finds objects that two URNs lay claim to. */
 export class Collisions {
   readonly #declarations = new Map<string, Declaration[]>();
-  /** For each deployed resource seen so far, the object that it now declares. */
-  readonly #redeclared = new Map<Deployed, ObjectName | undefined>();
+  /** The deployed resources that the program has declared so far. */
+  readonly #redeclared = new Set<Deployed>();
+  readonly #seen = new Map<string | undefined, Pick<Step, "proposed" | "deployed">>();
 
   constructor(
     private readonly world: World,
@@ -38,7 +40,8 @@ export class Collisions {
   }
 
   observe({ proposed, deployed, object }: Pick<Step, "proposed" | "deployed" | "object">): Collision | undefined {
-    if (deployed) this.#redeclared.set(deployed, object);
+    if (deployed) this.#redeclared.add(deployed);
+    this.#seen.set(proposed.urn, { proposed, deployed });
     if (!object || this.world.inventory.ignores(object)) return undefined;
     const declaration = { proposed, deployed, object };
     const rivals = this.#declarations.get(objectKey(object)) ?? [];
@@ -102,8 +105,28 @@ export class Collisions {
     // Only this object is accounted for: what lies in it may have been dropped from the program as well.
     this.world.claim(casualties.filter((casualty) => casualty.thing === thing), "will");
     const object = thing.object as ObjectName;
-    return { how, certainty: "will", object, holder: thing.resource, newcomer, casualties, transition: takingOver(thing.resource, newcomer), partOf };
+    const collision = { how, certainty: "will", object, holder: thing.resource, newcomer, casualties, transition: takingOver(thing.resource, newcomer), partOf } as const;
+    const parents = this.#renamedParents(thing.resource, newcomer);
+    if (!parents) return collision;
+    const ofParents = takingOver(parents.holder, parents.newcomer);
+    // After an update that failed midway both parents are deployed, and an alias between them is too late.
+    if (how !== "renamed" || this.#seen.get(parents.newcomer.urn)?.deployed) return { ...collision, partOf: [...partOf, ofParents] };
+    return { ...collision, ...parents, casualties: this.#below(parents.holder), transition: ofParents };
   }
+
+  /** The outermost ancestors whose alias this resource would inherit. A child's name follows its parent's, if it begins with it. */
+  #renamedParents(holder: Deployed, newcomer: Proposed): { holder: Deployed; newcomer: Proposed } | undefined {
+    const [old, next] = [this.world.stack.get(holder.parent), this.#seen.get(newcomer.parent)?.proposed];
+    if (!old || !next || old.type === ROOT_TYPE || next.type === ROOT_TYPE || this.#redeclared.has(old) || holder.type !== newcomer.type) return undefined;
+    const inherited = newcomer.name.startsWith(next.name) ? old.name + newcomer.name.slice(next.name.length) : newcomer.name;
+    return inherited === holder.name ? (this.#renamedParents(old, next) ?? { holder: old, newcomer: next }) : undefined;
+  }
+
+  readonly #below = memoised((ancestor: Deployed) => {
+    const family = new Set([ancestor]);
+    for (const member of family) for (const child of this.world.stack.childrenOf(member)) family.add(child);
+    return casualtiesOf(family, this.world.inventory);
+  });
 }
 
 function takingOver(holder: Deployed, newcomer: Proposed): Transition {

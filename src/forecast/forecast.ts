@@ -4,7 +4,7 @@ import { memoised, once } from "../model/collections";
 import { same } from "../model/difference";
 import type { Deployed, Proposed, Provider } from "../model/resources";
 import { isProviderType, ROOT_TYPE } from "../model/urn";
-import { holds, isRecord, UNKNOWN, type Properties } from "../model/values";
+import { holds, isRecord, UNKNOWN, valueAt, type Properties } from "../model/values";
 import type { Ending, Loss, Reason, Replacement, Step } from "./changes";
 import { Collisions } from "./collisions";
 import { isUnchecked } from "./input-reasons";
@@ -118,7 +118,7 @@ export class Forecast {
    */
   #unforeseen(steps: readonly Step[], settled: ReadonlyMap<string, Settled>): Replacement[] {
     const { setting, inventory, replaced } = this.world;
-    if (!setting.preview || setting.plan || setting.refreshes) return [];
+    if (!setting.preview || setting.plan) return [];
     const clouded = new Set<string>();
     return steps.flatMap(({ proposed, deployed }) => {
       if (!deployed?.custom) return [];
@@ -128,6 +128,9 @@ export class Forecast {
       const object = inventory.thingOf(deployed)?.object;
       if (!object || outputs?.[object.groupKind === RELEASE ? "name" : "metadata"] === undefined || !isRecord(deployed.outputs.status)) return [];
       if (replaced.covers(deployed, "may") || (object.groupKind === RELEASE && !same(deployed.inputs, proposed.inputs))) return [];
+      // A refresh may have found the object gone. The dry run of a create onto a live object returns its UID.
+      const uid = valueAt(deployed.outputs, "metadata", "uid");
+      if (setting.refreshes && (uid === undefined || valueAt(outputs, "metadata", "uid") !== uid)) return [];
       return replacement(deployed, proposed, [FORCED], this.world) ?? [];
     });
   }

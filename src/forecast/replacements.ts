@@ -1,4 +1,5 @@
 import { NAMESPACE, RELEASE } from "../kubernetes/kinds";
+import { orphansItsPods } from "../kubernetes/lifecycle";
 import { declared, isAutoNamed, kindOf, objectKind } from "../kubernetes/objects";
 import { replacingPaths } from "../kubernetes/replace-rules";
 import { overlaps, parsePaths } from "../model/paths";
@@ -60,7 +61,11 @@ export function replacement(old: Deployed, next: Proposed, reasons: readonly Rea
   const deleteFirst = deletesFirst(old, next, reasons, world);
   const chain = replacementChain(old, deleteFirst, world, (resource) => world.replaced.covers(resource, certainty));
   world.replaced.record(chain, certainty);
-  const casualties = casualtiesOf([...chain].filter((resource) => !world.isLost(resource, certainty)), world.inventory);
+  // Deleted first and made anew under its own name, such a workload finds its pods still running.
+  for (const resource of deleteFirst && !reasons.some(isIdentityReason) ? chain : []) {
+    if (orphansItsPods(resource, world.stack.providerOf(resource)) && !isAutoNamed(resource)) world.orphaning.add(resource);
+  }
+  const casualties = casualtiesOf([...chain].filter((resource) => !world.isLost(resource, certainty) && !world.orphaning.has(resource)), world.inventory);
   if (!world.claim(casualties, certainty)) return undefined;
   const around = [...partOf, ...namespaceRenames(old, next, world)];
   return { is: "replacement", certainty, cause: old, reasons, deleteFirst, casualties, transition: replacing(old, reasons), partOf: around };

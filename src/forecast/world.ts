@@ -27,6 +27,8 @@ export class World {
   readonly plan: Setting["plan"];
   /** Resources whose replacement is accounted for. */
   readonly replaced = new Ledger<Deployed>();
+  /** Workloads that are replaced while their pods run on. */
+  readonly orphaning = new Set<Deployed>();
   readonly #lost = new Ledger<Thing>();
 
   constructor(readonly setting: Setting) {

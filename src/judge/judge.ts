@@ -1,7 +1,8 @@
 import type { Ending, Step } from "../forecast/changes";
 import { Forecast } from "../forecast/forecast";
+import type { Transition } from "../forecast/transitions";
 import type { Setting, World } from "../forecast/world";
-import { memoised, once } from "../model/collections";
+import { once } from "../model/collections";
 import { CannotJudge, describeError } from "../model/errors";
 import { isRecord } from "../model/values";
 import { plain, shortened } from "../report/escape";
@@ -33,6 +34,8 @@ export interface Circumstances {
 
 /** The deployed state, or why there is none. */
 export type Footing = Omit<Setting, "guard" | "preview" | "deployed"> & { readonly deployed: Setting["deployed"] | CannotJudge | undefined };
+
+const identify = ({ policy, facts }: Transition): string => JSON.stringify([policy, ...facts]);
 
 /** Runs policies over one run's forecast, and applies the settings and waivers to what they object to. */
 export class Judge implements Run {
@@ -174,13 +177,11 @@ export class Judge implements Run {
     return new Waivers(readLocalWaivers(isRecord(stackConfig) ? stackConfig : {}, env), this.settings, this.stack, now);
   });
 
-  readonly #keyOf = memoised(waiverKey);
-
   #weigh(rule: Rule, objection: Objection): Finding[] {
     const { transition, partOf = [], urn, causes = [urn], versions } = objection;
-    const key = transition && this.#keyOf(transition);
-    const identity = `${rule.name} ${transition ? JSON.stringify(transition.facts) : objection.summary}`;
-    if (this.#reported.has(identity)) return [];
+    const key = transition && waiverKey(transition);
+    const identity = transition ? identify(transition) : `${rule.name} ${objection.summary}`;
+    if (this.#reported.has(identity) || partOf.some((whole) => whole.policy === rule.name && this.#reported.has(identify(whole)))) return [];
     this.hasObjections = true;
     const { grant, refusals } = transition ? this.#waivers().consult({ transitions: [transition, ...partOf], urns: causes, versions }) : { grant: undefined, refusals: [] };
     if (grant?.direct !== false) this.#reported.add(identity);

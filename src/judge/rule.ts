@@ -61,6 +61,8 @@ export interface Rule<Options = object> {
   readonly level: "mandatory" | "advisory";
   readonly severity: "low" | "medium" | "high" | "critical";
   readonly remediation: string;
+  /** Background in Pulumi's documentation, which Pulumi Cloud shows beside the policy. */
+  readonly link: string;
   /** Whether it needs the deployed state. */
   readonly compares: boolean;
   readonly options?: { readonly [Key in keyof Options]-?: Schema };

@@ -31,7 +31,7 @@ export function settled(resources: readonly PolicyResource[]): Map<string, Settl
   return new Map(
     resources.map(({ urn, props, dependencies }) => {
       const { status, metadata, name, resourceNames } = unwrapped(props);
-      const outputs = { status: isRecord(status) ? {} : undefined, metadata: isRecord(metadata) ? {} : undefined, name, resourceNames };
+      const outputs = { status: isRecord(status) ? {} : undefined, metadata: isRecord(metadata) ? { uid: metadata.uid } : undefined, name, resourceNames };
       return [urn, { outputs, dependencies: dependencies.map((dependency) => dependency.urn) }];
     }),
   );

@@ -9,8 +9,8 @@ export type HoldfastPolicy = ResourceValidationPolicy & StackValidationPolicy;
 /** The policies share what they learn about the run, in whichever pack they stand. */
 export const session = once(() => new Session(process.env));
 
-/** A rule as CrossGuard takes it. `manual` is where the policy pages are served, if anywhere. */
-export function toPolicy(rule: Rule, manual?: string): HoldfastPolicy {
+/** A rule as CrossGuard takes it. */
+export function toPolicy(rule: Rule): HoldfastPolicy {
   const deliver = (findings: readonly Finding[], report: ReportViolation, args: { notApplicable(reason: string): never }, urnOf: (finding: Finding) => string | undefined): void => {
     for (const finding of findings) report(finding.message, urnOf(finding));
     if (rule.compares && !session().judge.stack && !findings.length) args.notApplicable("There is no deployed state to compare with.");
@@ -23,7 +23,7 @@ export function toPolicy(rule: Rule, manual?: string): HoldfastPolicy {
     severity: rule.severity,
     remediationSteps: rule.remediation,
     tags: ["kubernetes", "data-loss"],
-    ...(manual && { url: `${manual}/${rule.name}.md` }),
+    url: rule.link,
     ...(rule.options && { configSchema: { properties: { ...rule.options } } }),
     validateResource: async (args, report) => deliver(await session().onResource(rule, args), report, args, () => undefined),
     validateStack: async (args, report) => deliver(await session().onStack(rule, args), report, args, ({ urn }) => urn || undefined),

@@ -1,6 +1,6 @@
 import type { ProviderReplacement, Replacement } from "../forecast/changes";
 import type { World } from "../forecast/world";
-import { RELEASE } from "../kubernetes/kinds";
+import { PROPAGATION_ANNOTATION } from "../kubernetes/lifecycle";
 import { managedCluster } from "../kubernetes/managed-clusters";
 import { deployedObject, KUBERNETES, KUBERNETES_PROVIDER } from "../kubernetes/objects";
 import { CLUSTER_IDENTIFIER_SINCE } from "../kubernetes/provider-config";
@@ -11,7 +11,7 @@ import { isAtLeast, versionOf } from "../model/versions";
 import { list } from "./words";
 
 export const RETAIN_FIRST = "set retainOnDelete on it and deploy. Then make the change.";
-const ORPHAN = 'add the annotation pulumi.com/deletionPropagationPolicy: "orphan" and deploy';
+const ORPHAN = `undo the change, add the annotation ${PROPAGATION_ANNOTATION}: orphan, and deploy. Then make the change`;
 
 /** How to install one version of a provider's SDK, in each language. */
 export function installAdvice(name: string, version: string, component: string | undefined): string[] {
@@ -71,11 +71,12 @@ const REMEDIES: readonly Remedy[] = [
   [/^\/Secret (data|stringData)$/, mutable("Secret", `${SECRET_MUTABLE.input} (from ${SECRET_MUTABLE.since})`)],
   [/^\/Namespace /, ["A Namespace cannot be renamed. Declare the new one beside it, move workloads and data across, and remove the old one last."]],
   [/^apps\/StatefulSet spec\./, [
-    `To keep its pods and claims running, undo the change, ${ORPHAN}. Then make the change, and waive it.`,
+    `To keep its pods running and its claims bound, ${ORPHAN}.`,
     "Existing claims keep their size and class: to grow one, edit the claim itself.",
   ]],
   [/^apps\/(Deployment|DaemonSet) spec\.selector$/, [
-    "A selector cannot change. Keep it, and put new labels on the pod template only; or declare a second workload under a new name, and remove this one afterwards.",
+    "A selector cannot change. Keep it, and put new labels on the pod template only.",
+    `Or, to keep the old pods running meanwhile, ${ORPHAN}.`,
   ]],
   [/^\/PersistentVolume(Claim)? spec\./, [
     "The new one starts empty. Declare a second one beside it, copy the data, and remove this one last.",
@@ -104,7 +105,7 @@ export function replacementAdvice({ cause, reasons, certainty, deleteFirst, casu
   if (object?.name === "aws-auth" && world.stack.broughtBy(cause)) return ["Set enableConfigMapMutable on the EKS Cluster, so that aws-auth is edited in place."];
   const takesOthers = deleteFirst && casualties.some(({ thing, within }) => !within && thing.resource !== cause);
   const fallback = takesOthers ? "Drop its metadata.name or deleteBeforeReplace, so that the new one is created first." : `Undo the change, or ${ignore}.`;
-  return [...(object && (object.groupKind !== RELEASE || remedy) ? (remedy ?? [fallback]) : [`Undo the change, or ${ignore}.`])];
+  return [...(remedy ?? [fallback])];
 }
 
 /** An alias that reads alike in every language's SDK. A URN is used where more than the name differs. */

@@ -15,15 +15,17 @@ const ALSO_TAKES: ReadonlyMap<string | undefined, string> = new Map([
   [RELEASE, ", with all that it installed"],
 ]);
 
-/** Data first, then what holds data or anything else; the rest by name, so that the order of registration does not show. */
+/** Each container before its contents. Data comes first and stateless workloads last, and equals go by name, so that the order of registration does not show. */
 export function inOrderOfWorth(casualties: readonly Casualty[]): Casualty[] {
   const inside = indexBy(casualties, ({ within }) => [within]);
   const holdsData: (casualty: Casualty) => boolean = memoised((casualty) => casualty.worth === "data" || (inside.get(casualty.thing) ?? []).some(holdsData));
   const rank = (casualty: Casualty): number => (holdsData(casualty) ? 0 : casualty.worth === "stateless" ? 2 : 1);
-  return casualties
-    .map((casualty) => ({ casualty, order: `${rank(casualty)} ${thingLabel(casualty.thing)}` }))
-    .sort((a, b) => (a.order < b.order ? -1 : a.order > b.order ? 1 : 0))
-    .map(({ casualty }) => casualty);
+  const walk = (container: Thing | undefined): Casualty[] =>
+    (inside.get(container) ?? [])
+      .map((casualty) => ({ casualty, order: `${rank(casualty)} ${thingLabel(casualty.thing)}` }))
+      .sort((a, b) => (a.order < b.order ? -1 : a.order > b.order ? 1 : 0))
+      .flatMap(({ casualty }) => [casualty, ...walk(casualty.thing)]);
+  return walk(undefined);
 }
 
 /** Draws ordered casualties under what takes them along. `deleted` adds what goes with a container. */

@@ -40,7 +40,7 @@ const TYPES: Record<Schema["type"], readonly [(value: unknown) => boolean, strin
 
 /** Everything that is wrong with a value, each fault with its place. */
 export function faultsIn(value: unknown, schema: Schema, place: string): string[] {
-  const mustBe = (what: string): string[] => [`${place} must be ${what}${typeof value === "object" ? "" : `, not ${quoted(String(value as string))}`}.`];
+  const mustBe = (what: string): string[] => [`${place} must be ${what}${typeof value === "object" ? "" : `, not ${quoted(`${value as string}`)}`}.`];
   const [isType, typeName] = TYPES[schema.type];
   if (!isType(value)) return mustBe(typeName);
   if (schema.enum && !schema.enum.includes(value as string)) return mustBe(schema.enum.map((option) => JSON.stringify(option)).join(" or "));

@@ -1,3 +1,4 @@
+import { Clusters, NO_HOST } from "../kubernetes/clusters";
 import { CLUSTER_SCOPED } from "../kubernetes/kinds";
 import { declared, kindOf } from "../kubernetes/objects";
 import { CannotJudge } from "../model/errors";
@@ -43,6 +44,7 @@ export interface ResourceLiteral {
 export function deploy(literals: readonly ResourceLiteral[], { stack, project }: StackName): Deployed[] {
   const urnOf = (types: readonly string[], name: string): string => `urn:pulumi:${stack}::${project}::${types.join("$")}::${name}`;
   const root = urnOf([ROOT_TYPE], `${project}-${stack}`);
+  const clusters = new Clusters(NO_HOST);
   const entries: Deployed[] = [];
   const known = new Map<string, Deployed>();
   const add = (raw: object): Deployed => {
@@ -79,16 +81,16 @@ export function deploy(literals: readonly ResourceLiteral[], { stack, project }:
       replaceWith: literal.replaceWith?.map((other) => find(other).urn),
       delete: literal.pendingDeletion,
     };
-    add({ ...raw, id: literal.id ?? idOf(new StateEntry(raw), provider) });
+    add({ ...raw, id: literal.id ?? idOf(new StateEntry(raw), provider, clusters) });
   }
   return entries;
 }
 
-function idOf(resource: Deployed, provider: Deployed | undefined): string {
+function idOf(resource: Deployed, provider: Deployed | undefined, clusters: Clusters): string {
   const kind = kindOf(resource);
   if (!kind) return resource.pendingDeletion ? `old-${resource.name}` : resource.name;
   const name = knownText(declared(resource, kind, "name")) ?? resource.name;
-  const namespace = knownText(declared(resource, kind, "namespace")) ?? knownText(provider?.inputs.namespace) ?? "default";
+  const namespace = knownText(declared(resource, kind, "namespace")) ?? (provider && clusters.defaultNamespace(provider)) ?? "default";
   return CLUSTER_SCOPED.has(kind.groupKind) ? name : `${namespace}/${name}`;
 }
 
