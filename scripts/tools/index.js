@@ -10,7 +10,8 @@ const ENGINE = "v3.260.0";
 const PROVIDER = "v4.0.0-20260115033456-f47bc2d6f199"; // the commit tagged v4.25.0
 const YAML_HOST = "v1.25.0";
 const KUBERNETES = "1.34.3";
-const OLDEST_GO = "1.26.6"; // what the engine's go.mod asks for
+const ENGINE_GO = "1.26.6"; // what the engine's go.mod asks for
+const OLDEST_GO = "1.24"; // the first with `go get -tool`
 
 const folder = path.resolve(process.env.HOLDFAST_TOOLS || path.join(os.homedir(), ".cache/holdfast/tools"));
 const at = (...parts) => path.join(folder, ...parts);
@@ -41,7 +42,7 @@ const TOOLS = {
     install: () => condaCreate(at("kube"), `kubernetes-server=${KUBERNETES}`, `kubernetes-client=${KUBERNETES}`, "etcd"),
   },
   engine: {
-    title: `the Pulumi CLI ${ENGINE}, from source (about 6 minutes on two cores)`,
+    title: `the Pulumi CLI ${ENGINE}, from source (about 5 minutes on two cores)`,
     needs: "go",
     ready: () => builtFrom(paths.engine, "engine", `pulumi/pkg/v3 ${ENGINE}`),
     async install() {
@@ -76,9 +77,10 @@ const findConda = () => ["micromamba", "mamba", "conda"].map(which).find(Boolean
 const findGo = () => [which("go"), at("go/bin/go")].find((go) => go && fs.existsSync(go) && recentEnough(go));
 const goEnv = () => ({ ...process.env, CGO_ENABLED: "0", GOWORK: "off" });
 
+/** An older Go will do where it is allowed to download a newer toolchain. */
 function recentEnough(go) {
-  const version = /go(\d[\d.]*)/.exec(execFileSync(go, ["version"], { encoding: "utf8" }))?.[1] ?? "0";
-  return version.localeCompare(OLDEST_GO, "en", { numeric: true }) >= 0;
+  const [version, toolchain] = execFileSync(go, ["env", "GOVERSION", "GOTOOLCHAIN"], { encoding: "utf8" }).split("\n");
+  return version.localeCompare(`go${toolchain.endsWith("auto") ? OLDEST_GO : ENGINE_GO}`, "en", { numeric: true }) >= 0;
 }
 
 function condaCreate(prefix, ...packages) {
@@ -100,15 +102,16 @@ async function obtainPrerequisites(missing) {
   const needed = (what) => missing.some(({ needs }) => needs === what);
   const lacksGo = needed("go") && !findGo();
   if ((needed("conda") || lacksGo) && !findConda()) {
-    const purposes = [needed("conda") && "the Kubernetes control plane", lacksGo && `Go (no Go ${OLDEST_GO} or later is on PATH)`];
+    const purposes = [needed("conda") && "the Kubernetes control plane", lacksGo && `Go (no Go ${ENGINE_GO} or later is on PATH)`];
     throw new Failure(
       `micromamba, mamba or conda must be on PATH, to install ${purposes.filter(Boolean).join(" and ")}.\n` +
         "Install micromamba (`brew install micromamba`, or see https://mamba.readthedocs.io), then run this again.",
     );
   }
   if (lacksGo) {
-    progress(`Installing Go from conda-forge, since no Go ${OLDEST_GO} or later is on PATH`);
+    progress(`Installing Go from conda-forge, since no Go ${ENGINE_GO} or later is on PATH`);
     await condaCreate(at("go"), `go-nocgo>=${OLDEST_GO}`);
+    if (!findGo()) throw new Failure(`the Go from conda-forge is older than ${ENGINE_GO}. Install a newer one (https://go.dev/dl), or set GOTOOLCHAIN=auto.`);
   }
 }
 
