@@ -1,2 +1,6 @@
-runtime: nodejs
+runtime:
+  name: nodejs
+  options:
+    # Without this, every machine that runs an enforced pack installs its devDependencies too.
+    production: true
 description: Stops provider downgrades and the accidental deletion of Kubernetes namespaces, workloads and volumes.
