@@ -21,13 +21,13 @@ async function downloadReleases(pulumi, versions) {
   }
 }
 
-/** Returns the CLI to run, and the folder of the downloaded provider releases unless the built provider stands in for them. */
+/** Returns the CLI to run, whether it lacks a YAML host, and the folder of the provider's releases if the built provider does not stand in. */
 async function installDemoTools(versions) {
   const own = which("pulumi");
   await installTools(own ? ["launcher", "kubernetes"] : undefined);
   const releases = !isInstalled("provider") && hasYamlHost(own) ? await downloadReleases(own, versions) : undefined;
   if (!releases) await installTools(["provider"]);
-  return { pulumi: own ?? paths.engine, releases };
+  return { pulumi: own ?? paths.engine, lacksYamlHost: own && !hasYamlHost(own), releases };
 }
 
 module.exports = { installDemoTools };

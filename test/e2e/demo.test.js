@@ -66,7 +66,7 @@ test("with a Pulumi on PATH, the demo downloads the provider's releases and buil
 });
 
 test("the demo fails when the pack does not block", async () => {
-  const withoutPack = `case $1 in up) set -- up --yes --skip-preview ;; preview) set -- preview ;; esac; exec "${paths.engine}" "$@"`;
+  const withoutPack = `[ "$1" = preview ] && set -- preview; exec "${paths.engine}" "$@"`;
   const { code, stderr } = await demo({ PATH: pathWith({ pulumi: withoutPack }) });
   assert.equal(code, 1);
   assert.match(stderr, /no-provider-downgrade should have blocked/);

@@ -11,12 +11,12 @@ const PLUGIN_VERSIONS = ["3.30.2", "4.4.0", "4.5.0", "4.5.1", "4.9.1", "4.10.0",
 /** The user's own settings, which could lead to a real backend or cluster, or change a verdict. */
 const FOREIGN = /^(PULUMI_|HELM_|KUBE|HOLDFAST_(?!TOOLS$|LAB$|KEEP$|NODE_HOST$))/;
 
-/** Every version is the one built provider, which reports the number in its folder's name. */
-function linkPlugin(home, version) {
-  const folder = path.join(home, "plugins", `resource-kubernetes-v${version}`);
-  const link = path.join(folder, "pulumi-resource-kubernetes");
-  fs.mkdirSync(folder, { recursive: true });
-  if (!fs.existsSync(link)) fs.symlinkSync(paths.provider, link);
+/** Installs one of the tools as a plugin. Every version of the provider is the one build, which reports the number in its folder's name. */
+function linkPlugin(home, version, binary = paths.provider) {
+  const name = path.basename(binary);
+  const link = path.join(home, "plugins", `${name.replace("pulumi-", "")}-v${version}`, name);
+  fs.mkdirSync(path.dirname(link), { recursive: true });
+  if (!fs.existsSync(link)) fs.symlinkSync(binary, link);
 }
 
 /** Creates a file backend, and returns its URL. */
