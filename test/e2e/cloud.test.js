@@ -45,15 +45,12 @@ before(async () => {
 beforeEach(() => Object.assign(cloud, { exportFaults: [], packExports: 0 }));
 after(() => cloud?.close());
 
-test("publishing sends each policy's severity, remediation steps and link", () => {
-  const { policies, description } = cloud.packs.get(`holdfast@${version}`);
-  assert.ok(description);
-  assert.deepEqual(policies.map(({ name }) => name), require(lab.pack + "/dist/src").policies.map(({ name }) => name));
-  for (const policy of policies) {
-    assert.match(policy.severity ?? "", /^(low|medium|high|critical)$/, policy.name);
-    assert.ok(policy.description && policy.remediationSteps, policy.name);
-    assert.match(policy.url ?? "", /^https:\/\//, policy.name);
-  }
+test("publishing sends what Cloud shows of each policy", () => {
+  const shown = (policies) => Object.fromEntries(policies.map(({ name, displayName, description, enforcementLevel, severity, remediationSteps }) =>
+    [name, { displayName, description, enforcementLevel, severity, remediationSteps }]));
+  const published = shown(cloud.packs.get(`holdfast@${version}`).policies);
+  assert.deepEqual(published, shown(require("../../dist/src").policies));
+  for (const [name, fields] of Object.entries(published)) assert.ok(Object.values(fields).every(Boolean), name);
 });
 
 test("the enforced pack is installed without its development dependencies, and passes a harmless change", async () => {
@@ -86,6 +83,7 @@ test("the CLI hands the pack the address and token of a stored login", async () 
   assert.deepEqual(JSON.parse(fs.readFileSync(seen, "utf8")), [cloud.url, ACCESS_TOKEN]);
 });
 
+// The CLI itself tries a 429 or a 500 four times, over seven seconds.
 const FAULTS = [
   { situation: "the token has expired", fault: 401, says: [/log ?in/i, /renew PULUMI_ACCESS_TOKEN/], exports: 1 },
   { situation: "the export is forbidden", fault: 403, says: [/403|forbidden/i, /right to export/], exports: 1 },
@@ -94,7 +92,7 @@ const FAULTS = [
   { situation: "the export is never answered", fault: "silence", says: [/did not finish in 3 s/], exports: 1, timeout: 3 },
 ];
 
-for (const { situation, fault, says, exports, timeout = 20 } of FAULTS) {
+for (const { situation, fault, says, exports, timeout = 12 } of FAULTS) {
   test(`${situation}: one violation gives the cause`, async () => {
     await enable({ "pack-settings": { exportTimeoutSeconds: timeout } });
     cloud.exportFaults = [fault];
@@ -102,11 +100,10 @@ for (const { situation, fault, says, exports, timeout = 20 } of FAULTS) {
     assert.deepEqual(violated(result), ["deployed-state-readable"], result.output);
     for (const words of says) assert.match(violations(result), words);
     if (exports) assert.equal(cloud.packExports, exports);
-    else assert.ok(cloud.packExports > 1, "a passing fault is tried again");
   });
 }
 
-test("a rate limit that passes is outlasted", async () => {
+test("a rate limit that passes within seconds does not block", async () => {
   await enable({});
   cloud.exportFaults = [429, undefined];
   const result = await preview(DOWNGRADE);

@@ -28,10 +28,7 @@ const stackOf = ({ cloud, params }) => found(cloud.stacks.get(`${params.project}
 const packOf = ({ cloud, params }) => found(cloud.packs.get(`${params.pack}@${params.version}`), "Policy pack");
 const nothing = () => undefined;
 
-function decrypt({ cloud }, ciphertext) {
-  cloud.decryptions++;
-  return found(cloud.secrets.get(ciphertext), "Ciphertext");
-}
+const decrypt = ({ cloud }, ciphertext) => found(cloud.secrets.get(ciphertext), "Ciphertext");
 
 function startRun(call) {
   const { cloud } = call;
@@ -96,6 +93,7 @@ const ROUTES = {
   },
   [`POST ${STACK}/decrypt`]: (call) => ({ plaintext: decrypt(call, call.body.ciphertext) }),
   [`POST ${STACK}/batch-decrypt`]: (call) => ({ plaintexts: Object.fromEntries(call.body.ciphertexts.map((text) => [text, decrypt(call, text)])) }),
+  [`POST ${STACK}/decrypt/log-batch-decryption`]: nothing,
 
   [`POST ${STACK}/preview`]: startRun,
   [`POST ${STACK}/update`]: startRun,
@@ -145,7 +143,7 @@ async function startCloud() {
     packs: new Map(), enabled: new Map(), stacks: new Map(), secrets: new Map(),
     /** The engine events of the latest run. */
     events: [],
-    exportFaults: [], packExports: 0, decryptions: 0, unknownRoutes: [],
+    exportFaults: [], packExports: 0, unknownRoutes: [],
     close: () => server.close().closeAllConnections(),
   };
   return cloud;
