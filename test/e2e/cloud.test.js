@@ -6,11 +6,10 @@ const { after, before, beforeEach, test } = require("node:test");
 const { version } = require("../../package.json");
 const { TOKEN, lab, must, notices, shopProgram, violated, violations } = require("../rig");
 const { ACCESS_TOKEN, ORGANISATION, startCloud } = require("../rig/cloud");
-const { NPM_ENV, copyCheckout, npm } = require("../rig/package");
+const { NPM_ENV, copyCheckout } = require("../rig/package");
 
 const PACK = [`${ORGANISATION}/holdfast`, version];
 const EXAMPLES = path.join(lab.pack, "examples/settings");
-const MANUAL = "https://git.example.com/holdfast/docs/policies";
 const DOWNGRADE = shopProgram({ version: "4.18.0" });
 
 let cloud, home, shop;
@@ -41,18 +40,15 @@ before(async () => {
   await must(shop.pulumi(["up", "--yes", "--skip-preview"]));
   const checkout = copyCheckout({ dependencies: true });
   fs.cpSync(path.join(lab.pack, "dist"), path.join(checkout, "dist"), { recursive: true });
-  await npm(checkout, "pkg", "set", `config.manual=${MANUAL}`);
   await must(shop.pulumi(["policy", "publish", ORGANISATION], { cwd: checkout }));
 });
 beforeEach(() => Object.assign(cloud, { exportFaults: [], packExports: 0 }));
 after(() => cloud?.close());
 
 test("publishing sends what Cloud shows of each policy", () => {
-  const shown = (policies) => Object.fromEntries(policies.map(({ name, displayName, description, enforcementLevel, severity, remediationSteps }) =>
-    [name, { displayName, description, enforcementLevel, severity, remediationSteps }]));
-  const { policies } = cloud.packs.get(`holdfast@${version}`);
-  for (const { name, url } of policies) assert.equal(url, `${MANUAL}/${name}.md`);
-  const published = shown(policies);
+  const shown = (policies) => Object.fromEntries(policies.map(({ name, displayName, description, enforcementLevel, severity, remediationSteps, url }) =>
+    [name, { displayName, description, enforcementLevel, severity, remediationSteps, url }]));
+  const published = shown(cloud.packs.get(`holdfast@${version}`).policies);
   assert.deepEqual(published, shown(require("../../dist/src").policies));
   for (const [name, fields] of Object.entries(published)) assert.ok(Object.values(fields).every(Boolean), name);
 });
