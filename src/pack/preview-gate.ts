@@ -48,13 +48,17 @@ async function previewNow(judge: Judge, workplace: Workplace): Promise<string[]>
   const args = ["preview", "--json", "--show-sames", `--stack=${stackArgument}`, ...commandLine.flags("scope"), ...commandLine.flags("input")];
   const env = Object.fromEntries(Object.entries(workplace.cli.env ?? {}).filter(([name]) => !/^PULUMI_(ENABLE_STREAMING_JSON_PREVIEW|OPTION_POLICY_PACK)/.test(name)));
   const result = await runPulumi({ ...workplace.cli, env, args, timeoutMs: PREVIEW_MINUTES * 60_000 });
-  if (!result.ok) throw new CannotJudge("that preview fails. Run `pulumi preview` to see why");
+  // An enforced Holdfast runs in that preview too, and fails it without saying why. Its steps still explain the refusal.
+  const failed = new CannotJudge("that preview fails. Run `pulumi preview` to see why");
+  if (!result.ok && !result.stdout.includes('"steps"')) throw failed;
 
   // What does not concern a loss is judged in time by the update itself.
   const judged = RULES.filter((rule) => judge.isEnabled(rule.name) && rule.level === "mandatory" && rule !== previewBeforeUpdate);
   const configuration = { all: "disabled", ...Object.fromEntries(judged.map((rule) => [rule.name, { ...judge.optionsOf(rule), enforcementLevel: "mandatory" }])) };
-  const preview = readPreview(readSavedJson(result.stdout, "preview"), judge.world.stack.all);
+  const saved = readSavedJson(result.stdout, "preview");
+  const preview = readPreview(result.ok ? saved : { ...saved, diagnostics: [], changeSummary: {} }, judge.world.stack.all);
   const { findings } = judgePreview(preview, configuration, judge.circumstances);
+  if (!findings.length && !result.ok) throw failed;
   if (!findings.length) judge.notice("This update skipped its preview, so Holdfast ran one. It passed.");
   return findings.flatMap(({ policy, message }) => [`${policy}:`, ...message.split("\n").map((line) => `  ${line}`)]);
 }

@@ -26,15 +26,20 @@ const GENERAL_REMEDY = "Check that `pulumi stack export` works in the project's 
 export async function exportStack({ stack, showSecrets, ...call }: ExportRequest): Promise<Deployed[]> {
   const args = ["stack", "export", ...(showSecrets ? ["--show-secrets"] : []), ...(stack ? ["--stack", stack] : [])];
   const deadline = Date.now() + call.timeoutMs;
+  let earlier: CannotJudge | undefined;
   for (let attempt = 0; ; attempt++) {
-    const result = await runPulumi({ ...call, args, timeoutMs: deadline - Date.now() });
+    // A retry that runs out of time says less than the failure before it.
+    const result = await runPulumi({ ...call, args, timeoutMs: deadline - Date.now() }).catch((error: unknown) => {
+      throw earlier ?? error;
+    });
     const document = result.ok ? parseJson(result.stdout) : undefined;
     if (document !== undefined) return parseExport(document);
 
     const failure = result.ok ? `\`pulumi stack export\` ${result.stdout.length ? "wrote JSON that is cut short or malformed" : "wrote nothing"}` : result.failure;
     const remedy = LASTING.find(([pattern]) => pattern.test(failure))?.[1];
     const delay = RETRY_DELAYS_MS[attempt];
-    if (remedy || delay === undefined || Date.now() + 2 * delay > deadline) throw new CannotJudge(failure, remedy ?? GENERAL_REMEDY);
+    earlier = new CannotJudge(failure, remedy ?? GENERAL_REMEDY);
+    if (remedy || delay === undefined || Date.now() + 2 * delay > deadline) throw earlier;
     await sleep(delay);
   }
 }
