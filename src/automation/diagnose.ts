@@ -34,7 +34,7 @@ function describeErrors(errors: readonly EngineError[]): string {
 }
 
 /** The SDK puts the command line and all its output before the CLI's own error. */
-function cliError(commandError: unknown): string {
+export function cliError(commandError: unknown): string {
   const message = messageOf(commandError);
   const lines = /^error: (.*(?:\n .*)*)/m.exec(message)?.[1];
   const signal = /was killed with (SIG\w+)/.exec(message)?.[1];

@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { Stack, UpOptions, UpResult } from "@pulumi/pulumi/automation";
+import { cliError } from "./diagnose";
 import { describeResource, errorFor, listed, messageOf, type Failure, type Progress } from "./errors";
 import type { Finding, Step } from "./event-log";
 import { recover, releaseLock } from "./locks";
@@ -33,8 +34,8 @@ export async function guardedUp(stack: Stack, options: GuardedUpOptions = {}): P
   if (up.signal?.aborted) onAbort();
   try {
     const packs = withHoldfast(request, stack.workspace.workDir, record.folder);
-    if (request.recover && !stop.signal.aborted) {
-      for (const abandoned of CallRecord.abandoned(stack, project)) await recover(stack, abandoned, limits.graceMs, up.configFile);
+    for (const abandoned of request.recover ? CallRecord.abandoned(stack, project) : []) {
+      if (!stop.signal.aborted) await recover(stack, abandoned, limits.graceMs, up.configFile).catch(cannotRecover);
     }
     return await deploy({ stack, project: project.name, limits, record, stopped: stop.signal }, { ...up, ...packs });
   } catch (error) {
@@ -92,6 +93,11 @@ async function deploy(call: Call, options: UpOptions): Promise<UpResult> {
     valuesVary ||= log.errors.some(isAboutValues);
     replace &&= stillToReplace(replace, plan, steps);
   }
+}
+
+function cannotRecover(cause: unknown): never {
+  const message = `${cliError(cause)}\nSo what a killed process left of its update could not be cancelled.`;
+  throw errorFor({ reason: "engine", message, cause }, { phase: "preview", findings: [], steps: [] });
 }
 
 /** A failure here must not hide the error that led to it, so it becomes a last line of that error. */

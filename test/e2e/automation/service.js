@@ -16,8 +16,8 @@ const fail = () => {
 };
 const part = (name, sdk = pulumi) => new sdk.ComponentResource("test:index:Part", name);
 const inUpdate = (action) => async () => {
-  part("a");
-  if (!pulumi.runtime.isDryRun()) await action();
+  const a = part("a");
+  if (!pulumi.runtime.isDryRun()) await action(a);
 };
 const outcomeOf = (call) => call.then(
   ({ outputs }) => ({ outputs }),
@@ -47,7 +47,7 @@ async function twenty() {
   const failures = {
     "throws in the preview": { program: async () => fail() },
     "throws in the update": { program: inUpdate(() => fail()) },
-    "rejects in an apply": { program: inUpdate(() => void part("b").urn.apply(() => fail())) },
+    "rejects in an apply": { program: inUpdate((a) => void a.urn.apply(fail)) },
     "has a second copy of the SDK": {
       async program() {
         part("a", helper);
@@ -81,11 +81,13 @@ async function twenty() {
   const onEvent = ({ resourcePreEvent }) => resourcePreEvent && started.push(...descendantsOf(process.pid));
   const call = async (name, options) => {
     const outcome = await outcomeOf(guardedUp(it.stack, { ...options, onEvent }));
-    const servers = process.getActiveResourcesInfo().filter((kind) => kind === "TCPServerWrap");
-    const left = { locks: locksOf(it), processes: stillRunning(started), files: [...recordsIn(home), ...fs.readdirSync(temporary)], servers };
+    // Pulumi's runner of policy packs keeps one cache there, for all runs.
+    const files = [...recordsIn(home), ...fs.readdirSync(temporary).filter((file) => !file.startsWith("ts-node-"))];
+    const left = { locks: locksOf(it), processes: stillRunning(started), files };
     calls.push({ call: name, ...outcome, left, listeners: listeners() });
     wake?.();
     await sleep(10);
+    left.servers = process.getActiveResourcesInfo().filter((kind) => kind === "TCPServerWrap");
   };
   for (const [name, options] of Object.entries(failures)) {
     await call(name, options);
