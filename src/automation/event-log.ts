@@ -27,7 +27,7 @@ export interface EngineError {
 // "replace" only marks the point between a replacement's create and its delete.
 const CHANGES_NOTHING: readonly OpType[] = ["same", "read", "refresh", "replace"];
 const WAIVER = /^If you mean it: (pulumi config set holdfast:allow-.*)$/;
-const CLOSING_LINE = /^(update|preview) (failed|canceled)$/;
+const CLOSING_LINE = /^(update|preview|context) (failed|canceled)$/;
 
 const uncoloured = (text: string): string => stripVTControlCharacters(text.replace(/<\{%.*?%\}>/g, "")).trim();
 

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { PulumiFn } from "@pulumi/pulumi/automation";
 import { messageOf } from "./errors";
 import { ignoreLateRejections } from "./late-rejections";
-import { currentProgram, withholdCompletion, type ProgramState } from "./sdk-state";
+import { currentProgram, findSdkCopies, withholdCompletion, type ProgramState } from "./sdk-state";
 
 type Handler = (error: unknown) => void;
 
@@ -52,6 +52,7 @@ export class InlineProgram {
     private readonly names: { readonly project: string; readonly stack: string },
     private readonly onFailure: () => void,
   ) {
+    findSdkCopies();
     if (!running.size) for (const [event, listener] of LISTENERS) process.on(event, listener);
     running.add(this);
   }

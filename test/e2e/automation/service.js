@@ -77,13 +77,13 @@ async function twenty() {
   const before = listeners();
 
   const calls = [];
-  const started = [];
-  const onEvent = ({ resourcePreEvent }) => resourcePreEvent && started.push(...descendantsOf(process.pid));
+  const started = new Map();
+  const onEvent = ({ resourcePreEvent }) => resourcePreEvent && descendantsOf(process.pid).forEach((row) => started.set(row.pid, row));
   const call = async (name, options) => {
     const outcome = await outcomeOf(guardedUp(it.stack, { ...options, onEvent }));
     // Pulumi's runner of policy packs keeps one cache there, for all runs.
     const files = [...recordsIn(home), ...fs.readdirSync(temporary).filter((file) => !file.startsWith("ts-node-"))];
-    const left = { locks: locksOf(it), processes: stillRunning(started), files };
+    const left = { locks: locksOf(it), processes: stillRunning([...started.values()]), files };
     calls.push({ call: name, ...outcome, left, listeners: listeners() });
     wake?.();
     await sleep(10);
@@ -93,7 +93,7 @@ async function twenty() {
     await call(name, options);
     await call(`after it ${name}`, { program: async () => (part("a"), { after: name }) });
   }
-  return { before, calls, processesSeen: started.length };
+  return { before, calls, processesSeen: started.size };
 }
 
 /** Three stacks, two of one name. One program fails while the other two are in the middle of their updates. */
