@@ -57,15 +57,16 @@ async function twenty() {
       },
     },
     "never finishes": { program: never, idleMs: 2000 },
-    "times out, then wakes": {
-      async program() {
+    "times out": { program: never, timeoutMs: 2500 },
+    "is aborted, and wakes later": {
+      program: inUpdate(async () => {
+        aborting.abort(new Error("shutting down"));
         await new Promise((resolve) => (wake = resolve));
         part("late");
         Promise.reject(new Error("a late rejection"));
-      },
-      timeoutMs: 4000,
+      }),
+      signal: aborting.signal,
     },
-    "is aborted": { program: inUpdate(() => (aborting.abort(new Error("shutting down")), never())), signal: aborting.signal },
     "is blocked": { program: async () => void part("a"), settings: { "require-protect": { types: ["test:index:Part"] } } },
     "loses its CLI": { program: inUpdate(() => (process.kill(cli(), "SIGKILL"), never())) },
     "has a frozen CLI": { program: inUpdate(() => (process.kill(cli(), "SIGSTOP"), fail())), graceMs: 100 },

@@ -1,0 +1,126 @@
+// Tries every cell of the table "What is stopped" in docs/automation.md.
+const assert = require("node:assert/strict");
+const fs = require("node:fs");
+const path = require("node:path");
+const { test } = require("node:test");
+const { LocalWorkspace } = require("@pulumi/pulumi/automation");
+const yaml = require("js-yaml");
+const { guardedUp } = require("../../dist/src/automation");
+const { attempt, lab, must, shopProgram, violated, violations } = require("../rig");
+
+const GUARDED = ["Deployment/web", "Namespace", "PersistentVolumeClaim/uploads"];
+const mode = (name) => ({ "preview-before-update": { mode: name } });
+
+function protectedShop(it) {
+  const { resources } = shopProgram()(it);
+  for (const resource of Object.values(resources)) resource.options = { ...resource.options, protect: resource !== resources.cluster };
+  return { resources };
+}
+
+const REMOVAL = { next: {}, policies: ["no-guarded-removal"] };
+const COLUMNS = {
+  "downgrade or replacement": {
+    next: shopProgram({ version: "4.18.0", kubeconfig: { host: "localhost" } }),
+    policies: ["no-provider-downgrade", "no-provider-replacement"],
+  },
+  removal: REMOVAL,
+  "removal, `require`": { ...REMOVAL, settings: mode("require") },
+  "removal, `run`": { ...REMOVAL, settings: mode("run") },
+  // In a preview the engine's refusal comes before the stack's policies.
+  "removal, `require-protect`": { ...REMOVAL, program: protectedShop, settings: { "require-protect": { types: ["kubernetes:*"] } } },
+};
+
+const cli = (...args) => (it, config) => it.pulumi([...args, "--policy-pack", lab.pack, "--policy-pack-config", config]);
+const ROWS = {
+  "`pulumi preview`": cli("preview"),
+  "`pulumi up`": cli("up", "--yes"),
+  "`pulumi up --skip-preview`": cli("up", "--yes", "--skip-preview"),
+  "`stack.up`": (it, config) => attempt((io) => it.stack.up({ ...io, policyPacks: [lab.pack], policyPackConfigs: [config] })),
+  "`guardedUp`": (it, settings) => attempt((io) => guardedUp(it.stack, { ...io, settings })),
+  "`pulumi destroy`": (it) => it.pulumi(["destroy", "--yes"]),
+};
+
+/** What each word in a cell claims of the run. All but "lost" also claim that every object is still there. */
+const WORDS = {
+  stopped: (run, { policies }) => policies.forEach((policy) => assert.ok(violations(run).includes(policy), run.output)),
+  refused: (run) => assert.deepEqual([violated(run), /has no passing preview/.test(run.output)], [["preview-before-update"], true], run.output),
+  protected: (run) => assert.match(run.output, /cannot be deleted\s+because it is protected/),
+  "**lost**": (run) => assert.equal(run.verdict, "pass", run.output),
+};
+
+function readTable() {
+  const section = fs.readFileSync(path.join(lab.pack, "docs/automation.md"), "utf8").split("## What is stopped")[1];
+  const [[, ...columns], , ...rows] = /(^\|.*\n)+/m.exec(section)[0].trim().split("\n").map((line) => line.split("|").slice(1, -1).map((cell) => cell.trim()));
+  assert.deepEqual([columns, rows.map(([row]) => row)], [Object.keys(COLUMNS), Object.keys(ROWS)]);
+  return rows.flatMap(([row, ...words]) => words.map((word, index) => ({ row, column: columns[index], word })));
+}
+
+async function deploy(program = shopProgram()) {
+  const it = await lab.project({ program });
+  await must(it.pulumi(["up", "--yes", "--skip-preview"]));
+  const stack = await LocalWorkspace.selectStack({ workDir: it.workDir, stackName: it.stackName }, { envVars: it.envVars });
+  return Object.assign(it, { stack, deployed: it.liveObjects() });
+}
+
+// A run that is stopped changes nothing, so one stack serves for all of them.
+const shared = new Map();
+const sharedStack = (program) => shared.get(program) ?? shared.set(program, deploy(program)).get(program);
+
+async function tryCell(row, column, word) {
+  const { program, next, settings = {} } = COLUMNS[column];
+  const it = await (word === "**lost**" ? deploy(program) : sharedStack(program));
+  it.declare(next);
+  const run = await ROWS[row](it, it.write("holdfast.json", settings));
+  WORDS[word](run, COLUMNS[column]);
+  const lost = it.lostSince(it.deployed).map((label) => label.replace(`/${it.tag}`, ""));
+  assert.deepEqual([run.verdict === "pass", lost], word === "**lost**" ? [true, GUARDED] : [false, []]);
+}
+
+let destroyed;
+for (const { row, column, word } of readTable()) {
+  test(`${row}, ${column}: ${word.replaceAll("*", "")}`, async () => {
+    if (word === "does not apply") {
+      const { code, output } = await (await sharedStack()).pulumi(["destroy", "--policy-pack", lab.pack]);
+      return assert.deepEqual([code !== 0, /unknown flag: --policy-pack/.test(output)], [true, true]);
+    }
+    // `destroy` takes no pack, and so no settings: its three losses are one and the same run.
+    if (row === "`pulumi destroy`" && word === "**lost**") return (destroyed ??= tryCell(row, "removal", word));
+    await tryCell(row, column, word);
+  });
+}
+
+test("with `run`, a harmless change deploys under `up --skip-preview`", async () => {
+  const it = await sharedStack();
+  it.declare(shopProgram({ image: "web:2" }));
+  const run = await ROWS["`pulumi up --skip-preview`"](it, it.write("holdfast.json", mode("run")));
+  assert.equal(run.verdict, "pass", run.output);
+  assert.match(run.output, /1 updated/);
+});
+
+test("with `run`, an inline program is refused under `stack.up` and deploys under `guardedUp`", async () => {
+  const it = await lab.stack();
+  const settings = it.write("holdfast.json", mode("run"));
+  const refused = await ROWS["`stack.up`"](it, settings);
+  WORDS.refused(refused);
+  assert.match(refused.output, /inline/);
+  const run = await ROWS["`guardedUp`"](it, settings);
+  assert.equal(run.verdict, "pass", run.output);
+});
+
+test("the example workflow's steps deploy a harmless change, with one preview", async () => {
+  const it = await sharedStack();
+  const example = path.join(lab.pack, "examples/github-actions");
+  it.declare(shopProgram({ image: "web:3" }));
+  it.write("holdfast.json", fs.readFileSync(path.join(example, "holdfast.json"), "utf8"));
+  fs.mkdirSync(path.join(it.workDir, "node_modules"));
+  fs.symlinkSync(lab.pack, path.join(it.workDir, "node_modules/pulumi-holdfast"));
+
+  const { steps } = yaml.load(fs.readFileSync(path.join(example, "deploy.yml"), "utf8")).jobs.deploy;
+  let run;
+  for (const { command, policyPacks, policyPackConfigs } of steps.filter(({ uses }) => uses?.startsWith("pulumi/actions")).map((step) => step.with)) {
+    run = await attempt((io) => it.stack[command]({ ...io, policyPacks: [policyPacks], policyPackConfigs: [policyPackConfigs] }));
+    assert.equal(run.verdict, "pass", run.output);
+  }
+  assert.match(run.output, /1 updated/);
+  assert.doesNotMatch(run.output, /Holdfast ran one/);
+});
