@@ -39,12 +39,10 @@ export function pinOf({ name, own }: ProviderView): string {
 
 /** The deployed version that `next` falls below. One that a second SDK still supplies may be that SDK's, unless all else falls too. */
 function fallOf({ own, copies }: ProviderView, next: readonly Sighting[]): { from: string; to: Sighting } | undefined {
-  const [lowest] = next.toSorted(byVersion);
-  if (!lowest) return undefined;
   const allFall = own.every((version) => next.every((candidate) => isBelow(candidate, version)));
   const isSupplied = (version: string): boolean => [...next, ...copies].some((sdk) => sdk.version === version);
-  const from = own.findLast((version) => isBelow(lowest, version) && (allFall || !isSupplied(version)));
-  return from ? { from, to: lowest } : undefined;
+  return own.filter((version) => allFall || !isSupplied(version)).toReversed()
+    .flatMap((from) => next.toSorted(byVersion).filter((to) => isBelow(to, from)).map((to) => ({ from, to })))[0];
 }
 
 /** Who is to blame for `bad`, and how to reach `target`: by installing what the files ask for, if that is enough, else by changing them. */

@@ -1,3 +1,4 @@
+import { exportStack } from "../../state/export-stack";
 import { diagnose, finding, pinOf, secondCopy } from "./diagnose";
 import { Files, shown, shownPlace } from "./files";
 import { surveyDotnet } from "./languages/dotnet";
@@ -24,7 +25,7 @@ const LANGUAGES = new Map<string | undefined, { survey(context: Context): Survey
 ]);
 const NOTHING: Survey = { manager: "", declared: [], locked: [], installed: [], copies: [], notes: [], pin: () => ({}) };
 
-export async function examine(directory: string, stackName: string | undefined, env: NodeJS.ProcessEnv): Promise<Report> {
+export async function examine(directory: string, stackName: string | undefined, env: NodeJS.ProcessEnv, read = exportStack): Promise<Report> {
   const files = new Files();
   const project = findProject(directory, files);
   const context = { project, files, env };
@@ -36,7 +37,7 @@ export async function examine(directory: string, stackName: string | undefined, 
   }
   // The CLI would hang on a pipe, or swell on an alias bomb, where the doctor only refused it.
   const mayAsk = survey.aboutOnlyReads && !files.unreadable.length;
-  const [stack, requested] = await Promise.all([readStack(context, stackName), mayAsk ? pluginsRequested(context) : []]);
+  const [stack, requested] = await Promise.all([readStack(context, stackName, read), mayAsk ? pluginsRequested(context) : []]);
   const views = compareProviders(survey, stack, requested, pluginsOnDisk(context));
 
   const { unread } = stack;

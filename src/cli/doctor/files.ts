@@ -32,8 +32,9 @@ export class Files {
     return this.read(file, (text) => asTable(parseJson(text)));
   }
 
+  /** Where Pulumi takes YAML, it takes JSON too. */
   yaml(file: string): unknown {
-    return this.read(file, (text) => asTable(parseYaml(text)));
+    return file.endsWith(".json") ? this.json(file) : this.read(file, (text) => asTable(parseYaml(text)));
   }
 
   toml(file: string): unknown {

@@ -4,6 +4,9 @@ import type { Stack } from "./stack";
 import type { Copy, Sighting, Survey } from "./types";
 import { admits, byVersion } from "./versions";
 
+/** The core SDK, and the dynamic providers that are part of it. */
+const BUILT_IN = new Set([CORE, "pulumi-nodejs", "pulumi-python"]);
+
 /** Everything known of one provider. */
 export interface ProviderView {
   readonly name: string;
@@ -25,7 +28,7 @@ export interface ProviderView {
 export function compareProviders(survey: Survey, stack: Stack, requested: readonly Sighting[], plugins: readonly Sighting[]): ProviderView[] {
   const seen = [...requested, ...survey.installed, ...survey.declared, ...survey.locked].map(({ provider }) => provider);
   // The engine's spelling of a name comes first.
-  const names = distinct([...stack.providers.map(([name]) => name), ...seen], providerKey).filter((name) => name !== CORE).sort();
+  const names = distinct([...stack.providers.map(([name]) => name), ...seen], providerKey).filter((name) => !BUILT_IN.has(name)).sort();
   return names.map((name) => {
     const isIt = (other: string): boolean => providerKey(other) === providerKey(name);
     const only = <T extends Sighting>(sightings: readonly T[]): T[] => sightings.filter(({ provider }) => isIt(provider));

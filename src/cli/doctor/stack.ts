@@ -4,7 +4,7 @@ import { CannotJudge } from "../../model/errors";
 import type { Deployed } from "../../model/resources";
 import { isDefaultProvider, isProviderType, packageOf, parseUrn, splitReference, versionInName } from "../../model/urn";
 import { knownText } from "../../model/values";
-import { exportStack } from "../../state/export-stack";
+import type { exportStack } from "../../state/export-stack";
 import { exists } from "./files";
 import { textAt } from "./formats/data";
 import type { DeployedVersion } from "./report";
@@ -22,16 +22,17 @@ export interface Stack {
   readonly unread?: { readonly reason: string; readonly remedy: string | undefined; readonly isFault: boolean };
 }
 
-export async function readStack({ project, env }: Context, name: string | undefined): Promise<Stack> {
+export async function readStack({ project, env }: Context, name: string | undefined, read: typeof exportStack): Promise<Stack> {
   const unread = (reason: string, remedy: string | undefined, isFault: boolean): Stack =>
     ({ name, providers: [], unread: { reason, remedy, isFault: isFault || name !== undefined } });
   if (!project.file && !name) return unread("there is no Pulumi.yaml", "Name one in full with --stack.", false);
+  if (project.file && !project.document) return unread("the project file cannot be read", undefined, false);
   // With no login at all the CLI turns to Pulumi Cloud, where a recent one may sign up for an account.
   const isLoggedIn = env.PULUMI_BACKEND_URL || env.PULUMI_ACCESS_TOKEN || textAt(project.document, "backend", "url") ||
     exists(path.join(env.PULUMI_CREDENTIALS_PATH || pulumiHome(env), "credentials.json"));
   if (!isLoggedIn) return unread("Pulumi is not logged in to a backend", "Run `pulumi login`.", false);
   try {
-    const resources = await exportStack({ stack: name, showSecrets: false, cwd: project.root, env, timeoutMs: TIMEOUT_MS });
+    const resources = await read({ stack: name, showSecrets: false, cwd: project.root, env, timeoutMs: TIMEOUT_MS });
     return { name: name ?? parseUrn(resources[0]?.urn ?? "")?.stack, providers: providersIn(resources) };
   } catch (error) {
     if (!(error instanceof CannotJudge)) throw error;

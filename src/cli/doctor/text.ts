@@ -43,8 +43,9 @@ function rowsOf({ deployed, declared, locked, installed, requested, plugins, nex
   ];
 }
 
-function describeUse({ provider, resources, broughtBy }: DeployedVersion): string {
-  return `provider "${provider}", ${resources} resource${resources === 1 ? "" : "s"}${broughtBy ? `; chosen by ${broughtBy}, so not compared` : ""}`;
+function describeUse({ version, provider, resources, broughtBy }: DeployedVersion): string {
+  const aside = broughtBy ? `; chosen by ${broughtBy}, so not compared` : version ? "" : "; not compared";
+  return `provider "${provider}", ${resources} resource${resources === 1 ? "" : "s"}${aside}`;
 }
 
 function table(rows: readonly Row[]): string[] {
@@ -63,5 +64,6 @@ function conclusion({ verdict, stack, providers, findings }: Report, paint: Pain
   if (verdict === "unknown") return paint(RED, "The doctor cannot tell whether the next preview would be a downgrade.");
   if (!stack.read) return "With no stack, nothing was compared with what is deployed.";
   if (!providers.some(({ deployed }) => deployed.length)) return paint(GREEN, "The stack has no provider yet, so there is nothing to downgrade.");
-  return paint(GREEN, `No downgrade in the next preview on this machine${findings.some(({ kind }) => kind === "no-sdk") ? ", among the providers compared" : ""}.`);
+  const isPartial = findings.some(({ kind }) => kind === "no-sdk") || providers.some(({ deployed }) => deployed.some(({ version }) => !version));
+  return paint(GREEN, `No downgrade in the next preview on this machine${isPartial ? ", among the providers compared" : ""}.`);
 }

@@ -26,7 +26,7 @@ export function parsePnpmLock(text: string): NodeLock {
     const entry = ["dependencies", "devDependencies", "optionalDependencies"].map((group) => at(importer, group, name)).find(Boolean);
     // Peers follow the version, after `(` or in older files `_`. An alias puts the real name before it.
     const reference = textAt(entry, "version") ?? textAt(entry);
-    return reference && (/^(?:\/?(?:@[\w.-]+\/)?[\w.-]+[@/])?(\d+\.\d+\.\d[^(_]*)/.exec(reference)?.[1] ?? reference);
+    return reference && (/^(?:\/?(?:@[\w.-]+\/)?[\w.-]+[@/])??(\d+\.\d+\.\d[^(_]*)/.exec(reference)?.[1] ?? reference);
   };
 }
 

@@ -37,7 +37,7 @@ export function surveyNode({ project, files }: Context): Survey | undefined {
   const manifestFile = findUp(project.programDirectory, "package.json", "package.yaml");
   if (!manifestFile) return undefined;
   const home = path.dirname(manifestFile);
-  const manifest = manifestFile.endsWith(".json") ? files.json(manifestFile) : files.yaml(manifestFile);
+  const manifest = files.yaml(manifestFile);
   const chosen = MANAGERS.find(({ name }) => name === project.option("packagemanager"));
   const nearestLock = findUp(home, ...(chosen?.locks ?? ALL_LOCKS));
   const manager = chosen ?? MANAGERS.find(({ locks }) => locks.includes(path.basename(nearestLock ?? ""))) ?? NPM;
