@@ -185,7 +185,7 @@ describe("YAML", () => {
   test("the program names no version", async () => {
     folder({ "Pulumi.yaml": pulumiYaml("yaml", undefined, { resources: resources() }) });
     const found = await report({ deployed });
-    assert.deepEqual([found.verdict, found.kinds], ["pass", ["unpinned"]]);
+    assert.deepEqual([found.verdict, found.kinds, (await report()).kinds], ["unknown", ["unknown-version"], ["unpinned"]]);
     assert.match(found.findings[0].advice, /version: 4\.25\.0/);
   });
 });

@@ -34,8 +34,11 @@ export function surveyYaml({ project, files }: Context): Survey | undefined {
   const all = distinct([...inProgram, ...packages].filter(({ provider }) => provider !== CORE), ({ provider, text }) => `${provider} ${text}`);
   const versioned = new Set(all.filter(({ text }) => text !== ANY.text).map(({ provider }) => provider));
   const declared = all.filter(({ provider, text }) => text !== ANY.text || !versioned.has(provider));
+  // With no version the engine takes the newest plugin that it finds, on whatever machine it runs.
+  const unlocked = declared.filter(({ provider }) => locked.every((held) => held.provider !== provider));
+  const next = [...locked, ...unlocked].map((found) => (found.text === ANY.text ? { ...found, text: "any installed plugin", range: undefined } : found));
   return {
-    manager: "YAML", declared, locked, installed: [], copies: [], aboutOnlyReads: !isCompiled,
+    manager: "YAML", declared, locked, next, installed: [], copies: [], aboutOnlyReads: !isCompiled,
     notes: isCompiled ? ["The program comes from a compiler, which the doctor does not run."] : [],
     pin: ({ provider }, version) => locked.some((held) => held.provider === provider)
       ? { commands: [["pulumi", "package", "add", `${provider}@${version}`]], cwd: project.root }
