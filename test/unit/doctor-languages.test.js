@@ -54,6 +54,11 @@ describe("Go", () => {
     assert.deepEqual([found.findings[0].advice, found.command], [`Import ${SDK} in place of ${BASE}/v3, then run:`, `go get ${SDK}@v4.25.0`]);
   });
 
+  test("Pulumi runs a binary that was built earlier", async () => {
+    folder({ ...project(`require ${SDK} v4.25.0`), "Pulumi.yaml": pulumiYaml("go", { binary: "bin/shop" }) });
+    assert.match((await report({ deployed })).text, /prebuilt binary/);
+  });
+
   test("the version is a commit", async () => {
     folder(project(`require ${SDK} v4.0.0-20260115033456-f47bc2d6f199`));
     assert.equal((await report({ deployed })).verdict, "unknown");

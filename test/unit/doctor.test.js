@@ -110,6 +110,7 @@ describe("the stack and the project", () => {
     folder({
       ...node("4.25.0"), ...plugin("4.10.0"), ...plugin("4.9.1"), ...plugin("4.25.0"), "bin/pulumi-resource-kubernetes": "",
       "home/.pulumi/plugins/resource-kubernetes-v4.25.0.partial": "", "home/.pulumi/plugins/resource-kubernetes-v4.9.1.lock": "",
+      "home/.pulumi/plugins/resource-kubernetes-v4.9.1.lastused": "",
     });
     const found = await report({ env: { PATH: path.resolve("bin") } });
     assert.deepEqual(found.providers[0].plugins.map(({ version }) => version), ["4.9.1", "4.10.0"]);
@@ -161,7 +162,7 @@ describe("files that cannot be read", () => {
     folder(node("4.25.0"));
     if (process.platform === "win32") fs.mkdirSync("package-lock.json");
     else execFileSync("mkfifo", ["package-lock.json"]);
-    assert.match((await report()).text, /package-lock\.json could not be read: it is not a regular file/);
+    assert.match((await report()).text, /package-lock\.json could not be read: it is .*, not a file/);
   });
 
   test("a lock file is huge", async () => {

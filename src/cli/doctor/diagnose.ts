@@ -1,4 +1,6 @@
 import semver from "semver";
+import { substituteFor as substituteUnder } from "../../../policies/no-withdrawn-provider";
+import { list } from "../../report/words";
 import { shown, shownPlace } from "./files";
 import { CORE, distinct } from "./names";
 import type { ProviderView } from "./providers";
@@ -13,7 +15,7 @@ interface Case {
   readonly isStackRead: boolean;
 }
 
-const substituteFor = (name: string, version: string): string | undefined => (name === "kubernetes" && version === "4.5.0" ? "4.5.1" : undefined);
+const substituteFor = (name: string, version: string): string | undefined => substituteUnder(name, version, {});
 
 type Words = string | readonly [message: string, ...details: string[]];
 
@@ -134,9 +136,9 @@ function staleInstall({ view, survey }: Case): Finding | undefined {
 function severalVersions({ view: { name, next } }: Case): Finding | undefined {
   const versions = distinct(next.toSorted(byVersion), ({ text }) => text);
   if (versions.length < 2) return undefined;
-  const list = versions.map((found) => `${found.text} in ${shownPlace(found)}`);
+  const places = versions.map((found) => `${found.text} in ${shownPlace(found)}`);
   const advice = "A resource that moves from the higher to the lower is downgraded, which only a preview can show. Keep one.";
-  return finding("several-versions", "warning", name, [`The program has ${versions.length} versions of ${name} at hand:`, ...list], versions[0], { advice });
+  return finding("several-versions", "warning", name, [`The program has ${versions.length} versions of ${name} at hand:`, ...places], versions[0], { advice });
 }
 
 function unpinned({ view, survey }: Case): Finding | undefined {
@@ -156,10 +158,9 @@ function noSdk({ view: { name, next, own } }: Case): Finding | undefined {
 
 export function secondCopy(copy: Copy, survey: Survey): Finding {
   const first = survey.installed.find(({ sdk }) => sdk === copy.sdk);
-  const shownDependents = copy.broughtBy.slice(0, 5).join(", ") + (copy.broughtBy.length > 5 ? ` and ${copy.broughtBy.length - 5} more` : "");
   const lines = [
     `A second copy of ${copy.sdk}, ${copy.text}, is in ${shownPlace(copy)}${first ? `; the program's own is ${first.text}` : ""}.`,
-    shownDependents && `It was brought by ${shownDependents}.`,
+    copy.broughtBy.length ? `It was brought by ${list(copy.broughtBy)}.` : "",
     copy.provider === CORE ? "" : `A resource that is made through this copy gets ${copy.provider} ${copy.text}.`,
   ] as const;
   return finding("second-copy", "warning", copy.provider === CORE ? null : copy.provider, lines, copy, copy.fix);

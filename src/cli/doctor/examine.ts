@@ -58,6 +58,7 @@ export async function examine(directory: string, stackName: string | undefined, 
     findings: findings.sort((a, b) => levels.indexOf(a.level) - levels.indexOf(b.level)),
     notes: [
       ...(unread && !unread.isFault ? [`No stack was read: ${unread.reason}. ${unread.remedy ?? ""}`.trim()] : []),
+      ...(project.option("binary") ? ["Pulumi.yaml names a prebuilt binary, which keeps the versions that it was built with. Only its sources were read."] : []),
       ...survey.notes,
       ...views.flatMap(({ name }) => pluginOverride(context, name) ?? []),
     ],

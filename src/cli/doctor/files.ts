@@ -1,12 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
-import { megabytes } from "../../model/limits";
+import { decodeText, readSmallFile } from "../../state/small-file";
 import { asTable, Malformed, parseJson, parseToml, parseYaml } from "./formats/data";
 import type { Place } from "./types";
 
 const LARGEST_FILE = 64 * 1024 * 1024;
 const ABSENT = new Set(["ENOENT", "ENOTDIR"]);
-const FAULTS: Readonly<Record<string, string>> = { EACCES: "permission is denied", EPERM: "permission is denied", ELOOP: "it is a loop of links" };
 
 export interface Unreadable extends Place {
   readonly reason: string;
@@ -25,7 +24,10 @@ export class Files {
   }
 
   read<T>(file: string, parse: (text: string) => T): T | undefined {
-    return this.#attempt(file, () => parse(readText(file)));
+    return this.#attempt(file, () => {
+      const text = readText(file);
+      return text === undefined ? undefined : parse(text);
+    });
   }
 
   json(file: string): unknown {
@@ -55,26 +57,22 @@ export class Files {
     } catch (error) {
       const { code = "", name } = error as NodeJS.ErrnoException;
       if (error instanceof Malformed) this.refuse({ path: file, line: error.line }, error.message);
-      else if (!ABSENT.has(code)) this.refuse({ path: file }, FAULTS[code] ?? `reading it failed (${code || name})`);
+      else if (!ABSENT.has(code)) this.refuse({ path: file }, `reading it gives ${code || name}`);
       return undefined;
     }
   }
 }
 
-function readText(file: string): string {
-  // Opening a pipe or a device can block, and reading one may never end.
-  const stats = fs.statSync(file);
-  if (!stats.isFile()) throw new Malformed("it is not a regular file");
-  if (stats.size > LARGEST_FILE) throw new Malformed(`it is larger than ${megabytes(LARGEST_FILE)}`);
-  const bytes = stats.size ? fs.readFileSync(file) : Buffer.alloc(0);
-  // PowerShell's `pip freeze > requirements.txt` writes UTF-16.
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
-  const text = new TextDecoder(encoding).decode(bytes);
-  if (text.includes("\0")) throw new Malformed("it is not text, or is UTF-16 without a byte order mark");
+function readText(file: string): string | undefined {
+  const found = readSmallFile(file, LARGEST_FILE);
+  if (!found) return undefined;
+  if ("why" in found) throw new Malformed(found.why);
+  const text = decodeText(found.bytes);
+  if (text.includes("\0")) throw new Malformed("it is not text");
   return text.replace(/\r\n?/g, "\n");
 }
 
-/** True for a broken link too, so that reading it reports the fault. */
+/** True for a loop of links too, so that reading it reports the fault. */
 export function exists(file: string): boolean {
   try {
     fs.lstatSync(file);

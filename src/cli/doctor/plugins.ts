@@ -15,7 +15,7 @@ export function pluginsOnDisk({ files, env }: Context): Sighting[] {
   const folder = path.join(pulumiHome(env), "plugins");
   return files.list(folder).flatMap((name) => {
     const [, provider, version = ""] = /^resource-(.+?)-v(\d+\.\d+\.\d.*)$/.exec(name) ?? [];
-    const isWhole = !/\.(lock|partial|tmp\d*)$/.test(name) && !exists(path.join(folder, `${name}.partial`));
+    const isWhole = !/\.(lock|lastused|partial|tmp\d*)$/.test(name) && !exists(path.join(folder, `${name}.partial`));
     return provider && isWhole ? [{ provider, sdk: provider, path: path.join(folder, name), ...exactSpec(version) }] : [];
   }).sort(byVersion);
 }

@@ -28,7 +28,7 @@ export interface DeployedVersion {
   /** The provider resource's name. */
   readonly provider: string;
   readonly resources: number;
-  /** The type of the packaged component that chose this version. */
+  /** The packaged component that chose this version. */
   readonly broughtBy: string | null;
 }
 

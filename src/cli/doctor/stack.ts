@@ -1,15 +1,17 @@
 import os from "node:os";
 import path from "node:path";
+import { DeployedStack } from "../../forecast/deployed-stack";
+import type { World } from "../../forecast/world";
 import { CannotJudge } from "../../model/errors";
 import type { Deployed } from "../../model/resources";
-import { isDefaultProvider, isProviderType, packageOf, parseUrn, splitReference, versionInName } from "../../model/urn";
-import { knownText } from "../../model/values";
+import { isDefaultProvider, packageOf, parseUrn } from "../../model/urn";
+import { versionOf } from "../../model/versions";
+import { componentBehind } from "../../report/versions";
 import type { exportStack } from "../../state/export-stack";
 import { exists } from "./files";
 import { textAt } from "./formats/data";
 import type { DeployedVersion } from "./report";
 import type { Context } from "./types";
-import { toSemver } from "./versions";
 
 const TIMEOUT_MS = 120_000;
 /** Failures that mean there is no stack to read, as against one that could not be read. */
@@ -46,12 +48,12 @@ export function pulumiHome(env: NodeJS.ProcessEnv): string {
 }
 
 function providersIn(resources: readonly Deployed[]): [string, DeployedVersion][] {
-  const live = resources.filter((resource) => !resource.pendingDeletion);
-  return live.filter(({ type }) => isProviderType(type)).flatMap((provider): [string, DeployedVersion][] => {
-    const users = live.filter(({ providerReference }) => providerReference && splitReference(providerReference).urn === provider.urn);
-    if (!users.length && isDefaultProvider(provider.name)) return [];
-    const version = toSemver(knownText(provider.inputs.version) ?? versionInName(provider.name) ?? "") ?? null;
-    const broughtBy = parseUrn(provider.urn)?.parentTypes.find((type) => packageOf(type) === "eks") ?? null;
-    return [[packageOf(provider.type), { version, provider: provider.name, resources: users.length, broughtBy }]];
+  const stack = new DeployedStack(resources);
+  return stack.providers.flatMap((provider): [string, DeployedVersion][] => {
+    const users = stack.under(provider).length;
+    // Such a provider holds nothing that a lower version could harm.
+    if (!users && (provider.pendingDeletion || isDefaultProvider(provider.name))) return [];
+    const broughtBy = componentBehind(provider, { stack } as World) ?? null;
+    return [[packageOf(provider.type), { version: versionOf(provider) ?? null, provider: provider.name, resources: users, broughtBy }]];
   });
 }

@@ -1,5 +1,6 @@
 import path from "node:path";
 import { plain } from "../../report/escape";
+import { count } from "../../report/words";
 import { shown, shownPlace } from "./files";
 import type { DeployedVersion, Finding, ProviderReport, Report, Source } from "./report";
 
@@ -45,7 +46,7 @@ function rowsOf({ deployed, declared, locked, installed, requested, plugins, nex
 
 function describeUse({ version, provider, resources, broughtBy }: DeployedVersion): string {
   const aside = broughtBy ? `; chosen by ${broughtBy}, so not compared` : version ? "" : "; not compared";
-  return `provider "${provider}", ${resources} resource${resources === 1 ? "" : "s"}${aside}`;
+  return `provider "${provider}", ${count(resources, "resource")}${aside}`;
 }
 
 function table(rows: readonly Row[]): string[] {
