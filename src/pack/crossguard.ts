@@ -29,3 +29,20 @@ export function toPolicy(rule: Rule): HoldfastPolicy {
     validateStack: async (args, report) => deliver(await session().onStack(rule, args), report, args, ({ urn }) => urn || undefined),
   };
 }
+
+/**
+ * The same policy for a pack that calls all of them in order. The SDK deserialises a resource, or the whole stack, anew for each
+ * callback, so this one has none while it has nothing to report. An SDK that looked only once would find both, and just be slower.
+ */
+export function toLeanPolicy(rule: Rule): ResourceValidationPolicy & Partial<StackValidationPolicy> {
+  const policy = toPolicy(rule);
+  return {
+    ...policy,
+    get validateResource() {
+      return session().isIdle(rule) ? [] : policy.validateResource;
+    },
+    get validateStack() {
+      return session().isIdle(rule) ? undefined : policy.validateStack;
+    },
+  };
+}

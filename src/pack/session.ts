@@ -13,17 +13,29 @@ import { ROOT_TYPE } from "../model/urn";
 import { localHost } from "../state/host";
 import { Arguments, settled } from "./arguments";
 import { stackConfigFrom, stackFrom } from "./environment";
+import { Outbox } from "./outbox";
 import { gateUpdate, recordPreview } from "./preview-gate";
 import { Receipts } from "./receipts";
 import { Workplace } from "./workplace";
+
+const STACK = "";
+
+/** A resource's forecast, and how many of the policies have judged it. */
+interface Visit {
+  readonly step: Step | { error: unknown } | undefined;
+  judged: number;
+}
 
 /** One preview or update, as CrossGuard's callbacks show it. The engine starts a new process for each. */
 export class Session {
   readonly judge: Judge;
   readonly #arguments = new Arguments();
+  /** The enabled policies, in the order in which they were first called. */
+  readonly #rules: Rule[] = [];
   readonly #started = new Set<Rule>();
-  readonly #steps = new Map<string, Step | { error: unknown }>();
-  #endings: Map<Rule, Finding[]> | undefined;
+  readonly #visits = new Map<string, Visit>();
+  readonly #outbox = new Outbox();
+  #finished: Promise<void> | undefined;
   #workplace: Workplace | undefined;
   #clean = true;
 
@@ -35,23 +47,38 @@ export class Session {
     if (stack && preview) new Receipts(stack, env).take();
   }
 
+  /** The first callback for a resource judges it for every policy met so far. */
   async onResource(rule: Rule, args: ResourceValidationArgs): Promise<Finding[]> {
     const ready = this.#enrol(rule, args);
     // A preview's program and providers start while the state is being read. An update must wait: its root is the last safe place to stop.
     if (args.type === ROOT_TYPE && this.judge.preview) return [];
     await ready;
-    const findings = this.#started.has(rule) ? [] : await this.#start(rule);
-    return this.#noted(args.type === ROOT_TYPE ? findings : [...findings, ...this.#judgeResource(rule, args)]);
+    const visit = this.#visits.get(args.urn) ?? { step: args.type === ROOT_TYPE ? undefined : this.#observe(args), judged: 0 };
+    this.#visits.set(args.urn, visit);
+    for (const each of this.#rules.slice(visit.judged)) {
+      visit.judged++;
+      if (!this.#started.has(each)) this.#post(each, args.urn, await this.#start(each));
+      if (visit.step) this.#post(each, args.urn, "error" in visit.step ? this.#fault(each, visit.step.error) : this.judge.onResource(each, visit.step));
+    }
+    return this.#outbox.take(rule, args.urn);
   }
 
   async onStack(rule: Rule, args: StackValidationArgs): Promise<Finding[]> {
     await this.#enrol(rule, args);
-    this.#endings ??= await this.#finish(args);
-    return this.#endings.get(rule) ?? this.#start(rule);
+    await (this.#finished ??= this.#finish(args));
+    return [...(await this.#start(rule)), ...this.#outbox.take(rule, STACK)];
+  }
+
+  /** Whether this policy's callback can be left out, because the first policy's has done its work and found nothing. */
+  isIdle(rule: Rule): boolean {
+    return this.judge.stack !== undefined && this.judge.isEnabled(rule.name) && rule !== this.#rules[0] && !this.#outbox.holdsFor(rule);
   }
 
   #enrol(rule: Rule, args: { getConfig<Options extends object>(): Options }): Promise<void> {
-    if (!this.judge.isEnabled(rule.name)) this.judge.configure(rule, { level: rule.level, options: args.getConfig<Record<string, unknown>>() });
+    if (!this.judge.isEnabled(rule.name)) {
+      this.judge.configure(rule, { level: rule.level, options: args.getConfig<Record<string, unknown>>() });
+      this.#rules.push(rule);
+    }
     return this.#ready();
   }
 
@@ -83,37 +110,28 @@ export class Session {
     return this.judge.optionsOf(previewBeforeUpdate).mode && !this.judge.unreadable ? this.#workplace : undefined;
   }
 
-  /** Every policy's callback comes with the same resource. It is forecast once. */
-  #judgeResource(rule: Rule, args: ResourceValidationArgs): Finding[] {
-    let step = this.#steps.get(args.urn);
-    if (!step) {
-      try {
-        step = this.judge.forecast.observe(this.#arguments.proposed(args));
-      } catch (error) {
-        step = { error };
-      }
-      this.#steps.set(args.urn, step);
+  #observe(args: ResourceValidationArgs): Visit["step"] {
+    try {
+      return this.judge.forecast.observe(this.#arguments.proposed(args));
+    } catch (error) {
+      return { error };
     }
-    return "error" in step ? this.#fault(rule, step.error) : this.judge.onResource(rule, step);
   }
 
   /** All policies are judged at the first stack callback, so that unused waivers and the preview's outcome are known. */
-  async #finish({ resources }: StackValidationArgs): Promise<Map<Rule, Finding[]>> {
+  async #finish({ resources }: StackValidationArgs): Promise<void> {
     const { judge } = this;
     const rules = RULES.filter((rule) => judge.isEnabled(rule.name));
-    const endings = new Map<Rule, Finding[]>();
-    for (const rule of rules) endings.set(rule, await this.#start(rule));
+    for (const rule of rules) this.#post(rule, STACK, await this.#start(rule));
     try {
       const ending = judge.forecast.finish(settled(resources));
-      for (const rule of rules) endings.get(rule)?.push(...judge.atEnd(rule, ending));
+      for (const rule of rules) this.#post(rule, STACK, judge.atEnd(rule, ending));
       judge.close();
     } catch (error) {
-      for (const rule of rules) endings.get(rule)?.push(...this.#fault(rule, error));
+      for (const rule of rules) this.#post(rule, STACK, this.#fault(rule, error));
     }
-    this.#noted([...endings.values()].flat());
     const gated = judge.preview ? this.#gatedWorkplace() : undefined;
     if (gated) recordPreview(judge, gated, this.#clean);
-    return endings;
   }
 
   /** A fault in the forecast is everyone's, and is reported once where that can be done. */
@@ -122,8 +140,8 @@ export class Session {
     return reports && !this.judge.ignoresStack ? this.judge.fault(rule, error) : [];
   }
 
-  #noted(findings: Finding[]): Finding[] {
+  #post(rule: Rule, subject: string, findings: readonly Finding[]): void {
     if (findings.some(({ level }) => level === "mandatory")) this.#clean = false;
-    return findings;
+    this.#outbox.put(rule, subject, findings);
   }
 }

@@ -1,7 +1,7 @@
 // The engine runs this file, as the package's `main`. `require("pulumi-holdfast")` gets src/index.ts, which starts nothing.
 import { PolicyPack } from "@pulumi/policy";
-import { policies } from "..";
-import { session } from "./crossguard";
+import { RULES } from "../../policies";
+import { session, toLeanPolicy } from "./crossguard";
 
 session();
 new PolicyPack("holdfast", {
@@ -9,5 +9,5 @@ new PolicyPack("holdfast", {
   description: "Stops provider downgrades and the accidental deletion of Kubernetes namespaces, workloads and volumes.",
   provider: "kubernetes",
   tags: ["kubernetes", "data-loss"],
-  policies: [...policies],
+  policies: RULES.map(toLeanPolicy),
 });
