@@ -1,0 +1,27 @@
+// Measures what the pack costs. docs/performance.md has the method.
+const os = require("node:os");
+const { setUp } = require("../setup");
+const { Failure, main } = require("../shell");
+
+const PARTS = ["small", "large", "scale", "check", "size"];
+
+main(async () => {
+  const asked = process.argv.slice(2);
+  if (asked.some((part) => !PARTS.includes(part))) throw new Failure(`usage: npm run bench -- [${PARTS.join("] [")}]`);
+  await setUp();
+  // These need the dependencies that setUp installs.
+  const { previews } = require("./previews");
+  const { check, scale } = require("./scale");
+  const { size } = require("./size");
+  const measures = { small: () => previews(10, 15), large: () => previews(1000, 3), scale, check, size };
+
+  console.log(`${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GB, ${os.type()}, Node ${process.versions.node}`);
+  let met = true;
+  for (const part of asked.length ? asked : PARTS) {
+    const { heading, rows } = await measures[part]();
+    const lines = [[...heading, "target"], [...heading, ""].map(() => "---"), ...rows.map(({ cells, ok }) => [...cells, ok ? "met" : "MISSED"])];
+    console.log(`\n${lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`);
+    met &&= rows.every(({ ok }) => ok);
+  }
+  return met ? 0 : 1;
+});

@@ -1,0 +1,18 @@
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
+const seconds = (ms) => `${(ms / 1000).toFixed(2)} s`;
+
+/** Runs the jobs in turn, starting each round with the next one, and gives each job's median time in milliseconds. */
+async function interleaved(rounds, jobs) {
+  const times = jobs.map(() => []);
+  for (let round = 0; round < rounds; round++) {
+    for (let turn = 0; turn < jobs.length; turn++) {
+      const index = (round + turn) % jobs.length;
+      const started = performance.now();
+      await jobs[index]();
+      times[index].push(performance.now() - started);
+    }
+  }
+  return times.map(median);
+}
+
+module.exports = { interleaved, median, seconds };
