@@ -7,6 +7,7 @@ import type { Configuration } from "../settings/configuration";
 import type { Settings } from "../settings/schema";
 import { parseExport } from "../state/parse-export";
 import { deploy, propose, toLiterals, type ResourceLiteral } from "./literals";
+import { refuseMistakes } from "./mistakes";
 
 export type { CasualtyReport, Finding, Verdict } from "../judge/finding";
 export type { Configuration, ResourceLiteral, Settings };
@@ -55,14 +56,17 @@ const isLiterals = (resources: Scenario["deployed"]): resources is readonly Reso
 
 /** Judges a change as the pack would, with no engine, cluster or credentials. */
 export function evaluate(scenario: Scenario): Verdict {
+  refuseMistakes(scenario);
   const { config = {}, settings, stackConfig = {}, env = {}, files = {}, preview = true, now = new Date() } = scenario;
   const exported = isLiterals(scenario.deployed) ? undefined : parseExport(scenario.deployed);
-  const fromExport = parseUrn(exported?.[0]?.urn ?? "");
+  const proposed = isLiterals(scenario.proposed) ? scenario.proposed : literalsOf(scenario.proposed);
+  // Literals without a URN must land in the same stack as those that came with one.
+  const fromExport = parseUrn([...(exported ?? (scenario.deployed as ResourceLiteral[])), ...proposed].find(({ urn }) => urn)?.urn ?? "");
   const [name = fromExport?.stack ?? "test", project = fromExport?.project ?? "project", organisation = "organization"] = scenario.stack?.split("/").reverse() ?? [];
   const stack = { organisation, project, stack: name };
 
-  const deployed = exported ?? deploy(scenario.deployed as ResourceLiteral[], stack);
-  const declared = propose(isLiterals(scenario.proposed) ? scenario.proposed : literalsOf(scenario.proposed), deployed, { ...stack, ...fromExport });
+  const deployed = exported ?? deploy(scenario.deployed as ResourceLiteral[], { ...stack, ...fromExport });
+  const declared = propose(proposed, deployed, { ...stack, ...fromExport });
   const host: Host = { env, ambientPaths: [env.KUBECONFIG ?? "~/.kube/config"], readFile: (path) => (Object.hasOwn(files, path) ? { text: files[path] ?? "" } : undefined) };
   const given = config["pack-settings"];
   return judgeWholeRun({

@@ -1,9 +1,9 @@
 import { Clusters, NO_HOST } from "../kubernetes/clusters";
 import { CLUSTER_SCOPED } from "../kubernetes/kinds";
 import { declared, kindOf } from "../kubernetes/objects";
-import { CannotJudge } from "../model/errors";
+import { append, indexBy } from "../model/collections";
 import type { Deployed, Proposed } from "../model/resources";
-import { isProviderType, packageOf, parseUrn, ROOT_TYPE } from "../model/urn";
+import { isProviderType, nameOf, packageOf, parseUrn, ROOT_TYPE } from "../model/urn";
 import { knownText } from "../model/values";
 import { quoted } from "../report/escape";
 import type { StackName } from "../settings/stack-name";
@@ -26,7 +26,8 @@ export interface ResourceLiteral {
   version?: string;
   component?: boolean;
   parent?: string;
-  aliases?: string[];
+  /** Former names or URNs. As in Pulumi, children inherit them. */
+  aliases?: (string | { name: string })[];
   /** For each input, the resources that it takes values from. */
   dependsOn?: Record<string, string[]>;
   protect?: boolean;
@@ -35,55 +36,75 @@ export interface ResourceLiteral {
   retainOnDelete?: boolean;
   replaceOnChanges?: string[];
   replaceWith?: string[];
+  deletedWith?: string;
   taint?: boolean;
+  /** Read with `.get`, and not managed. */
+  external?: boolean;
   /** Left by a failed replacement, for the next update to delete. */
   pendingDeletion?: boolean;
+  /** Deleted by a failed replacement, for the next update to create. */
+  pendingReplacement?: boolean;
+}
+
+const urnIn = ({ stack, project }: StackName, types: readonly string[], name: string): string => `urn:pulumi:${stack}::${project}::${types.join("$")}::${name}`;
+
+function childUrn(stack: StackName, parentUrn: string | undefined, type: string, name: string): string {
+  const parent = parseUrn(parentUrn ?? "");
+  return urnIn(stack, [...(parent && parent.type !== ROOT_TYPE ? [...parent.parentTypes, parent.type] : []), type], name);
 }
 
 /** Builds the state that deploying these literals would leave, default providers included. */
-export function deploy(literals: readonly ResourceLiteral[], { stack, project }: StackName): Deployed[] {
-  const urnOf = (types: readonly string[], name: string): string => `urn:pulumi:${stack}::${project}::${types.join("$")}::${name}`;
-  const root = urnOf([ROOT_TYPE], `${project}-${stack}`);
+export function deploy(literals: readonly ResourceLiteral[], stack: StackName): Deployed[] {
+  return build(literals, stack).map(({ entry }) => entry);
+}
+
+function build(literals: readonly ResourceLiteral[], stack: StackName): { entry: Deployed; literal: ResourceLiteral | undefined }[] {
+  const root = urnIn(stack, [ROOT_TYPE], `${stack.project}-${stack.stack}`);
   const clusters = new Clusters(NO_HOST);
-  const entries: Deployed[] = [];
-  const known = new Map<string, Deployed>();
-  const add = (raw: object): Deployed => {
+  const built: ReturnType<typeof build> = [];
+  const known = new Map<string, Deployed[]>();
+  const add = (raw: object, literal?: ResourceLiteral): Deployed => {
     const entry = new StateEntry(raw);
-    entries.push(entry);
-    known.set(entry.urn, entry).set(entry.name, entry);
+    if (!entry.pendingDeletion && known.get(entry.urn)?.some((other) => !other.pendingDeletion)) throw new TypeError(`Two resources have the URN ${quoted(entry.urn)}.`);
+    built.push({ entry, literal });
+    for (const key of literal ? [entry.urn, entry.name] : [entry.urn]) append(known, key, entry);
     return entry;
   };
-  const find = (name: string): Deployed => {
-    const entry = known.get(name);
-    if (!entry) throw new CannotJudge(`no resource before it in the list is called ${quoted(name)}`);
+  const find = (name: string, what: "resource" | "provider" = "resource"): Deployed => {
+    const candidates = (known.get(name) ?? []).filter(({ type }) => what === "resource" || isProviderType(type));
+    const entry = candidates.at(-1);
+    if (!entry) throw new TypeError(`No ${what} is called ${quoted(name)}. It must stand in the list before those that name it.`);
+    const urns = new Set(candidates.map(({ urn }) => urn));
+    if (urns.size > 1) throw new TypeError(`Several resources are called ${quoted(name)}. Name one by its URN: ${[...urns].map(quoted).join(" or ")}.`);
     return entry;
   };
   const defaultProvider = ({ type, version }: ResourceLiteral): Deployed => {
     const providerType = `pulumi:providers:${packageOf(type)}`;
-    const urn = urnOf([providerType], version ? `default_${version.replace(/[.+-]/g, "_")}` : "default");
-    return known.get(urn) ?? add({ urn, type: providerType, id: "default", custom: true, inputs: { version } });
+    const urn = urnIn(stack, [providerType], version ? `default_${version.replace(/[.+-]/g, "_")}` : "default");
+    return known.get(urn)?.at(-1) ?? add({ urn, type: providerType, id: "default", custom: true, inputs: { version } });
   };
 
   for (const literal of literals) {
     const { type, name, version, component = type === ROOT_TYPE, dependsOn = {} } = literal;
-    const parent = literal.parent === undefined ? undefined : parseUrn(find(literal.parent).urn);
-    const provider = isProviderType(type) || component ? undefined : literal.provider === undefined ? defaultProvider(literal) : find(literal.provider);
+    const parent = type === ROOT_TYPE ? undefined : literal.parent === undefined ? root : find(literal.parent).urn;
+    const provider = isProviderType(type) || component ? undefined : literal.provider === undefined ? defaultProvider(literal) : find(literal.provider, "provider");
     const propertyDependencies = Object.fromEntries(Object.entries(dependsOn).map(([key, names]) => [key, names.map((other) => find(other).urn)]));
     const raw = {
       ...literal,
-      urn: literal.urn ?? urnOf([...(parent && parent.type !== ROOT_TYPE ? [...parent.parentTypes, parent.type] : []), type], name),
+      urn: literal.urn ?? childUrn(stack, parent, type, name),
       custom: !component,
-      parent: type === ROOT_TYPE ? undefined : literal.parent === undefined ? root : find(literal.parent).urn,
+      parent,
       provider: provider && `${provider.urn}::${provider.id}`,
       inputs: isProviderType(type) && version ? { ...literal.inputs, version } : literal.inputs,
       propertyDependencies,
       dependencies: Object.values(propertyDependencies).flat(),
       replaceWith: literal.replaceWith?.map((other) => find(other).urn),
+      deletedWith: literal.deletedWith && find(literal.deletedWith).urn,
       delete: literal.pendingDeletion,
     };
-    add({ ...raw, id: literal.id ?? idOf(new StateEntry(raw), provider, clusters) });
+    add({ ...raw, id: literal.id ?? idOf(new StateEntry(raw), provider, clusters) }, literal);
   }
-  return entries;
+  return built;
 }
 
 function idOf(resource: Deployed, provider: Deployed | undefined, clusters: Clusters): string {
@@ -94,15 +115,25 @@ function idOf(resource: Deployed, provider: Deployed | undefined, clusters: Clus
   return CLUSTER_SCOPED.has(kind.groupKind) ? name : `${namespace}/${name}`;
 }
 
-/** The literals as the engine would show them to a policy. An alias is a deployed resource's name or URN. */
+/** The literals as the engine would show them to a policy. It shows no `.get`. */
 export function propose(literals: readonly ResourceLiteral[], deployed: readonly Deployed[], stack: StackName): { proposed: Proposed; dependencies: readonly string[] }[] {
-  const entries = deploy(literals, stack);
-  const providers = new Map(entries.map((entry) => [`${entry.urn}::${entry.id}`, entry]));
-  let position = 0;
-  return entries.map((entry) => {
-    const literal = literals[position]?.type === entry.type && literals[position]?.name === entry.name ? literals[position++] : undefined;
-    const aliases = (literal?.aliases ?? []).map((alias) => deployed.find((old) => old.name === alias && old.custom === entry.custom)?.urn ?? alias);
+  const built = build(literals, stack);
+  const providers = new Map(built.map(({ entry }) => [`${entry.urn}::${entry.id}`, entry]));
+  const byName = indexBy(deployed, ({ type, name }) => [`${type}::${name}`]);
+  const aliasesOf = new Map<string | undefined, string[]>();
+  return built.filter(({ entry }) => !entry.external).map(({ entry, literal }) => {
     const { urn, type, name, parent, protect, ignoreChanges, inputs, dependencies } = entry;
+    const own = (literal?.aliases ?? []).flatMap((alias) => {
+      if (typeof alias !== "string") return childUrn(stack, parent, type, alias.name);
+      return parseUrn(alias) ? alias : [childUrn(stack, parent, type, alias), ...(byName.get(`${type}::${alias}`) ?? []).map((old) => old.urn)];
+    });
+    // A child's name follows its parent's, if it begins with it.
+    const parentName = nameOf(parent ?? "");
+    const inherited = (aliasesOf.get(parent) ?? []).flatMap((former) =>
+      [urn, ...own].map(nameOf).map((each) => childUrn(stack, former, type, each.startsWith(parentName) ? nameOf(former) + each.slice(parentName.length) : each)),
+    );
+    const aliases = [...new Set([...own, ...inherited])];
+    aliasesOf.set(urn, aliases);
     const provider = providers.get(entry.providerReference ?? "");
     return { proposed: { urn, type, name, parent, protect, ignoreChanges, inputs, aliases, provider, deleteBeforeReplace: literal?.deleteBeforeReplace }, dependencies };
   });
