@@ -1,0 +1,128 @@
+// Runs many changes in one stack, each as a cell whose names all carry its tag. Whatever lets one cell hide another's result splits the batch.
+const { randomBytes } = require("node:crypto");
+const pulumi = require("@pulumi/pulumi");
+const { openStack } = require("./engine");
+const oracle = require("./oracle");
+const { inlineProgram } = require("./program");
+
+const newTag = () => `z${randomBytes(4).toString("hex")}`;
+const halves = (items) => [items.slice(0, items.length >> 1), items.slice(items.length >> 1)];
+const about = ({ tag }, items) => items.filter(({ urn }) => urn.includes(tag));
+const owns = ({ tag }, { name, namespace }) => `${namespace}/${name}`.includes(tag);
+
+/** Removed in every update. If it survives, the engine skipped its deletes. */
+const CANARY = { map: { type: "core.v1.ConfigMap", name: "cell", props: { metadata: { namespace: "default" } }, options: {} } };
+
+/** Resolves to one observation for each change, in any order. */
+async function runBatch(changes) {
+  if (!changes.length) return [];
+  const batch = new Batch(await openStack(), changes);
+  const undeployed = await batch.deploy();
+  if (undeployed.length) return [...undeployed, ...(await runBatch(changes.filter((change) => !undeployed.some((each) => each.change === change))))];
+  await batch.judge(batch.cells);
+  if (await batch.apply()) return batch.cells;
+  const [first, second] = halves(changes);
+  return [...(await runBatch(first)), ...(await runBatch(second))];
+}
+
+class Batch {
+  constructor(stack, changes) {
+    this.stack = stack;
+    this.canary = { tag: newTag(), program: CANARY };
+    this.cells = changes.map((change) => ({ change, tag: newTag() }));
+  }
+
+  /** Runs the program in which only the `changed` cells have their change. */
+  run(args, changed, { canary = true, previewOnly = false } = {}) {
+    const sides = this.cells.map((cell) => ({ tag: cell.tag, program: changed.includes(cell) ? cell.change.after : cell.change.before }));
+    const forced = changed.flatMap(({ tag, change: { before, after } }) =>
+      Object.keys(after).filter((id) => after[id].forced && before[id]).map((id) => before[id].name.replace("cell", tag)));
+    const replace = (this.urns ?? []).filter((urn) => forced.includes(urn.split("::").at(-1))).flatMap((urn) => ["--replace", urn]);
+    const program = inlineProgram([...sides, ...(canary ? [this.canary] : [])]);
+    return this.stack.pulumi([...args, ...replace], () => (previewOnly && !pulumi.runtime.isDryRun() ? Promise.reject(new Error("only previewing")) : program()));
+  }
+
+  /** Resolves to the cells that could not be deployed. */
+  async deploy() {
+    const { code, events, output } = await this.run(["up", "--yes", "--skip-preview", "--continue-on-error"], []);
+    this.urns = oracle.stepsIn(events).map(({ urn }) => urn);
+    const failed = code === 0 ? [] : this.#blame(this.cells, events);
+    if (code !== 0 && !failed.length) throw new Error(`the first deployment failed:\n${output.slice(-3000)}`);
+    return failed.map(([cell, error]) => ({ ...cell, undeployed: error }));
+  }
+
+  /** Each cell that an error names, with that error. */
+  #blame(cells, events) {
+    const errors = oracle.errorsIn(events).filter(({ message }) => !/^(error: )?(preview|update) failed$/.test(message));
+    return cells.flatMap((cell) => {
+      const error = errors.find(({ urn, message }) => cells.length === 1 || `${urn} ${message}`.includes(cell.tag));
+      return error ? [[cell, error.message]] : [];
+    });
+  }
+
+  /** Previews the cells under the pack, and hands the same preview without a pack to `holdfast check`. */
+  async judge(cells) {
+    if (!cells.length) return;
+    const split = async () => {
+      for (const half of halves(cells)) await this.judge(half);
+    };
+    let { events } = await this.run(["preview", ...this.stack.underPack], cells);
+    let failed = this.#blame(cells, events);
+    if (failed.length && cells.length > 1) {
+      // A preview stops at its first failing step. Only that of `up` can go on, and so find all such cells at once.
+      ({ events } = await this.run(["up", "--yes", "--continue-on-error", ...this.stack.underPack], cells, { previewOnly: true }));
+      failed = this.#blame(cells, events);
+      if (!failed.length) return split();
+    } else if (cells.length > 1 && oracle.errorsIn(events).some(({ message }) => !/preview failed$/.test(message))) return split();
+
+    const pack = attribute(cells, packFindings(events));
+    if (!pack) return split();
+    const record = (cell, more) => Object.assign(cell, { pack: pack.get(cell), planned: about(cell, oracle.stepsIn(events)) }, more);
+    if (failed.length) {
+      // A failing step skips the stack policies, so the others are judged again without it.
+      for (const [cell, previewError] of failed) record(cell, { previewError });
+      return this.judge(cells.filter((cell) => !cell.previewError));
+    }
+    const report = await this.stack.check((await this.run(["preview", "--json", "--show-sames"], cells)).stdout);
+    const check = attribute(cells, report.refusal ? [{ policy: "refusal", message: report.refusal }] : report.findings.filter(({ level }) => level === "mandatory"));
+    if (!check) return split();
+    for (const cell of cells) record(cell, { check: check.get(cell) });
+  }
+
+  /** Applies every change with no pack. Resolves to false if one cell's failure may have spared another's objects. */
+  async apply() {
+    const before = oracle.liveObjects();
+    const { events } = await this.run(["up", "--yes", "--skip-preview", "--continue-on-error"], this.cells, { canary: false });
+    const after = oracle.liveObjects();
+    oracle.clearAway(after.filter((object) => this.cells.some((cell) => owns(cell, object))));
+    if (this.cells.length > 1 && after.some((object) => owns(this.canary, object))) return false;
+
+    const survivors = new Set(after.map(({ uid }) => uid));
+    const errors = new Map(this.#blame(this.cells, events));
+    for (const cell of this.cells) {
+      cell.lost = before.filter((object) => owns(cell, object) && !survivors.has(object.uid));
+      cell.applied = about(cell, oracle.stepsIn(events, "resOutputsEvent"));
+      cell.updateError = errors.get(cell);
+    }
+    return true;
+  }
+}
+
+function packFindings(events) {
+  const blocking = events.flatMap(({ policyEvent }) => (policyEvent?.enforcementLevel === "mandatory" ? [policyEvent] : []));
+  return blocking.map(({ policyName, message }) => ({ policy: policyName, message: message.trim() }));
+}
+
+/** Each cell's findings, or nothing if a finding names no cell, or may stand for cells that it does not name. */
+function attribute(cells, findings) {
+  const byCell = new Map(cells.map((cell) => [cell, []]));
+  for (const { policy, message } of findings) {
+    const named = cells.filter(({ tag }) => cells.length === 1 || message.includes(tag));
+    const listsEveryCause = policy === "no-guarded-removal" && !/^ {0,2}and \d+ more$/m.test(message);
+    if (!named.length || (named.length > 1 && !listsEveryCause)) return undefined;
+    for (const cell of named) byCell.get(cell).push({ policy, message, waiver: message.match(/holdfast:(allow-\S+)/)?.[1], shared: named.length > 1 });
+  }
+  return byCell;
+}
+
+module.exports = { runBatch };

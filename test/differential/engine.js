@@ -1,0 +1,47 @@
+// Runs the CLI on an inline program. The Automation API cannot be used, since it has no `preview --json`.
+const fs = require("node:fs");
+const path = require("node:path");
+const { promisify } = require("node:util");
+const { LanguageServer } = require("@pulumi/pulumi/automation/server");
+const { LanguageRuntimeService } = require("@pulumi/pulumi/proto/language_grpc_pb");
+const { lab, run } = require("../rig");
+
+const grpc = require(require.resolve("@grpc/grpc-js", { paths: [path.dirname(require.resolve("@pulumi/pulumi"))] }));
+
+const ENGINE_ENV = { PULUMI_DEBUG_COMMANDS: "true", PULUMI_SKIP_CHECKPOINTS: "true" };
+/** With the default, a few stateless workloads may go with only a notice, and one cell's verdict would depend on the others. */
+const POLICY_CONFIG = { "no-guarded-removal": { maxStatelessRemovals: 0 } };
+
+async function openStack() {
+  const it = await lab.project({ program: { runtime: "nodejs" } });
+  const policyConfig = it.write("policy-config.json", POLICY_CONFIG);
+  let runs = 0;
+
+  /** Resolves to the CLI's result, with the engine's `events`. */
+  async function pulumi(args, program) {
+    const server = new grpc.Server({ "grpc.max_receive_message_length": -1 });
+    server.addService(LanguageRuntimeService, new LanguageServer(program));
+    const port = await promisify(server.bindAsync.bind(server))("127.0.0.1:0", grpc.ServerCredentials.createInsecure());
+    const log = it.write(`${++runs}.events`, "");
+    const started = Date.now();
+    try {
+      const result = await it.pulumi([...args, `--client=127.0.0.1:${port}`, "--exec-kind=auto.inline", "--parallel=64", `--event-log=${log}`], { env: ENGINE_ENV });
+      it.write(`${runs}.log`, `pulumi ${args.join(" ")} (${Date.now() - started} ms)\n${result.output}`);
+      if (result.code === null) throw new Error(`pulumi ${args[0]} did not end in time:\n${result.output.slice(-3000)}`);
+      return { ...result, events: fs.readFileSync(log, "utf8").split("\n").filter(Boolean).map((line) => JSON.parse(line)) };
+    } finally {
+      server.forceShutdown();
+    }
+  }
+
+  /** The report of `holdfast check`, or `{ refusal }` if it could not judge. */
+  async function check(preview) {
+    const args = [path.join(lab.pack, "dist/src/cli/main.js"), "check", "-", "--config", policyConfig, "--format", "json"];
+    const { code, stdout, stderr } = await run(process.execPath, args, { input: preview });
+    return code === 0 || code === 1 ? JSON.parse(stdout) : { refusal: stderr.trim() };
+  }
+
+  return { pulumi, check, underPack: ["--policy-pack", lab.pack, "--policy-pack-config", policyConfig] };
+}
+
+module.exports = { openStack };

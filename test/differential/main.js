@@ -1,0 +1,79 @@
+// Compares Holdfast's verdict on generated changes with what the real engine does. docs/accuracy.md has the method.
+const { randomBytes } = require("node:crypto");
+const { parseArgs } = require("node:util");
+const { setUp } = require("../../scripts/setup");
+const { Failure, main, progress } = require("../../scripts/shell");
+
+const USAGE = `usage: npm run differential -- [--seed WORD] [--count N] [--only N,N...] [--no-shrink] [--no-confirm]
+  --seed        which changes to generate; a new one each time unless given
+  --count       how many; 500 unless given
+  --only        run only the changes with these numbers
+  --no-shrink   print a disagreement as generated, without looking for a smaller pair
+  --no-confirm  do not run a disagreeing change again in a stack of its own; implies --no-shrink`;
+
+/** A policy shows 25 findings a run. A batch that passes that is split, so this is a matter of speed only. */
+const BATCH_SIZE = 40;
+const MOST_FALSE_BLOCKS = 0.01;
+const MOST_UNDEPLOYED = 0.02;
+
+function readArguments() {
+  const [text, flag] = [{ type: "string" }, { type: "boolean" }];
+  const options = { seed: text, count: text, only: text, "no-shrink": flag, "no-confirm": flag, help: flag };
+  let values;
+  try {
+    ({ values } = parseArgs({ options }));
+  } catch (error) {
+    throw new Failure(`${error.message}\n${USAGE}`);
+  }
+  const { seed = randomBytes(3).toString("hex"), count = "500", only } = values;
+  if (!/^\w[\w-]*$/.test(seed) || !/^[1-9]\d{0,4}$/.test(count) || !/^\d+(,\d+)*$/.test(only ?? "0")) {
+    throw new Failure(`a seed is letters, digits and hyphens, and the others are whole numbers.\n${USAGE}`);
+  }
+  return { ...values, seed, numbers: only ? only.split(",").map(Number) : Array.from({ length: Number(count) }, (_, index) => index) };
+}
+
+function passes(results) {
+  const share = (test, among) => among.filter(test).length / (among.length || 1);
+  const known = results.filter(({ unknown }) => unknown === false);
+  return !results.some(({ faults }) => faults.some((fault) => fault.endsWith("miss")))
+    && ["pack", "check"].every((judge) => share(({ outcome }) => outcome[judge] === "false block", known) <= MOST_FALSE_BLOCKS)
+    && share(({ undeployed }) => undeployed, results) <= MOST_UNDEPLOYED;
+}
+
+main(async () => {
+  const { seed, numbers, ...flags } = readArguments();
+  if (flags.help) return console.log(USAGE) ?? 0;
+  await setUp();
+  // These need the dependencies that setUp installs.
+  const { lab } = require("../rig");
+  const { runBatch } = require("./batch");
+  const { generate } = require("./generate");
+  const { installOperators } = require("./oracle");
+  const { assess } = require("./outcome");
+  const { describe, summarise } = require("./report");
+  const { shrink } = require("./shrink");
+
+  // The SDK rejects the outputs of a resource whose step failed. The engine's events report that.
+  process.on("unhandledRejection", () => {});
+  await lab.open();
+  installOperators();
+  progress(`Seed ${seed}, ${numbers.length} changes`);
+  const changes = numbers.map((number) => generate(seed, number)).sort((a, b) => a.refused - b.refused);
+  const size = Math.ceil(changes.length / Math.ceil(changes.length / BATCH_SIZE));
+  const results = [];
+  for (let start = 0; start < changes.length; start += size) {
+    for (let result of (await runBatch(changes.slice(start, start + size))).map(assess)) {
+      if (result.faults.length && changes.length > 1 && !flags["no-confirm"]) {
+        progress(`Change ${result.change.id} disagrees (${result.faults.join("; ")}), so it runs again alone`);
+        result = assess((await runBatch([result.change]))[0]);
+      }
+      if (result.undeployed) progress(`Change ${result.change.id} did not deploy: ${result.undeployed}`);
+      if (result.faults.length) console.log(`\n${describe(flags["no-shrink"] || flags["no-confirm"] ? result : await shrink(result), seed)}\n`);
+      results.push(result);
+    }
+    progress(`${results.length} of ${changes.length} changes run, ${results.filter(({ faults }) => faults.length).length} disagree`);
+  }
+  const ok = passes(results);
+  console.log(`\n${summarise(results)}\n\nSeed ${seed}: ${ok ? "passed" : "FAILED"}. To pass takes no miss, and at most 1% false blocks among changes with known values.`);
+  return ok ? 0 : 1;
+});

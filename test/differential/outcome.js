@@ -1,0 +1,67 @@
+// Sets what Holdfast said beside what happened.
+const oracle = require("./oracle");
+
+/** The first row that applies is the outcome. A `fault` is a disagreement. */
+const OUTCOMES = [
+  { name: "caught", means: "blocked, and a guarded object was at stake", applies: (it) => it.blocked && it.atStake },
+  { name: "passed", means: "not blocked, and none was", applies: (it) => !it.blocked && !it.atStake },
+  { name: "Helm drop", means: "not blocked, and a Helm upgrade dropped one", applies: (it) => !it.blocked && it.onlyHelmDrops },
+  { name: "preview fails", means: "a removal went unjudged, since the preview failed by itself", applies: (it) => !it.blocked && it.previewFails && it.onlyRemoves },
+  { name: "miss", means: "not blocked, and one was at stake", fault: true, applies: (it) => !it.blocked },
+  { name: "update fails", means: "blocked, and the update fails with nothing lost", applies: (it) => it.updateFails },
+  { name: "deliberate", means: "blocked for two resources on one unguarded or surviving object", applies: (it) => it.collides },
+  { name: "may", means: "blocked over an unknown value that proved harmless", applies: (it) => it.unknown && it.hedged },
+  { name: "false block", means: "blocked, and the update succeeds with nothing lost", fault: true, applies: () => true },
+];
+
+const isUnknown = ({ change, planned }) => JSON.stringify(change.after).includes("$late") || oracle.hasUnknowns(planned);
+
+/** What the update deleted, or would have had it not failed first. With unknown values, a preview's steps are only a guess. */
+function stakes(cell) {
+  const lost = cell.lost.filter(({ guarded }) => guarded);
+  const spared = cell.updateError && !isUnknown(cell) ? oracle.guardedDeletes(cell.planned) : [];
+  return { lost, spared };
+}
+
+function outcomeOf(cell, findings) {
+  const { lost, spared } = stakes(cell);
+  const deletes = oracle.guardedDeletes([...cell.applied, ...spared]);
+  const facts = {
+    blocked: findings.length > 0,
+    atStake: lost.length + spared.length > 0,
+    onlyHelmDrops: !spared.length && lost.every(({ release }) => release) && oracle.upgradesRelease(cell.applied),
+    onlyRemoves: deletes.every(({ op }) => op === "delete"),
+    previewFails: Boolean(cell.previewError),
+    updateFails: Boolean(cell.updateError),
+    collides: findings.every(({ policy }) => policy === "one-resource-per-object") && (cell.lost.length > 0 || oracle.sharesAnObject(cell.applied)),
+    unknown: isUnknown(cell),
+    hedged: findings.every(({ message }) => /\bmay be\b/.test(message)),
+  };
+  return OUTCOMES.find(({ applies }) => applies(facts));
+}
+
+/** Lost objects that no finding names, by themselves or by their Namespace. Whoever waived the findings would lose them unwarned. */
+function unnamed(cell) {
+  const said = cell.pack.map(({ message }) => message).join("\n");
+  const names = ({ kind, name, namespace }) => new RegExp(`${kind} ${namespace ? `${namespace}/` : ""}${name}(?![\\w-])`).test(said);
+  const isAccountedFor = (object) =>
+    names(object) || names({ kind: "Namespace", name: object.namespace }) || (object.release && oracle.upgradesRelease(cell.applied));
+  return cell.previewError ? [] : stakes(cell).lost.filter((object) => !isAccountedFor(object));
+}
+
+/** `faults` lists the ways in which Holdfast and the engine disagree. */
+function assess(cell) {
+  if (cell.undeployed) return { ...cell, faults: [] };
+  const [pack, check] = [cell.pack, cell.check].map((findings) => findings && outcomeOf(cell, findings));
+  const waivers = (findings) => findings.map(({ waiver }) => waiver).sort().join();
+  const sameWaivers = cell.pack.length && cell.check?.length ? waivers(cell.pack) === waivers(cell.check) : undefined;
+  const faults = [
+    pack.fault && `pack: ${pack.name}`,
+    check?.fault && `check: ${check.name}`,
+    pack.name === "caught" && unnamed(cell).length && "pack: a loss is not named",
+    sameWaivers === false && "waiver keys differ",
+  ].filter(Boolean);
+  return { ...cell, unknown: isUnknown(cell), outcome: { pack: pack.name, check: check?.name }, sameWaivers, faults };
+}
+
+module.exports = { OUTCOMES, assess };
