@@ -1,14 +1,17 @@
-import { createReadStream, statSync } from "node:fs";
+import { createReadStream, fstatSync, statSync } from "node:fs";
 import { judgePreview } from "../judge/judge-preview";
 import { CannotJudge } from "../model/errors";
-import { LIMITS, megabytes } from "../model/limits";
+import { LIMITS } from "../model/limits";
 import { quoted } from "../report/escape";
 import { render, type FORMATS } from "../report/formats";
 import { fullName } from "../settings/stack-name";
+import { DocumentBuffer } from "../state/document-buffer";
 import { parseExport } from "../state/parse-export";
 import { readSavedJson } from "../state/saved-json";
 import { readPreview } from "../state/saved-preview";
-import { decodeText, readSmallFile } from "../state/small-file";
+import { decodeText, faultOf, refusalOf, tooLarge } from "../state/small-file";
+
+const CHUNK_BYTES = 1024 * 1024;
 
 export interface CheckOptions {
   readonly preview: string;
@@ -20,7 +23,7 @@ export interface CheckOptions {
 
 export async function check(options: CheckOptions): Promise<{ output: string; exitCode: 0 | 1 }> {
   if ([options.preview, options.state, options.config].filter((file) => file === "-").length > 1) throw new CannotJudge("only one file can come from standard input");
-  const configuration = options.config === undefined ? {} : await load(options.config, parseConfiguration);
+  const configuration = options.config === undefined ? {} : await load(options.config, parseConfiguration, LIMITS.smallFileBytes);
   const state = options.state === undefined ? undefined : await load(options.state, (bytes) => parseExport(readSavedJson(bytes, "export")));
   const preview = await load(options.preview, (bytes) => readPreview(readSavedJson(bytes, "preview"), state));
   const verdict = judgePreview(preview, configuration, { env: process.env, now: new Date() });
@@ -29,39 +32,50 @@ export async function check(options: CheckOptions): Promise<{ output: string; ex
 }
 
 function parseConfiguration(bytes: Buffer): unknown {
+  const text = decodeText(bytes);
+  if (!/\S/.test(text)) throw new CannotJudge("it is empty");
   try {
-    return JSON.parse(decodeText(bytes));
-  } catch {
-    throw new CannotJudge("it is not valid JSON");
+    return JSON.parse(text);
+  } catch (error) {
+    // The parser's own message can quote the file.
+    const position = /at position (\d+)(?: \(line.*)?$/.exec((error as Error).message)?.[1];
+    const place = position ? ` (line ${text.slice(0, Number(position)).split("\n").length})` : "";
+    throw new CannotJudge(`it is not valid JSON${place}`, "Like --policy-pack-config, it takes no YAML, comments or trailing commas.");
   }
 }
 
-async function load<Result>(file: string, parse: (bytes: Buffer) => Result): Promise<Result> {
+async function load<Result>(file: string, parse: (bytes: Buffer) => Result, mostBytes: number = LIMITS.savedBytes): Promise<Result> {
   try {
-    return parse(await read(file));
+    return parse(await read(file, mostBytes));
   } catch (error) {
     throw error instanceof CannotJudge ? new CannotJudge(`cannot use ${file === "-" ? "standard input" : quoted(file)}: ${error.message}`, error.remedy) : error;
   }
 }
 
-async function read(file: string): Promise<Buffer> {
-  if (file === "-" && process.stdin.isTTY) throw new CannotJudge("it is a terminal", "Pipe the file in, or give its name.");
-  if (file === "-") return drain(process.stdin);
-  const found = readSmallFile(file, LIMITS.documentBytes);
-  if (!found) throw new CannotJudge("there is no such file");
-  if ("bytes" in found) return found.bytes;
-  // A shell's <(…) has its writer already. A named pipe might wait for one for ever.
-  if (/^\/(dev|proc\/self)\/(fd\/\d+|stdin)$/.test(file) && statSync(file).isFIFO()) return drain(createReadStream(file));
-  throw new CannotJudge(found.why);
+async function read(file: string, mostBytes: number): Promise<Buffer> {
+  const document = new DocumentBuffer();
+  let size = 0;
+  try {
+    for await (const chunk of open(file, mostBytes)) {
+      size += chunk.length;
+      const refusal = size > mostBytes ? tooLarge(mostBytes) : document.add(chunk as Buffer);
+      if (refusal) throw new CannotJudge(refusal.why);
+    }
+  } catch (error) {
+    throw error instanceof CannotJudge ? error : new CannotJudge(faultOf(error)?.why ?? "there is no such file");
+  }
+  return document.take();
 }
 
-async function drain(stream: NodeJS.ReadableStream): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    size += chunk.length;
-    if (size > LIMITS.documentBytes) throw new CannotJudge(`it is larger than ${megabytes(LIMITS.documentBytes)}`);
-    chunks.push(chunk as Buffer);
+function open(file: string, mostBytes: number): NodeJS.ReadableStream {
+  if (file === "-" || file === "/dev/stdin") {
+    if (process.stdin.isTTY) throw new CannotJudge("it is a terminal", "Pipe the file in, or give its name.");
+    if (process.platform !== "win32" && fstatSync(0).isDirectory()) throw new CannotJudge("it is a folder, not a file");
+    return process.stdin;
   }
-  return Buffer.concat(chunks);
+  const stats = statSync(file);
+  // A shell's <(…) has its writer already. A named pipe might wait for one for ever.
+  const refusal = /^\/(dev|proc\/self)\/fd\/\d+$/.test(file) && stats.isFIFO() ? undefined : refusalOf(stats, mostBytes);
+  if (refusal) throw new CannotJudge(refusal.why);
+  return createReadStream(file, { highWaterMark: CHUNK_BYTES });
 }

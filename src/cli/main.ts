@@ -50,8 +50,11 @@ async function main(args: string[]): Promise<Outcome> {
 
   const command = COMMANDS[known];
   const seeHelp = `See \`holdfast ${known} --help\`.`;
+  const seen = new Set<string>();
   for (const token of tokens.filter((each) => each.kind === "option")) {
     if (!command.options.includes(token.name)) throw new CannotJudge(`${known} has no option ${quoted(token.rawName)}`, seeHelp);
+    if (seen.has(token.name)) throw new CannotJudge(`${token.rawName} is given twice`, seeHelp);
+    seen.add(token.name);
     if (!token.value || (token.value.startsWith("--") && !token.inlineValue)) throw new CannotJudge(`${token.rawName} needs a value`, seeHelp);
   }
   if (surplus !== undefined) throw new CannotJudge(`${known} does not expect ${quoted(surplus)}`, seeHelp);
@@ -64,19 +67,20 @@ function version(): string {
   return (JSON.parse(readFileSync(path.join(__dirname, "../../../package.json"), "utf8")) as { version: string }).version;
 }
 
+function fail(error: unknown): void {
+  process.exitCode = 2;
+  const remedy = error instanceof CannotJudge && error.remedy ? `${plain(error.remedy)}\n` : "";
+  process.stderr.write(`holdfast: ${plain(describeError(error))}.\n${remedy}`);
+}
+
 // A reader that stops early, such as `head`, changes no verdict.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") process.exitCode = 2;
+  if (error.code !== "EPIPE" && error.code !== "EOF") fail(new CannotJudge(`the report cannot be written (${error.code ?? error.name})`));
 });
+// Unheard, this would end the process with 1, which means that something blocks.
+process.stderr.on("error", () => undefined);
 
-main(process.argv.slice(2)).then(
-  ({ output, exitCode }) => {
-    process.exitCode = exitCode;
-    process.stdout.write(output);
-  },
-  (error: unknown) => {
-    process.exitCode = 2;
-    const remedy = error instanceof CannotJudge && error.remedy ? `${plain(error.remedy)}\n` : "";
-    process.stderr.write(`holdfast: ${plain(describeError(error))}.\n${remedy}`);
-  },
-);
+main(process.argv.slice(2)).then(({ output, exitCode }) => {
+  process.exitCode = exitCode;
+  process.stdout.write(output);
+}).catch(fail);

@@ -27,9 +27,9 @@ export function isEngine(executable: string): boolean {
 }
 
 /** The nearest ancestor whose executable matches. Nothing, if there is none or the system will not say. */
-export function findAncestor(matches: (executable: string) => boolean): EngineProcess | undefined {
+export function findAncestor(matches: (executable: string) => boolean, processTable = systemTable): EngineProcess | undefined {
   try {
-    const entryOf = process.platform === "linux" ? linuxEntry : process.platform === "win32" ? windowsAncestors(MOST_ANCESTORS) : bsdEntry;
+    const entryOf = processTable();
     for (let pid = process.ppid, depth = 0; pid > 0 && depth < MOST_ANCESTORS; depth++) {
       const entry = entryOf(pid);
       if (!entry) return undefined;
@@ -44,6 +44,10 @@ export function findAncestor(matches: (executable: string) => boolean): EnginePr
 
 export const findEngine = once(() => findAncestor(isEngine));
 
+function systemTable(): (pid: number) => ProcessEntry | undefined {
+  return process.platform === "linux" ? linuxEntry : process.platform === "win32" ? windowsAncestors(MOST_ANCESTORS) : bsdEntry;
+}
+
 function linuxEntry(pid: number): ProcessEntry {
   const stat = fs.readFileSync(`/proc/${pid}/stat`, "utf8");
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
@@ -57,9 +61,11 @@ function linuxEntry(pid: number): ProcessEntry {
   };
 }
 
-export function bsdEntry(pid: number): ProcessEntry | undefined {
-  const ask = (tool: string, ...args: string[]): string =>
-    execFileSync(tool, args, { encoding: "utf8", timeout: 10_000, stdio: ["ignore", "pipe", "ignore"], env: { ...process.env, PATH: "/bin:/usr/bin:/usr/sbin:/usr/local/sbin" } });
+function askSystem(tool: string, ...args: string[]): string {
+  return execFileSync(tool, args, { encoding: "utf8", timeout: 10_000, stdio: ["ignore", "pipe", "ignore"], env: { ...process.env, PATH: "/bin:/usr/bin:/usr/sbin:/usr/local/sbin" } });
+}
+
+export function bsdEntry(pid: number, ask = askSystem): ProcessEntry | undefined {
   const ps = (column: string): string => ask("ps", "-ww", "-o", `${column}=`, "-p", `${pid}`).trim();
   const executable = ps("comm");
   return {
@@ -68,9 +74,18 @@ export function bsdEntry(pid: number): ProcessEntry | undefined {
     describe() {
       // `ps` joins the arguments with spaces. One that held a space comes apart here, and is then not understood.
       const line = ps("args");
-      const args = (line.startsWith(executable) ? line.slice(executable.length) : line.replace(/^\S+/, "")).split(" ").filter(Boolean);
-      const cwd = /^n(.+)$/m.exec(ask("lsof", "-a", "-d", "cwd", "-p", `${pid}`, "-Fn"))?.[1];
-      return { identity: `${pid} ${ps("lstart")}`, executable, args, cwd };
+      const args = (line.startsWith(`${executable} `) || line === executable ? line.slice(executable.length) : line.replace(/^\S+/, "")).split(" ").filter(Boolean);
+      return { identity: `${pid} ${ps("lstart")}`, executable, args, cwd: bsdFolder(pid, ask) };
     },
   };
+}
+
+/** Without `lsof` the rest is still worth having. Outside a UTF-8 locale it writes an accent's bytes as `\xc3\xa9`. */
+function bsdFolder(pid: number, ask: typeof askSystem): string | undefined {
+  try {
+    const folder = /^n(.+)$/m.exec(ask("lsof", "-a", "-d", "cwd", "-p", `${pid}`, "-Fn"))?.[1];
+    return folder?.replace(/(?:\\x[89a-f][\da-f])+/g, (bytes) => Buffer.from(bytes.replaceAll("\\x", ""), "hex").toString());
+  } catch {
+    return undefined;
+  }
 }

@@ -56,6 +56,11 @@ export function windowsAncestors(most: number): (pid: number) => ProcessEntry | 
     stdio: ["ignore", "pipe", "ignore"],
     windowsHide: true,
   });
+  return windowsTable(output);
+}
+
+/** Reads what the script printed. */
+export function windowsTable(output: string): (pid: number) => ProcessEntry | undefined {
   const rows = JSON.parse(output.replace(/^\uFEFF/, "")) as Row[];
   return (pid) => {
     const row = rows.find((candidate) => candidate.pid === pid);
@@ -65,16 +70,19 @@ export function windowsAncestors(most: number): (pid: number) => ProcessEntry | 
   };
 }
 
-/** Splits as the C runtime does: quotes group, and backslashes escape only before a quote. */
+/** Splits as a Go program does: quotes group, backslashes escape only before a quote, and `""` ends a group with a quote. */
 export function splitCommandLine(line: string): string[] {
   const args: string[] = [];
   let current: string | undefined;
   let inQuotes = false;
-  for (const [token, slashes] of line.matchAll(/(\\*)"|\\+|\s|[^\\"\s]+/g)) {
+  let doubled = -1;
+  for (const { 0: token, 1: slashes, index } of line.matchAll(/(\\*)"|\\+|[ \t]|[^\\" \t]+/g)) {
     if (slashes !== undefined) {
-      current = (current ?? "") + "\\".repeat(slashes.length >> 1) + (slashes.length % 2 ? '"' : "");
-      if (slashes.length % 2 === 0) inQuotes = !inQuotes;
-    } else if (inQuotes || !/\s/.test(token)) {
+      const escaped = slashes.length % 2 === 1 || index === doubled;
+      current = (current ?? "") + "\\".repeat(slashes.length >> 1) + (escaped ? '"' : "");
+      if (!escaped && inQuotes && line[index + token.length] === '"') doubled = index + token.length;
+      if (!escaped) inQuotes = !inQuotes;
+    } else if (inQuotes || (token !== " " && token !== "\t")) {
       current = (current ?? "") + token;
     } else if (current !== undefined) {
       args.push(current);

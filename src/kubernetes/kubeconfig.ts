@@ -34,10 +34,11 @@ export const CLUSTER_FIELDS = Object.keys(COMPARED) as (keyof ClusterEntry)[];
 export const EMPTY_KUBECONFIG: Kubeconfig = { currentContext: "", contexts: new Map(), clusters: new Map() };
 
 export function parseKubeconfig(source: string, fromFile: boolean): KubeconfigReading {
-  if (source.length > LIMITS.kubeconfigBytes) return { is: "unreadable", why: `it is larger than ${megabytes(LIMITS.kubeconfigBytes)}` };
+  if (source.length > LIMITS.smallFileBytes) return { is: "unreadable", why: `it is larger than ${megabytes(LIMITS.smallFileBytes)}` };
   const parsed = parseYaml(source);
   if (!parsed) return { is: "unreadable", why: "it is not valid YAML or JSON" };
-  return typeof parsed.document === "string" ? { is: "missing-file" } : readKubeconfig(parsed.document, fromFile);
+  const mayBePath = typeof parsed.document === "string" && !fromFile && !source.trim().includes("\n");
+  return mayBePath ? { is: "missing-file" } : readKubeconfig(parsed.document, fromFile);
 }
 
 export function readKubeconfig(document: unknown, fromFile: boolean): KubeconfigReading {
@@ -76,7 +77,7 @@ function fitsLimits(document: unknown): boolean {
   let characters = 0;
   const walk = (value: unknown, depth: number): boolean => {
     if (typeof value === "string") characters += value.length;
-    if (--budget < 0 || depth > LIMITS.nesting || characters > 2 * LIMITS.kubeconfigBytes) return false;
+    if (--budget < 0 || depth > LIMITS.nesting || characters > 2 * LIMITS.smallFileBytes) return false;
     return typeof value !== "object" || value === null || Object.entries(value).every(([key, item]) => walk(key, depth) && walk(item, depth + 1));
   };
   return walk(document, 0);

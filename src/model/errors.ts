@@ -15,6 +15,7 @@ export class CannotJudge extends Error {
 export function describeError(error: unknown): string {
   if (error instanceof CannotJudge) return error.message;
   if (!(error instanceof Error)) return "an unexpected fault in Holdfast";
-  const place = /[\\/]([\w-]+\.js:\d+):\d+\)?$/m.exec(error.stack ?? "")?.[1];
+  const frames = (error.stack ?? "").replace(error.message, "");
+  const place = /^ +at .*[\\/]([\w-]+\.js:\d+):\d+\)?$/m.exec(frames)?.[1];
   return `an unexpected ${error.name} in Holdfast${place ? ` (${place})` : ""}`;
 }

@@ -2,11 +2,16 @@ const MB = 1024 * 1024;
 
 /** Past these Holdfast refuses to judge. docs/limits.md lists them. */
 export const LIMITS = {
-  /** A state export or a saved preview. V8 holds no string of 512 MB. */
+  /** A state export or a saved preview, as it is written. */
+  savedBytes: 2000 * MB,
+  /** The same without its indentation. V8 holds no string of 512 MB. */
   documentBytes: 500 * MB,
+  /** Parsed, a value of two bytes can take sixty, so size alone does not bound memory. */
+  documentValues: 25_000_000,
   resources: 200_000,
   nesting: 200,
-  kubeconfigBytes: 8 * MB,
+  /** A kubeconfig, a project file or a --config file. */
+  smallFileBytes: 8 * MB,
   /** Values in one kubeconfig, with YAML aliases expanded. */
   kubeconfigValues: 500_000,
 } as const;

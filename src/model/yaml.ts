@@ -2,12 +2,25 @@ import type * as Yaml from "js-yaml";
 
 /** The first document of a YAML or JSON text. Nothing if it is malformed: the parser's error would quote the text. */
 export function parseYaml(text: string): { document: unknown } | undefined {
-  // Loaded here, since most previews parse no YAML.
-  // eslint-disable-next-line @typescript-eslint/no-require-imports
-  const yaml = require("js-yaml") as typeof Yaml;
   try {
-    return { document: yaml.loadAll(text, undefined, { json: true })[0] };
+    return { document: parseJson(text) ?? loadFirst(text) };
   } catch {
     return undefined;
   }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return text.startsWith("{") ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function loadFirst(text: string): unknown {
+  // Loaded here, since most previews parse no YAML.
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  const yaml = require("js-yaml") as typeof Yaml & { types: { merge: Yaml.Type } };
+  // The default schema would make a date of a name such as 2027-01-31.
+  return yaml.loadAll(text, undefined, { json: true, schema: yaml.CORE_SCHEMA.extend({ implicit: [yaml.types.merge] }) })[0];
 }

@@ -4,7 +4,12 @@ const LONGEST_NAME = 300;
 
 /** Makes users' text inert in a terminal and in the engine's display, which obeys `<{%…%}>`. */
 export function plain(text: string): string {
-  return text.replace(INVISIBLE, (mark) => `\\u${(mark.codePointAt(0) ?? 0).toString(16).padStart(4, "0")}`).replaceAll("<{%", "<{\\u0025");
+  return text.replace(INVISIBLE, escaped).replaceAll("<{%", "<{\\u0025");
+}
+
+/** A character as JSON spells it. */
+export function escaped(character: string): string {
+  return character.split("").map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`).join("");
 }
 
 /** A name of the user's, at a readable length. */

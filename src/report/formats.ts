@@ -1,5 +1,5 @@
 import type { Finding, Verdict } from "../judge/finding";
-import { markdownBlock, markdownText, plain } from "./escape";
+import { escaped, markdownBlock, markdownText, plain, shortened } from "./escape";
 import { count } from "./words";
 
 export const FORMATS = ["text", "json", "markdown"] as const;
@@ -18,8 +18,7 @@ export function render(report: Report, format: (typeof FORMATS)[number], colour:
 
 /** JSON leaves some control characters as they are. Escaped, they read the same to a parser and are inert in a terminal. */
 export function json(value: unknown): string {
-  const escape = (mark: string): string => mark.split("").map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`).join("");
-  return `${JSON.stringify(value, undefined, 2).replace(/[\u007f-\u009f\p{Cf}\p{Zl}\p{Zp}]|<(?=\{%)/gu, escape)}\n`;
+  return `${JSON.stringify(value, undefined, 2).replace(/[\u007f-\u009f\p{Cf}\p{Zl}\p{Zp}]|<(?=\{%)/gu, escaped)}\n`;
 }
 
 function outcome({ blocked, findings }: Report): string {
@@ -41,7 +40,7 @@ function text(report: Report, colour: boolean): string[] {
 function markdown(report: Report): string[] {
   const section = (title: string, lines: readonly string[]): string[] => (lines.length ? [`#### ${title}`, markdownBlock(lines)] : []);
   return [
-    `### Holdfast: ${markdownText(report.stack)}`,
+    `### Holdfast: ${markdownText(shortened(report.stack))}`,
     `**${outcome(report)}**`,
     ...report.findings.flatMap(({ policy, level, message }) => section(`\`${policy}\` (${level})`, message.split("\n"))),
     ...section("Notices", report.notices),

@@ -19,6 +19,7 @@ const LEVEL: Schema = { type: "string", enum: ["mandatory", "advisory", "remedia
 /** Gives each policy its level and options as the engine would, for judging without the engine. */
 export function configure(configuration: unknown, defaults: ReadonlyMap<string, Level>): Map<string, Configured> {
   if (!isRecord(configuration)) throw new CannotJudge("the configuration is not a JSON object");
+  if ("environments" in configuration) throw new CannotJudge('the configuration names ESC "environments", which only the engine can open', "Write their settings into the file, and leave that key out.");
   const stranger = Object.keys(configuration).find((name) => name !== "all" && !defaults.has(name));
   if (stranger !== undefined) throw new CannotJudge(`the configuration names no policy of Holdfast's: ${quoted(stranger)}`, suggest(stranger, [...defaults.keys()]));
   const entry = (name: string): { level: Level | undefined; options: Configured["options"] } => {

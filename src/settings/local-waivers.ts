@@ -1,3 +1,4 @@
+import { MASKED } from "../model/values";
 import { quoted } from "../report/escape";
 import { isDate } from "./json-schema";
 import { CONFIG_PREFIX } from "./waiver-key";
@@ -31,6 +32,7 @@ function parseWaiver(key: string, value: unknown, source: string): LocalWaiver {
   const faulty = (fault: string): LocalWaiver => ({ key, source, fault });
   if (!KEY.test(key)) return faulty('it is not a key that Holdfast prints, which all begin with "allow-"');
   if (typeof value !== "string") return faulty("its value is not text");
+  if (value === MASKED) return faulty("it was set with --secret, so a saved preview withholds it");
   const [, version = `${WAIVER_VERSION}`, expires = "", rest = ""] = /^(?:v(\d+)\s+)?(\S*)(.*)$/s.exec(value.trim()) ?? [];
   const reason = rest.trim();
   if (Number(version) !== WAIVER_VERSION) return faulty(`it has format version ${quoted(version)}, and this Holdfast reads version ${WAIVER_VERSION}`);

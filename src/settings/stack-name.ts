@@ -11,9 +11,12 @@ export function fullName({ organisation, project, stack }: StackName): string {
   return [organisation ?? [], project, stack].flat().join("/");
 }
 
-/** A pattern is `stack`, `project/stack` or `organisation/project/stack`, and `*` stays within its part. */
+/**
+ * A pattern is `stack`, `project/stack` or `organisation/project/stack`, and `*` stays within its part.
+ * Where the organisation is not known, a pattern for one must name the project in full, or it would match every organisation's stacks.
+ */
 export function matchesStack(pattern: string, { organisation, project, stack }: StackName): boolean {
   const parts = pattern.split("/").reverse();
-  const names = [stack, project, organisation];
-  return parts.length <= names.length && parts.every((part, index) => names[index] === undefined || matchesGlob(part, names[index]));
+  const names = [stack, project, organisation ?? (parts[1] === project ? parts[2] : undefined) ?? ""];
+  return parts.length <= names.length && parts.every((part, index) => matchesGlob(part, names[index] ?? ""));
 }

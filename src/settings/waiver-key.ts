@@ -21,5 +21,7 @@ export function waiverCommand(key: string, now: Date, stack?: string): string {
   const until = dayOf(new Date(now.getTime() + DAYS_OFFERED * 86_400_000));
   // The CLI refuses a value that looks random under a key with one of these words, unless it is told that it is no secret.
   const plaintext = /pass|pwd|secret|token/.test(key) ? " --plaintext" : "";
-  return `pulumi config set ${CONFIG_PREFIX}${key} "${until} <why>"${plaintext}${stack && /^\w[\w./-]*$/.test(stack) ? ` --stack ${stack}` : ""}`;
+  // Left out, a name that is not safe to print would send the waiver to the selected stack.
+  const named = stack ? ` --stack ${/^\w[\w./-]*$/.test(stack) ? stack : /^[\w./-]+$/.test(stack) ? `"${stack}"` : '"<stack>"'}` : "";
+  return `pulumi config set ${CONFIG_PREFIX}${key} "${until} <why>"${plaintext}${named}`;
 }

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CannotJudge } from "../model/errors";
 import type { Deployed } from "../model/resources";
+import type { Properties } from "../model/values";
 import { parseExport } from "./parse-export";
 import { runPulumi, type CliCall } from "./pulumi-cli";
+import { Garbled, readSavedJson } from "./saved-json";
 
 export interface ExportRequest extends Omit<CliCall, "args"> {
   /** By default, the selected stack. */
@@ -12,11 +14,11 @@ export interface ExportRequest extends Omit<CliCall, "args"> {
 
 const RETRY_DELAYS_MS = [300, 1500];
 
-/** Failures that another try would not mend, each with its remedy. */
+/** Failures that another try would not mend, each with its remedy. A status code is no part of an address or a name. */
 const LASTING: readonly (readonly [RegExp, string])[] = [
   [/passphrase/i, "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the stack's passphrase: a policy pack cannot prompt for it."],
-  [/\b401\b|unauthori[sz]ed|access.token|pulumi login/i, "Log in again with `pulumi login`, or renew PULUMI_ACCESS_TOKEN."],
-  [/\b403\b|forbidden|access ?denied|permission denied/i, "Give this identity the right to export the stack and decrypt its secrets."],
+  [/(?<![\w:./-])401\b|unauthori[sz]ed|access.token|pulumi login/i, "Log in again with `pulumi login`, or renew PULUMI_ACCESS_TOKEN."],
+  [/(?<![\w:./-])403\b|forbidden|access ?denied|permission denied/i, "Give this identity the right to export the stack and decrypt its secrets."],
   [/no stack (named|selected)/i, "Check the stack's name, and that `pulumi stack export` works in the project's folder."],
   [/too new|newer than|unsupported features/i, "Upgrade the Pulumi CLI."],
 ];
@@ -32,8 +34,8 @@ export async function exportStack({ stack, showSecrets, ...call }: ExportRequest
     const result = await runPulumi({ ...call, args, timeoutMs: deadline - Date.now() }).catch((error: unknown) => {
       throw earlier ?? error;
     });
-    const document = result.ok ? parseJson(result.stdout) : undefined;
-    if (document !== undefined) return parseExport(document);
+    const document = result.ok ? wholeExport(result.stdout) : undefined;
+    if (document) return parseExport(document);
 
     const failure = result.ok ? `\`pulumi stack export\` ${result.stdout.length ? "wrote JSON that is cut short or malformed" : "wrote nothing"}` : result.failure;
     const remedy = LASTING.find(([pattern]) => pattern.test(failure))?.[1];
@@ -44,10 +46,11 @@ export async function exportStack({ stack, showSecrets, ...call }: ExportRequest
   }
 }
 
-function parseJson(bytes: Buffer): unknown {
+function wholeExport(bytes: Buffer): Properties | undefined {
   try {
-    return JSON.parse(bytes.toString("utf8"));
-  } catch {
-    return undefined;
+    return readSavedJson(bytes, "export");
+  } catch (error) {
+    if (error instanceof Garbled) return undefined;
+    throw error;
   }
 }

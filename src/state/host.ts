@@ -12,7 +12,7 @@ export function localHost(folder: string | undefined, env: NodeJS.ProcessEnv): H
     readFile(spelled) {
       const expanded = spelled.replace(/^~(?=$|[\\/])/, () => os.homedir());
       if (folder === undefined && !path.isAbsolute(expanded)) return /^[{ ]/.test(spelled) ? undefined : { why: "it is a relative path, and the project's folder is not known" };
-      const file = readSmallFile(path.resolve(folder ?? "", expanded), LIMITS.kubeconfigBytes);
+      const file = readSmallFile(path.resolve(folder ?? "", expanded), LIMITS.smallFileBytes);
       return file && "bytes" in file ? { text: decodeText(file.bytes) } : file;
     },
   };

@@ -20,6 +20,6 @@ export function parseExport(document: unknown): Deployed[] {
   const deployment = document.deployment ?? {};
   const resources = isRecord(deployment) ? (deployment.resources ?? []) : undefined;
   if (!Array.isArray(resources)) throw new CannotJudge("its list of resources is malformed");
-  if (resources.length > LIMITS.resources) throw new CannotJudge(`it holds more than ${LIMITS.resources} resources`);
+  if (resources.length > LIMITS.resources) throw new CannotJudge(`it holds more than ${LIMITS.resources} resources`, "Split the stack.");
   return resources.map((raw) => new StateEntry(raw));
 }

@@ -8,7 +8,8 @@ import { quoted } from "../report/escape";
 import { decodeText, readSmallFile } from "./small-file";
 
 export const PROJECT_VARIABLE = "HOLDFAST_PROJECT_DIR";
-const FILE_NAMES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
+/** In the order in which the CLI prefers them. */
+const FILE_NAMES = ["Pulumi.json", "Pulumi.yaml", "Pulumi.yml"];
 
 /** Where a stack's project is. The CLI must run there, or it takes another backend than the project's. */
 export interface Project {
@@ -33,7 +34,7 @@ export function findProject({ name, engineFolder, named, env }: Clues): Project 
   if (engineFolder !== undefined && engineFile) return { cwd: engineFolder, file: engineFile };
   if (named) {
     const file = path.isAbsolute(named.folder) ? projectFileAbove(named.folder) : undefined;
-    if (file && readProject(file).name === name) return { cwd: named.folder, file };
+    if (file && nameIn(readProject(file)) === name) return { cwd: named.folder, file };
     throw new CannotJudge(`${named.by} names no folder of the project ${quoted(name)}`, "Give it the absolute path of the folder with the project's Pulumi.yaml.");
   }
   // This variable outranks both Pulumi.yaml and the login, so any folder will do, unless the URL is relative to one.
@@ -41,25 +42,41 @@ export function findProject({ name, engineFolder, named, env }: Clues): Project 
   throw new CannotJudge("the project's folder was not found", `Set ${PROJECT_VARIABLE}, or the setting projectDirectory, to the folder with Pulumi.yaml.`);
 }
 
+function statsOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Above a folder that is not there may lie another project. */
 function projectFileAbove(start: string): string | undefined {
+  if (!statsOf(start)?.isDirectory()) return undefined;
   for (let folder = path.resolve(start); ; folder = path.dirname(folder)) {
-    const file = FILE_NAMES.map((name) => path.join(folder, name)).find((candidate) => fs.existsSync(candidate));
+    const file = FILE_NAMES.map((name) => path.join(folder, name)).find((candidate) => statsOf(candidate)?.isDirectory() === false);
     if (file || folder === path.dirname(folder)) return file;
   }
 }
 
-/** What a project file says about a run. A YAML program can be large, so it is parsed only if it mentions one of these. */
+/** What a project file says about a run. A YAML program can be large, so it is parsed only if it may have one of these. */
 export function projectOptions({ file }: Project): { programFolder: string | undefined; refreshes: boolean } {
-  if (!file) return { programFolder: undefined, refreshes: false };
-  const project = readProject(file, /^"?main"?\s*:|refresh"?\s*:\s*"?always|^\s*\{/m);
+  const project = file === undefined ? undefined : readProject(file, /(?<![\w./-])(main|refresh)["']?\s*:/);
+  if (file === undefined || !project) return { programFolder: undefined, refreshes: false };
   const main = path.resolve(path.dirname(file), knownText(project.main) ?? ".");
-  const programFolder = fs.statSync(main, { throwIfNoEntry: false })?.isFile() ? path.dirname(main) : main;
-  return { programFolder, refreshes: valueAt(project, "options", "refresh") === "always" };
+  return { programFolder: statsOf(main)?.isFile() ? path.dirname(main) : main, refreshes: valueAt(project, "options", "refresh") === "always" };
 }
 
-function readProject(file: string, onlyIf = /^/): Properties {
-  const read = readSmallFile(file, LIMITS.kubeconfigBytes);
-  const text = read && "bytes" in read ? decodeText(read.bytes) : "";
-  const document = onlyIf.test(text) ? parseYaml(text)?.document : undefined;
-  return isRecord(document) ? document : {};
+/** YAML reads `name: 2024` as a number. */
+function nameIn(project: Properties | undefined): string | undefined {
+  return typeof project?.name === "number" ? String(project.name) : knownText(project?.name);
+}
+
+/** Nothing, if it cannot be read. */
+function readProject(file: string, onlyIf = /^/): Properties | undefined {
+  const read = readSmallFile(file, LIMITS.smallFileBytes);
+  if (!read || "why" in read) return undefined;
+  const text = decodeText(read.bytes);
+  const document = onlyIf.test(text) ? parseYaml(text)?.document : {};
+  return isRecord(document) ? document : undefined;
 }

@@ -92,6 +92,8 @@ class Providers {
   readonly #proposed = new Map<string, Provider>();
   readonly #deployed = new Map<string, Deployed>();
   readonly #successors = new Map<string | undefined, string | undefined>();
+  /** URNs of the providers that a step blames for its replacement. */
+  readonly #blamed = new Set<string>();
 
   constructor(
     known: readonly Deployed[],
@@ -105,7 +107,8 @@ class Providers {
       this.#deployed.set(reference, standIn);
       this.standIns.push(standIn);
     }
-    for (const { old, next } of steps) {
+    for (const { old, next, keys } of steps) {
+      if (next?.providerReference && keys.includes("provider")) this.#blamed.add(this.#split(next.providerReference).urn);
       if (next && isProviderType(next.type)) this.#proposed.set(next.urn, next);
       if (old?.providerReference && next && old.providerReference !== next.providerReference) this.#successors.set(old.providerReference, next.providerReference);
     }
@@ -117,7 +120,10 @@ class Providers {
     return [reference, successor].every((each) => each && isDefaultProviderUrn(splitReference(each).urn)) ? successor : reference;
   }
 
-  /** A default provider is added to `proposed` before its first resource, as the engine would register it. */
+  /**
+   * A default provider is added to `proposed` before its first resource, as the engine would register it. So is one that is
+   * blamed and has no step: after an update that failed midway the provider is unchanged, and its resources have yet to follow.
+   */
   proposed(reference: string | undefined, old: Deployed | undefined, proposed: Proposed[]): Provider | undefined {
     if (reference === undefined) return undefined;
     const { urn } = this.#split(reference);
@@ -125,7 +131,7 @@ class Providers {
     if (met) return met;
     const provider = this.#deployed.get(reference) ?? this.#standIn(reference, this.#deployed.get(old?.providerReference ?? ""));
     this.#proposed.set(urn, provider);
-    if (isDefaultProviderUrn(urn)) proposed.push(redeclared(provider, undefined));
+    if (isDefaultProviderUrn(urn) || this.#blamed.has(urn)) proposed.push(redeclared(provider, undefined));
     return provider;
   }
 
