@@ -34,9 +34,12 @@ export function readPreview(preview: Properties, state: readonly Deployed[] | un
 
   const stepped = new Map(steps.flatMap(({ old }) => (old ? [[entryKey(old), old] as const] : [])));
   const stateKeys = new Set(state?.map(entryKey));
-  const unstepped = (state ?? []).filter((entry) => !stepped.has(entryKey(entry)));
+  // A state of another time can hold another entry for a URN. Taken as unchanged, that would hide the step.
+  const steppedUrns = new Set([...stepped.values()].flatMap((entry) => (entry.pendingDeletion ? [] : [entry.urn])));
+  const current = (state ?? []).filter((entry) => entry.pendingDeletion || !steppedUrns.has(entry.urn) || stepped.has(entryKey(entry)));
+  const unstepped = current.filter((entry) => !stepped.has(entryKey(entry)));
   // Only the state tells an entry that was already deleted from one that this preview deletes first.
-  const fromState = (state ?? []).map((entry) => (entry.pendingReplacement ? entry : (stepped.get(entryKey(entry)) ?? entry)));
+  const fromState = current.map((entry) => (entry.pendingReplacement ? entry : (stepped.get(entryKey(entry)) ?? entry)));
   const known = [...fromState, ...[...stepped].flatMap(([key, entry]) => (stateKeys.has(key) ? [] : [entry]))];
   const providers = new Providers(known, steps, stackConfig);
 

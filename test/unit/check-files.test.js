@@ -114,6 +114,12 @@ describe("what a preview leaves out", () => {
     assert.match((await reported(UNCHANGED, { state: stateOf(SHOP.slice(0, 2)) })).unseen[0], /not made at the same time/);
   });
 
+  test("a state that holds an earlier version of a resource does not hide its deletion", async () => {
+    const state = stateOf([provider(), NAMESPACE, { ...CLAIM, created: "2025-01-01T00:00:00Z" }, WEB]);
+    const report = await reported(REMOVAL, { state });
+    assert.deepEqual([policies(report), lost(report)], [["no-guarded-removal"], ["uploads"]]);
+  });
+
   test("a default provider, which has no step, is downgraded", async () => {
     const under = (name) => ({ ...WEB, provider: `${entry("pulumi:providers:kubernetes", name).urn}::1` });
     const report = await reported(preview([step("same", under("default_4_25_0"), under("default_4_18_0"))]));

@@ -128,7 +128,13 @@ describe("a saved preview", () => {
 });
 
 describe("a state export", () => {
-  test("any values in it are wrong, beside a preview that shows a downgrade", () => holds(mutated(STATE), (state) => void judged(DOWNGRADE, { state })));
+  test("whatever is wrong with it, it hides nothing that the preview shows", () => {
+    holds(mutated(STATE), fc.constantFrom(DOWNGRADE, REMOVAL), (state, shown) => {
+      // An entry with this mark is gone already, which only the state can tell.
+      fc.pre(!JSON.stringify(state).includes('"pendingReplacement":true'));
+      assert.notEqual(judged(shown, { state })?.blocked, false);
+    });
+  });
 
   test("any values are wrong on either side of a forecast", () => {
     holds(mutated(STATE), mutated(stateOf([THERE, RENAMED, CLAIM, LINKED, RELEASE])), fc.constantFrom(0, 1, 2), (deployed, proposed, intact) => {
