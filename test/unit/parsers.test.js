@@ -165,7 +165,7 @@ describe("a kubeconfig", () => {
     holds(mutated(document), (each) => assert.deepEqual(parseKubeconfig(yaml.dump(each), true), parseKubeconfig(JSON.stringify(each), true)));
   });
 
-  test("any value is given as one", () => holds(fc.oneof(value, mutated(document)), (each) => assert.ok(movingTo(each))));
+  test("any value is given as one, and is never quoted", () => holds(fc.oneof(value, mutated(document)), (each) => assert.ok(!JSON.stringify(movingTo(each) ?? "").includes(literals.TOKEN))));
 });
 
 describe("names and paths", () => {
