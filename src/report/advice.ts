@@ -12,6 +12,8 @@ import { list } from "./words";
 
 export const RETAIN_FIRST = "set retainOnDelete on it and deploy. Then make the change.";
 const ORPHAN = `undo the change, add the annotation ${PROPAGATION_ANNOTATION}: orphan, and deploy. Then make the change`;
+/** This release fills in the provider's `cluster` input, and then takes that for a change. */
+const MISREADS_CLUSTER = { version: "4.5.0", use: "4.5.1" } as const;
 
 /** How to install one version of a provider's SDK, in each language. */
 export function installAdvice(name: string, version: string, component: string | undefined): string[] {
@@ -39,6 +41,9 @@ export function providerAdvice({ cause, to, reasons, certainty, first }: Provide
   const component = world.stack.broughtBy(cause);
   const doubt = certainty === "may" && world.setting.preview ? ["The update decides on the real value, and blocks if that replaces anything."] : [];
   if (cause.type !== KUBERNETES_PROVIDER) return ["Undo the change. To move, build the new cluster beside the old one, and remove the old one last."];
+  if (keys.includes("cluster") && versionOf(to) === MISREADS_CLUSTER.version && versionOf(cause) !== MISREADS_CLUSTER.version) {
+    return [`Version ${MISREADS_CLUSTER.version} does this by itself, with no change to the program. Use ${MISREADS_CLUSTER.use}.`];
+  }
   if (keys.includes("namespace")) return ["To keep them where they are, give each its metadata.namespace.", ...doubt];
   if (keys.includes("renderYamlToDirectory")) return ["To render files and keep what is live, render from a second provider, or another stack."];
   if (keys.includes("clusterIdentifier")) {

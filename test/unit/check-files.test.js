@@ -138,6 +138,12 @@ describe("what a preview leaves out", () => {
   });
 });
 
+test("a move to 4.5.0 replaces the provider, and the advice is the next release", async () => {
+  const moved = step("replace", provider({ version: "4.4.0" }), provider({ version: "4.5.0", cluster: "main" }), { replaceReasons: ["cluster"] });
+  const { findings } = await reported(preview([moved, step("replace", CLAIM, CLAIM, { replaceReasons: ["provider"] })]));
+  assert.deepEqual(findings.find(({ policy }) => policy === "no-provider-replacement").advice, ["Version 4.5.0 does this by itself, with no change to the program. Use 4.5.1."]);
+});
+
 describe("settings and waivers", () => {
   const waived = async (value) => ({ ...DOWNGRADE, config: { [`holdfast:${(await reported(DOWNGRADE)).findings[0].waiver.key}`]: value } });
   const ignoring = async (pattern) => (await checked(DOWNGRADE, { config: { "pack-settings": { ignoreStacks: [pattern] } } })).exitCode;
