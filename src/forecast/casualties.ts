@@ -1,6 +1,9 @@
 import type { Worth } from "../kubernetes/kinds";
+import { isBuiltIn, kindOf } from "../kubernetes/objects";
 import type { Deployed } from "../model/resources";
+import { valueAt } from "../model/values";
 import type { Certainty } from "./changes";
+import type { DeployedStack } from "./deployed-stack";
 import type { Inventory, Thing } from "./inventory";
 
 /** A guarded thing that a change deletes. */
@@ -15,6 +18,16 @@ export interface Casualty {
 export function casualtiesOf(deleted: Iterable<Deployed>, inventory: Inventory): Casualty[] {
   const roots = [...deleted].flatMap((resource) => (resource.retainOnDelete ? [] : (inventory.thingOf(resource) ?? [])));
   return spread(roots, inventory);
+}
+
+/**
+ * The engine does not delete a resource whose `deletedWith` goes too. A built-in object takes along only what it contains or owns.
+ * Of anything else Holdfast believes what the option says.
+ */
+export function outlives(resource: Deployed, goes: (other: Deployed) => boolean, stack: DeployedStack): boolean {
+  const other = stack.get(resource.deletedWith);
+  const kind = other && goes(other) ? kindOf(other) : undefined;
+  return kind !== undefined && isBuiltIn(kind) && kindOf(resource) !== undefined && valueAt(resource.outputs, "metadata", "ownerReferences") === undefined;
 }
 
 export function spread(roots: readonly Thing[], inventory: Inventory): Casualty[] {

@@ -25,9 +25,11 @@ export function replacementChain(cause: Deployed, deleteFirst: boolean, context:
   for (const member of chain) {
     const under = deleteFirst && isProviderType(member.type) ? stack.under(member) : [];
     const goes = (dependent: Deployed): boolean => dependent.replacedWith.includes(member.urn) || (deleteFirst && replacedByUnknowns(dependent, urns, context));
-    const eligible = (other: Deployed): boolean =>
-      other.custom && !other.external && !chain.has(other) && !accountedFor(other) && (!plan || plan.get(other.urn)?.op === "replace");
-    for (const next of [...under.filter(eligible), ...stack.dependentsOf(member).filter((dependent) => eligible(dependent) && goes(dependent))]) {
+    const isNews = (other: Deployed): boolean => other.custom && !other.external && !chain.has(other) && !accountedFor(other);
+    const eligible = (other: Deployed): boolean => isNews(other) && (!plan || plan.get(other.urn)?.op === "replace");
+    // No plan shows these: a preview's dry run keeps the old UID.
+    const triggered = deleteFirst && !member.retainOnDelete ? stack.triggeredBy(member).filter(isNews) : [];
+    for (const next of [...triggered, ...under.filter(eligible), ...stack.dependentsOf(member).filter((dependent) => eligible(dependent) && goes(dependent))]) {
       chain.add(next);
       urns.add(next.urn);
     }

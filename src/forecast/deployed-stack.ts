@@ -2,6 +2,9 @@ import { COMPONENT_PACKAGES } from "../kubernetes/kinds";
 import { indexBy, memoised, once } from "../model/collections";
 import type { Deployed, Proposed } from "../model/resources";
 import { isProviderType, nameOf, packageOf, parseUrn, splitReference } from "../model/urn";
+import { knownText, valueAt } from "../model/values";
+
+const UID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 
 /** The last state, indexed. Each index is built once, when it is first needed. */
 export class DeployedStack {
@@ -49,6 +52,12 @@ export class DeployedStack {
   );
   dependentsOf(resource: Deployed): readonly Deployed[] {
     return this.#byDependency().get(resource.urn) ?? [];
+  }
+
+  readonly #byTrigger = once(() => indexBy(this.live, ({ replacementTrigger: trigger }) => new Set(trigger === null ? [] : JSON.stringify(trigger).match(UID))));
+  /** The resources whose `replacementTrigger` holds this object's UID. */
+  triggeredBy(resource: Deployed): readonly Deployed[] {
+    return this.#byTrigger().size ? (this.#byTrigger().get(knownText(valueAt(resource.outputs, "metadata", "uid")) ?? "") ?? []) : [];
   }
 
   readonly #providerPackages = once(() => new Set(this.providers.map((provider) => packageOf(provider.type))));

@@ -1,10 +1,11 @@
-import { CRD, RELEASE } from "../kubernetes/kinds";
+import { previewedAsCreate } from "../kubernetes/dry-run";
+import { CRD } from "../kubernetes/kinds";
 import { installedObjects, objectKey } from "../kubernetes/objects";
 import { memoised, once } from "../model/collections";
 import { same } from "../model/difference";
 import type { Deployed, Proposed, Provider } from "../model/resources";
 import { isProviderType, ROOT_TYPE } from "../model/urn";
-import { holds, isRecord, UNKNOWN, valueAt, type Properties } from "../model/values";
+import { holds, isRecord, UNKNOWN, type Properties } from "../model/values";
 import type { Ending, Loss, Reason, Replacement, Step } from "./changes";
 import { Collisions } from "./collisions";
 import { isUnchecked } from "./input-reasons";
@@ -113,7 +114,7 @@ export class Forecast {
   }
 
   /**
-   * Replacements that no input shows, such as `--replace`: a previewed create has no `status`, while an update keeps it.
+   * Replacements that no input shows, such as by `replacementTrigger`, told from their outputs in a preview.
    * An unknown value takes `status` away too, from its own resource and from those that are only seemingly replaced with it.
    */
   #unforeseen(steps: readonly Step[], settled: ReadonlyMap<string, Settled>): Replacement[] {
@@ -125,12 +126,8 @@ export class Forecast {
       const outputs = settled.get(proposed.urn)?.outputs;
       if (isRecord(outputs?.status)) return [];
       if (isUnchecked(proposed) || Object.values(deployed.propertyDependencies).flat().some((urn) => clouded.has(urn))) return clouded.add(deployed.urn) && [];
-      const object = inventory.thingOf(deployed)?.object;
-      if (!object || outputs?.[object.groupKind === RELEASE ? "name" : "metadata"] === undefined || !isRecord(deployed.outputs.status)) return [];
-      if (replaced.covers(deployed, "may") || (object.groupKind === RELEASE && !same(deployed.inputs, proposed.inputs))) return [];
-      // A refresh may have found the object gone. The dry run of a create onto a live object returns its UID.
-      const uid = valueAt(deployed.outputs, "metadata", "uid");
-      if (setting.refreshes && (uid === undefined || valueAt(outputs, "metadata", "uid") !== uid)) return [];
+      if (!outputs || !inventory.thingOf(deployed)?.object || replaced.covers(deployed, "may")) return [];
+      if (!previewedAsCreate(deployed, proposed, outputs, { env: setting.host.env, refreshes: setting.refreshes ?? false })) return [];
       return replacement(deployed, proposed, [FORCED], this.world) ?? [];
     });
   }

@@ -14,6 +14,9 @@ import type { Reason } from "./changes";
 /** The first release that normalises inputs and compares them with the live object. */
 const COMPARES_LIVE_SINCE = "4.0.0";
 
+/** The end of an auto-name. It is drawn anew in every run, so a waiver that was tied to it would never hold. */
+const GENERATED_SUFFIX = /-[0-9a-f]{8}(?![0-9a-z])/g;
+
 /** The fields whose change makes the resource's provider, or its own `replaceOnChanges`, replace it. */
 export function inputReasons(old: Deployed, next: Proposed, clusters: Clusters): Reason[] {
   const [object, kind, cluster] = [deployedObject(old), kindOf(next), managedCluster(next.type)];
@@ -49,7 +52,7 @@ function identityChanges(old: Deployed, next: Proposed, object: ObjectName, kind
   const spelled = declared(next, kind, "name");
   const generated = isAutoNamed(old) || kind.groupKind === RELEASE || valueAt(next.inputs, "metadata", "generateName") !== undefined;
   const keepsName = spelled === undefined ? generated || declared(old, kind, "name") === undefined : isAutoNamed(next) && isAutoNamed(old);
-  const changes: Difference[] = [{ path: identityPath(kind, "name"), before: object.name, after: keepsName ? object.name : spelled }];
+  const changes: Difference[] = [{ path: identityPath(kind, "name"), before: object.name, after: keepsName ? object.name : isAutoNamed(next) ? undefined : spelled }];
   if (object.namespace !== undefined) {
     const unknownDefault = next.provider?.inputs.namespace === UNKNOWN ? UNKNOWN : undefined;
     const after = declared(next, kind, "namespace") ?? unknownDefault ?? (next.provider && clusters.defaultNamespace(next.provider)) ?? object.namespace;
@@ -122,5 +125,6 @@ function reason(source: Reason["source"], rule: Path, difference: Difference, sh
 
 /** Only plain values count: a whole subtree is spelt one way before Check and another after it. */
 export function targetOf(path: Path, value: Value | undefined): string {
-  return JSON.stringify([path, typeof value === "object" ? "added" : (value ?? null)]);
+  const lasting = typeof value === "string" ? value.replace(GENERATED_SUFFIX, "-*") : value;
+  return JSON.stringify([path, typeof lasting === "object" ? "added" : (lasting ?? null)]);
 }

@@ -3,7 +3,7 @@ import { indexBy, memoised } from "../model/collections";
 import type { Deployed } from "../model/resources";
 import { ROOT_TYPE } from "../model/urn";
 import { holds, UNKNOWN } from "../model/values";
-import { casualtiesOf, type Casualty } from "./casualties";
+import { casualtiesOf, outlives, type Casualty } from "./casualties";
 import type { Certainty, Ending, Removal, Step } from "./changes";
 import { identityOf, transition } from "./transitions";
 import type { World } from "./world";
@@ -48,8 +48,10 @@ export function sortMissing(missing: readonly Deployed[], survivors: Survivors, 
 
 /** Groups removed resources by cause: a removed parent, or a removed container such as a Namespace. */
 export function removals({ removed, doubtful }: Missing, world: World): Pick<Ending, "removals" | "statelessRemovals"> {
-  const topOf = topmost(new Set(removed), world);
-  const groups = [...indexBy(removed.filter((resource) => !world.isLost(resource, "will")), (resource) => [topOf(resource)])]
+  const going = new Set(removed);
+  const topOf = topmost(going, world);
+  const deleted = removed.filter((resource) => !world.isLost(resource, "will") && !outlives(resource, (other) => going.has(other), world.stack));
+  const groups = [...indexBy(deleted, (resource) => [topOf(resource)])]
     .map(([cause, members]): Removal => {
       const certainty = members.every((member) => doubtful.has(member)) ? "may" : "will";
       const casualties = casualtiesOf(members, world.inventory);

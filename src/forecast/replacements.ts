@@ -6,7 +6,7 @@ import { overlaps, parsePaths } from "../model/paths";
 import type { Deployed, Proposed } from "../model/resources";
 import { isProviderType } from "../model/urn";
 import { holds, UNKNOWN } from "../model/values";
-import { casualtiesOf } from "./casualties";
+import { casualtiesOf, outlives } from "./casualties";
 import { replacementChain } from "./chain";
 import type { PlannedStep, Reason, Replacement } from "./changes";
 import { inputReasons, targetOf } from "./input-reasons";
@@ -65,7 +65,9 @@ export function replacement(old: Deployed, next: Proposed, reasons: readonly Rea
   for (const resource of deleteFirst && !reasons.some(isIdentityReason) ? chain : []) {
     if (orphansItsPods(resource, world.stack.providerOf(resource)) && !isAutoNamed(resource)) world.orphaning.add(resource);
   }
-  const casualties = casualtiesOf([...chain].filter((resource) => !world.isLost(resource, certainty) && !world.orphaning.has(resource)), world.inventory);
+  const isSpared = (resource: Deployed): boolean =>
+    world.orphaning.has(resource) || (deleteFirst && outlives(resource, (other) => chain.has(other), world.stack));
+  const casualties = casualtiesOf([...chain].filter((resource) => !world.isLost(resource, certainty) && !isSpared(resource)), world.inventory);
   if (!world.claim(casualties, certainty)) return undefined;
   const around = [...partOf, ...namespaceRenames(old, next, world)];
   return { is: "replacement", certainty, cause: old, reasons, deleteFirst, casualties, transition: replacing(old, reasons), partOf: around };

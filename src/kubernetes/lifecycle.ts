@@ -7,12 +7,16 @@ import { kindOf } from "./objects";
 export const REFUSES_EXISTING_SINCE = "4.29.0";
 const SERVER_SIDE_APPLY_BY_DEFAULT = "4.0.0";
 
+export function appliesServerSide(provider: Provider | undefined, env: NodeJS.ProcessEnv): boolean {
+  const byDefault = isAtLeast(provider && versionOf(provider), SERVER_SIDE_APPLY_BY_DEFAULT);
+  return isTrue(provider?.inputs.enableServerSideApply ?? env.PULUMI_K8S_ENABLE_SERVER_SIDE_APPLY ?? byDefault);
+}
+
 /** Whether creating an object that already exists takes it over in silence, rather than failing with "already exists". */
 export function adoptsExisting(provider: Provider | undefined, env: NodeJS.ProcessEnv): boolean {
   const version = provider && versionOf(provider);
-  const serverSide = provider?.inputs.enableServerSideApply ?? env.PULUMI_K8S_ENABLE_SERVER_SIDE_APPLY ?? isAtLeast(version, SERVER_SIDE_APPLY_BY_DEFAULT);
   const upsert = provider?.inputs.upsertExistingObjects ?? env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS;
-  return isTrue(serverSide) && (!isAtLeast(version, REFUSES_EXISTING_SINCE) || isTrue(upsert));
+  return appliesServerSide(provider, env) && (!isAtLeast(version, REFUSES_EXISTING_SINCE) || isTrue(upsert));
 }
 
 export const PROPAGATION_ANNOTATION = "pulumi.com/deletionPropagationPolicy";

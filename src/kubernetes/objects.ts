@@ -20,6 +20,7 @@ export interface ObjectName extends ObjectKind {
   readonly name: string;
 }
 
+const BUILT_IN_GROUP = /^(apiextensions|networking|rbac\.authorization|storage)\.k8s\.io$/;
 const TYPE = /^kubernetes:(?:([^/:]*)\/)?([^/:]+):([^:]+)$/;
 
 export function objectKind(spelledGroup: string, version: string, kind: string): ObjectKind {
@@ -35,6 +36,11 @@ export function kindOf(resource: Resource): ObjectKind | undefined {
   // A custom kind may itself end in "Patch", and then its inputs say so.
   if (kind.endsWith("Patch") && resource.inputs.kind !== kind) return undefined;
   return objectKind(group, version, kind);
+}
+
+/** A custom resource's group must have a dot in it. */
+export function isBuiltIn({ group }: ObjectKind): boolean {
+  return !group.includes(".") || BUILT_IN_GROUP.test(group);
 }
 
 /** Where a resource's inputs keep the object's name and namespace. */

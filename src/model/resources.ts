@@ -1,4 +1,4 @@
-import type { Properties } from "./values";
+import type { Properties, Value } from "./values";
 
 interface Common {
   readonly urn: string;
@@ -34,6 +34,9 @@ export interface Deployed extends Common {
   readonly replaceOnChanges: readonly string[];
   /** URNs whose replacement replaces this too: `replaceWith` and `deletedWith`. */
   readonly replacedWith: readonly string[];
+  readonly deletedWith: string | undefined;
+  /** Null, if it has none. */
+  readonly replacementTrigger: Value;
   /** Whether the input at `path`, or anything around or in it, is marked secret. */
   isSecretAt(path: readonly (string | number)[]): boolean;
 }

@@ -31,7 +31,8 @@ export function settled(resources: readonly PolicyResource[]): Map<string, Settl
   return new Map(
     resources.map(({ urn, props, dependencies }) => {
       const { status, metadata, name, resourceNames } = unwrapped(props);
-      const outputs = { status: isRecord(status) ? {} : undefined, metadata: isRecord(metadata) ? { uid: metadata.uid } : undefined, name, resourceNames };
+      const identity = isRecord(metadata) ? { uid: metadata.uid, managedFields: metadata.managedFields } : undefined;
+      const outputs = { status: isRecord(status) ? {} : undefined, metadata: identity, name, resourceNames };
       return [urn, { outputs, dependencies: dependencies.map((dependency) => dependency.urn) }];
     }),
   );

@@ -1,7 +1,7 @@
 import { CannotJudge } from "../model/errors";
 import type { Deployed } from "../model/resources";
 import { nameOf } from "../model/urn";
-import { decodeProperties, isRecord, isSecret, type Properties, type Value } from "../model/values";
+import { decode, decodeProperties, isRecord, isSecret, type Properties, type Value } from "../model/values";
 
 const NONE: readonly string[] = [];
 
@@ -25,6 +25,7 @@ export class StateEntry implements Deployed {
   readonly ignoreChanges: readonly string[];
   readonly replaceOnChanges: readonly string[];
   readonly replacedWith: readonly string[];
+  readonly deletedWith: string | undefined;
   readonly propertyDependencies: Readonly<Record<string, readonly string[]>>;
   // Private, so that logging or serialising an entry cannot spill a secret.
   readonly #raw: Properties;
@@ -55,6 +56,7 @@ export class StateEntry implements Deployed {
     this.replaceOnChanges = texts(raw.replaceOnChanges, "replaceOnChanges");
     const [replaceWith, deletedWith] = [texts(raw.replaceWith, "replaceWith"), text(raw.deletedWith, "deletedWith")];
     this.replacedWith = deletedWith ? [...replaceWith, deletedWith] : replaceWith;
+    this.deletedWith = deletedWith;
     record(raw.inputs, "inputs");
     record(raw.outputs, "outputs");
     const byProperty: Record<string, readonly string[]> = {};
@@ -76,6 +78,10 @@ export class StateEntry implements Deployed {
     return (this.#outputs ??= decodeProperties(withoutBulk(this.#raw.outputs)));
   }
 
+  get replacementTrigger(): Value {
+    return decode(this.#raw.replacementTrigger);
+  }
+
   isSecretAt(path: readonly (string | number)[]): boolean {
     let value = this.#raw.inputs;
     for (const key of path) {
@@ -90,7 +96,8 @@ export class StateEntry implements Deployed {
 export function withoutBulk(properties: unknown): unknown {
   if (!isRecord(properties)) return properties;
   const { metadata } = properties;
-  const lean = isRecord(metadata) && metadata.managedFields ? { ...metadata, managedFields: undefined } : metadata;
+  const nameOnly = (entry: Value): Properties => ({ manager: isRecord(entry) ? entry.manager : undefined });
+  const lean = isRecord(metadata) && Array.isArray(metadata.managedFields) ? { ...metadata, managedFields: metadata.managedFields.map(nameOnly) } : metadata;
   return { ...properties, metadata: lean, __inputs: undefined, __internal: undefined };
 }
 

@@ -57,6 +57,18 @@ cases({
   "the program is emptied": { ...under((next) => !next && shop()), blocks: REMOVAL, loses: ["Namespace shop", "PersistentVolumeClaim uploads", "Deployment web"] },
   "the program is emptied in an update": { ...under((next) => !next && shop()), preview: false, blocks: REMOVAL, says: /already run its deletes/ },
   "all that is removed is retained": under((next) => !next && shop({ retainOnDelete: true })),
+  "a claim is removed with a ConfigMap that its deletedWith names": under((next) => !next && [configMap("a"), claim({}, { deletedWith: "settings" })]),
+  "a claim is removed without the ConfigMap that its deletedWith names": { ...under((next) => [configMap("a"), ...(next ? [] : [claim({}, { deletedWith: "settings" })])]), blocks: REMOVAL },
+  "a claim's deletedWith names its owner": {
+    ...under((next) => !next && [configMap("a"), claim({}, { deletedWith: "settings", outputs: { ...claim().inputs, metadata: { ownerReferences: [{ name: "settings" }] } } })]),
+    blocks: REMOVAL,
+  },
+  "a claim's deletedWith names a custom resource": { ...under((next) => !next && [object("acme.io/v1:Widget", "one"), claim({}, { deletedWith: "one" })]), blocks: REMOVAL },
+  "a claim's deletedWith names its Namespace": {
+    ...under((next) => !next && [namespace(), claim({}, { deletedWith: "shop" })]),
+    blocks: REMOVAL,
+    loses: ["Namespace shop", "PersistentVolumeClaim uploads"],
+  },
   "a Namespace goes and its retained claim stays declared": {
     ...under((next) => [...(next ? [] : [namespace()]), claim({}, { retainOnDelete: true })]),
     blocks: REMOVAL,

@@ -95,6 +95,7 @@ cases({
     blocks: POLICY,
     loses: ["PersistentVolumeClaim uploads"],
   },
+  "a claim's deletedWith names a ConfigMap that is deleted first": under((next) => [configMap(`${next}`), claim({}, { deletedWith: "settings" })]),
   "an unknown namespace reads as the default one": {
     ...under((next) => [configMap(`${next}`, { metadata: AUTO_NAMED }), deployment({ metadata: { namespace: next ? "default" : "shop" } }, { dependsOn: { metadata: ["settings"] } })]),
     blocks: POLICY,

@@ -1,0 +1,72 @@
+// Replacements that no input shows. They need what `evaluate` does not take: triggers in the state, and a preview's outputs.
+const assert = require("node:assert/strict");
+const { test } = require("node:test");
+const { judgeWholeRun } = require("../../../dist/src/judge/whole-run");
+const { NO_HOST } = require("../../../dist/src/kubernetes/clusters");
+const { deploy, propose } = require("../../../dist/src/testing/literals");
+const { NOW, blocking, lost } = require("../support/cases");
+const { claim, configMap, deployment, object, provider } = require("../support/literals");
+
+const STACK = { organisation: "organization", project: "project", stack: "test" };
+const [UID, OTHER_UID] = ["1", "2"].map((digit) => `${digit.repeat(8)}-0000-4000-8000-000000000000`);
+const live = (literal, metadata, more) => ({ ...literal, outputs: { ...literal.inputs, metadata: { ...literal.inputs.metadata, uid: UID, ...metadata }, ...more } });
+
+/** What a preview would lose, if it gave the last resource these outputs. */
+function losses(before, after, outputs, { inputs, ...footing } = {}) {
+  const deployed = deploy([provider(inputs), ...before], STACK);
+  const proposed = propose([provider(inputs), ...after], deployed, STACK).map((each) => each.proposed);
+  return blocking(judgeWholeRun({
+    circumstances: { stack: STACK, preview: true, now: NOW, stackConfig: {}, env: {} },
+    configuration: {},
+    footing: { deployed, host: NO_HOST, ...footing },
+    proposed,
+    settled: new Map(proposed.map(({ urn }) => [urn, { dependencies: [], outputs: urn === proposed.at(-1).urn ? outputs : undefined }])),
+  })).flatMap(lost);
+}
+
+const web = (image, outputs, more) => losses([live(deployment(), {}, { status: {} })], [deployment({ image })], outputs, more);
+
+test("a workload is previewed with and without its status", () => {
+  assert.deepEqual(web("web:2", { metadata: { uid: UID }, status: {} }), []);
+  assert.deepEqual(web("web:2", { metadata: { uid: UID } }), ["Deployment web"]);
+  assert.deepEqual(web("web:2", { metadata: { uid: OTHER_UID } }), ["Deployment web"]);
+});
+
+test("a refresh finds a workload gone", () => {
+  assert.deepEqual(web("web:1", { metadata: { uid: OTHER_UID } }, { refreshes: true }), []);
+});
+
+test("the API server forbids a preview's dry run", () => {
+  assert.deepEqual(web("web:2", { metadata: {} }), []);
+  assert.deepEqual(web("web:1", { metadata: {} }), ["Deployment web"]);
+});
+
+test("a create is not dry-run, as server-side apply is off", () => {
+  assert.deepEqual(web("web:2", { metadata: {} }, { inputs: { enableServerSideApply: "false" } }), ["Deployment web"]);
+});
+
+const manager = (name, ...fields) => ({ manager: name, fieldsV1: { "f:spec": Object.fromEntries(fields.map((field) => [`f:${field}`, {}])) } });
+const own = manager("pulumi-kubernetes-own", "size", "retention");
+const another = manager("pulumi-kubernetes-another", "size", "retention");
+function topic(deployedManagers, managedFields) {
+  const literal = object("kafka.strimzi.io/v1:KafkaTopic", "orders", { spec: { size: 1, retention: 7 } });
+  return losses([live(literal, { managedFields: deployedManagers })], [literal], { metadata: { uid: UID, managedFields } });
+}
+
+test("an object with no status is previewed under a new field manager", () => {
+  assert.deepEqual(topic([own], [own]), []);
+  assert.deepEqual(topic([own], [own, another]), ["KafkaTopic orders"]);
+});
+
+test("the other field manager is an earlier owner, a Patch or an operator", () => {
+  assert.deepEqual(topic([own, another], [own, another]), []);
+  assert.deepEqual(topic([own], [own, manager("pulumi-kubernetes-patch", "size")]), []);
+  assert.deepEqual(topic([own], [own, manager("operator", "size", "retention")]), []);
+});
+
+test("a replacementTrigger holds the UID of an object that is deleted first", () => {
+  const triggered = (replacementTrigger, more) => losses([live(configMap("a", {}, more)), claim({}, { replacementTrigger })], [configMap("b", {}, more), claim()]);
+  assert.deepEqual(triggered([`settings-${UID}`]), ["PersistentVolumeClaim uploads"]);
+  assert.deepEqual(triggered(OTHER_UID), []);
+  assert.deepEqual(triggered(UID, { retainOnDelete: true }), []);
+});
