@@ -61,27 +61,28 @@ class Batch {
   }
 
   /** Previews the cells under the pack, and hands the same preview without a pack to `holdfast check`. */
-  async judge(cells) {
+  async judge(cells, mayFail = cells.some(({ change }) => change.refused)) {
     if (!cells.length) return;
     const split = async () => {
       for (const half of halves(cells)) await this.judge(half);
     };
-    let { events } = await this.run(["preview", ...this.stack.underPack], cells);
-    let failed = this.#blame(cells, events);
-    if (failed.length && cells.length > 1) {
-      // A preview stops at its first failing step. Only that of `up` can go on, and so find all such cells at once.
-      ({ events } = await this.run(["up", "--yes", "--continue-on-error", ...this.stack.underPack], cells, { previewOnly: true }));
-      failed = this.#blame(cells, events);
-      if (!failed.length) return split();
-    } else if (cells.length > 1 && oracle.errorsIn(events).some(({ message }) => !/preview failed$/.test(message))) return split();
+    // A preview stops at its first failing step. Only that of `up` can go on, and so find all such cells at once.
+    const goesOn = mayFail && cells.length > 1;
+    const { events } = await this.run([...(goesOn ? ["up", "--yes", "--continue-on-error"] : ["preview"]), ...this.stack.underPack], cells, { previewOnly: true });
+    const failed = this.#blame(cells, events);
+    if (cells.length > 1 && !goesOn && failed.length) return this.judge(cells, true);
+    // Unless the pack stopped it, that `up` went past its preview, and the program's refusal is among its events.
+    if (cells.length > 1 && !failed.length && oracle.errorsIn(events).some(({ message }) => !/preview failed$/.test(message))) return goesOn ? this.judge(cells, false) : split();
 
     const pack = attribute(cells, packFindings(events));
     if (!pack) return split();
-    const record = (cell, more) => Object.assign(cell, { pack: pack.get(cell), planned: about(cell, oracle.stepsIn(events)) }, more);
+    const notices = events.flatMap(({ diagnosticEvent }) => diagnosticEvent?.message.match(/Holdfast: .*/g) ?? []);
+    const record = (cell, more) =>
+      Object.assign(cell, { pack: pack.get(cell), notices: notices.filter((text) => text.includes(cell.tag)), planned: about(cell, oracle.stepsIn(events)) }, more);
     if (failed.length) {
       // A failing step skips the stack policies, so the others are judged again without it.
       for (const [cell, previewError] of failed) record(cell, { previewError });
-      return this.judge(cells.filter((cell) => !cell.previewError));
+      return this.judge(cells.filter((cell) => !cell.previewError), false);
     }
     const report = await this.stack.check((await this.run(["preview", "--json", "--show-sames"], cells)).stdout);
     const check = attribute(cells, report.refusal ? [{ policy: "refusal", message: report.refusal }] : report.findings.filter(({ level }) => level === "mandatory"));

@@ -12,7 +12,7 @@ const USAGE = `usage: npm run differential -- [--seed WORD] [--count N] [--only 
   --no-confirm  do not run a disagreeing change again in a stack of its own; implies --no-shrink`;
 
 /** A policy shows 25 findings a run. A batch that passes that is split, so this is a matter of speed only. */
-const BATCH_SIZE = 40;
+const BATCH_SIZE = 50;
 const MOST_FALSE_BLOCKS = 0.01;
 const MOST_UNDEPLOYED = 0.02;
 
@@ -32,10 +32,12 @@ function readArguments() {
   return { ...values, seed, numbers: only ? only.split(",").map(Number) : Array.from({ length: Number(count) }, (_, index) => index) };
 }
 
+const isMiss = ({ faults }) => faults.some((fault) => fault.endsWith("miss"));
+
 function passes(results) {
   const share = (test, among) => among.filter(test).length / (among.length || 1);
   const known = results.filter(({ unknown }) => unknown === false);
-  return !results.some(({ faults }) => faults.some((fault) => fault.endsWith("miss")))
+  return !results.some(isMiss)
     && ["pack", "check"].every((judge) => share(({ outcome }) => outcome[judge] === "false block", known) <= MOST_FALSE_BLOCKS)
     && share(({ undeployed }) => undeployed, results) <= MOST_UNDEPLOYED;
 }
@@ -65,7 +67,9 @@ main(async () => {
     for (let result of (await runBatch(changes.slice(start, start + size))).map(assess)) {
       if (result.faults.length && changes.length > 1 && !flags["no-confirm"]) {
         progress(`Change ${result.change.id} disagrees (${result.faults.join("; ")}), so it runs again alone`);
-        result = assess((await runBatch([result.change]))[0]);
+        const alone = assess((await runBatch([result.change]))[0]);
+        // Both runs were real, so a miss stands even if it does not come again.
+        result = alone.faults.length || !isMiss(result) ? { ...alone, onlyInBatch: !alone.faults.length } : result;
       }
       if (result.undeployed) progress(`Change ${result.change.id} did not deploy: ${result.undeployed}`);
       if (result.faults.length) console.log(`\n${describe(flags["no-shrink"] || flags["no-confirm"] ? result : await shrink(result), seed)}\n`);

@@ -5,7 +5,7 @@ const oracle = require("./oracle");
 const OUTCOMES = [
   { name: "caught", means: "blocked, and a guarded object was at stake", applies: (it) => it.blocked && it.atStake },
   { name: "passed", means: "not blocked, and none was", applies: (it) => !it.blocked && !it.atStake },
-  { name: "Helm drop", means: "not blocked, and a Helm upgrade dropped one", applies: (it) => !it.blocked && it.onlyHelmDrops },
+  { name: "Helm drop", means: "not blocked, and a Helm upgrade dropped one after a notice", applies: (it) => !it.blocked && it.onlyHelmDrops && it.warnedOfHelm },
   { name: "preview fails", means: "a removal went unjudged, since the preview failed by itself", applies: (it) => !it.blocked && it.previewFails && it.onlyRemoves },
   { name: "miss", means: "not blocked, and one was at stake", fault: true, applies: (it) => !it.blocked },
   { name: "update fails", means: "blocked, and the update fails with nothing lost", applies: (it) => it.updateFails },
@@ -30,7 +30,8 @@ function outcomeOf(cell, findings) {
     blocked: findings.length > 0,
     atStake: lost.length + spared.length > 0,
     onlyHelmDrops: !spared.length && lost.every(({ release }) => release) && oracle.upgradesRelease(cell.applied),
-    onlyRemoves: deletes.every(({ op }) => op === "delete"),
+    warnedOfHelm: cell.notices.some((text) => text.includes("Helm deletes")),
+    onlyRemoves: deletes.length > 0 && deletes.every(({ op }) => op === "delete"),
     previewFails: Boolean(cell.previewError),
     updateFails: Boolean(cell.updateError),
     collides: findings.every(({ policy }) => policy === "one-resource-per-object") && (cell.lost.length > 0 || oracle.sharesAnObject(cell.applied)),
