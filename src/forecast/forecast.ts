@@ -80,9 +80,10 @@ export class Forecast {
   /** Check overwrites an unknown namespace with the default one, so a move to it is in doubt while one of its sources changes. */
   #doubtDefaultNamespace(reason: Reason, deployed: Deployed, proposed: Proposed): Reason {
     const { clusters, stack, setting } = this.world;
-    if (!setting.preview || reason.path !== "metadata.namespace" || !proposed.provider || reason.to !== clusters.defaultNamespace(proposed.provider)) return reason;
-    const oldProvider = stack.providerOf(deployed);
-    const doubtful = oldProvider && clusters.defaultNamespace(oldProvider) === reason.to && this.#sources(deployed, reason).some(this.#isChanging);
+    if (!setting.preview || reason.path !== "metadata.namespace") return reason;
+    // A saved preview masks a secret kubeconfig, and with it the default.
+    const isDefaultOf = (provider: Provider | undefined): boolean => provider !== undefined && (clusters.defaultNamespace(provider) ?? "default") === reason.to;
+    const doubtful = isDefaultOf(proposed.provider) && isDefaultOf(stack.providerOf(deployed)) && this.#sources(deployed, reason).some(this.#isChanging);
     return doubtful ? { source: "input", path: reason.path, certain: false, target: reason.path } : reason;
   }
 

@@ -75,12 +75,17 @@ function fold(groups: readonly Removal[]): Removal[] {
   return [{ certainty, cause: first.cause, causes, casualties: [...casualties.values()], transition: own, partOf: [] }];
 }
 
-/** For each member of a set, its outermost ancestor that is in the set too. The state lists parents before children. */
+/** For each member of a set, its outermost ancestor that is in the set too. A saved preview lists removed children before their parents. */
 function topmost(members: ReadonlySet<Deployed>, world: World): (resource: Deployed) => Deployed {
   const tops = new Map<Deployed, Deployed>();
-  for (const resource of members) {
-    const parent = world.stack.get(resource.parent);
-    tops.set(resource, (parent && parent.type !== ROOT_TYPE && tops.get(parent)) || resource);
-  }
-  return (resource) => tops.get(resource) ?? resource;
+  return (resource) => {
+    const line = new Set<Deployed>();
+    let top = resource;
+    for (let next: Deployed | undefined = resource; next && members.has(next) && next.type !== ROOT_TYPE && !line.has(next); next = world.stack.get(top.parent)) {
+      top = tops.get(next) ?? next;
+      line.add(next);
+    }
+    for (const member of line) tops.set(member, top);
+    return top;
+  };
 }

@@ -44,8 +44,8 @@ function plannedReasons(old: Deployed, next: Proposed, planned: PlannedStep | un
 }
 
 /** The provider deletes first when the new object would take the old one's name. The resource option overrides it either way. */
-function deletesFirst(old: Deployed, next: Proposed, reasons: readonly Reason[], world: World): boolean {
-  const planned = world.plan?.get(old.urn);
+function deletesFirst(old: Deployed, next: Proposed, reasons: readonly Reason[], plan: World["plan"]): boolean {
+  const planned = plan?.get(old.urn);
   if (planned?.op === "replace") return planned.deleteFirst;
   if (next.deleteBeforeReplace !== undefined) return next.deleteBeforeReplace;
   const kind = kindOf(next);
@@ -58,8 +58,10 @@ function deletesFirst(old: Deployed, next: Proposed, reasons: readonly Reason[],
 export function replacement(old: Deployed, next: Proposed, reasons: readonly Reason[], world: World, partOf: readonly Transition[] = []): Replacement | undefined {
   const certainty = certaintyOf(reasons);
   if (!reasons.length || world.replaced.covers(old, certainty)) return undefined;
-  const deleteFirst = deletesFirst(old, next, reasons, world);
-  const chain = replacementChain(old, deleteFirst, world, (resource) => world.replaced.covers(resource, certainty));
+  // A preview takes an unknown name for a new one, and plans to create first. If it proves the same, the update deletes first.
+  const plan = reasons.some((reason) => isIdentityReason(reason) && !reason.certain) ? undefined : world.plan;
+  const deleteFirst = deletesFirst(old, next, reasons, plan);
+  const chain = replacementChain(old, deleteFirst, { stack: world.stack, clusters: world.clusters, plan }, (resource) => world.replaced.covers(resource, certainty));
   world.replaced.record(chain, certainty);
   // Deleted first and made anew under its own name, such a workload finds its pods still running.
   for (const resource of deleteFirst && !reasons.some(isIdentityReason) ? chain : []) {

@@ -18,7 +18,11 @@ export function previewedAsCreate(old: Deployed, next: Proposed, outputs: Proper
   // A previewed create has no `status`, while an update keeps it.
   if (isRecord(outputs.status)) return false;
   const hadStatus = isRecord(old.outputs.status);
-  if (kindOf(old)?.groupKind === RELEASE) return hadStatus && !refreshes && outputs.name !== undefined && same(old.inputs, next.inputs);
+  if (kindOf(old)?.groupKind === RELEASE) {
+    // A Release loses its status in an update too. But only a create draws it a new auto-name.
+    const isRenamed = knownText(outputs.name) !== undefined && outputs.name !== next.inputs.name && outputs.name !== old.outputs.name;
+    return hadStatus && !refreshes && outputs.name !== undefined && (isRenamed || same(old.inputs, next.inputs));
+  }
   const [oldUid, uid] = [old.outputs, outputs].map((each) => knownText(valueAt(each, "metadata", "uid")));
   if (outputs.metadata === undefined || oldUid === undefined) return false;
   // The dry run of a create onto a live object returns its UID.

@@ -101,6 +101,11 @@ cases({
     blocks: POLICY,
     says: /may be replaced: metadata\.namespace is not known/,
   },
+  "an unknown namespace reads as the default one of a kubeconfig that cannot be read": {
+    ...under((next) => [configMap(`${next}`, { metadata: AUTO_NAMED }), deployment({ metadata: { namespace: next ? "default" : "shop" } }, { dependsOn: { metadata: ["settings"] } })], { kubeconfig: "[secret]" }),
+    blocks: POLICY,
+    says: /may be replaced: metadata\.namespace is not known/,
+  },
 
   "a Release moves": { ...under((next) => release({ namespace: next ? "store" : "shop" })), blocks: POLICY, loses: ["Release store", "PersistentVolumeClaim store", "Deployment store"] },
   "a Release moves before 4.1.0": under((next) => release({ namespace: next ? "store" : "shop" }), {}, { version: "4.0.3" }),

@@ -1,27 +1,31 @@
-// Replacements that no input shows. They need what `evaluate` does not take: triggers in the state, and a preview's outputs.
+// Cases that need what `evaluate` does not take: triggers in the state, a preview's outputs and the engine's plan.
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
+const { unknown } = require("pulumi-holdfast/testing");
 const { judgeWholeRun } = require("../../../dist/src/judge/whole-run");
 const { NO_HOST } = require("../../../dist/src/kubernetes/clusters");
 const { deploy, propose } = require("../../../dist/src/testing/literals");
 const { NOW, blocking, lost } = require("../support/cases");
-const { claim, configMap, deployment, object, provider } = require("../support/literals");
+const { claim, component, configMap, deployment, object, provider, release } = require("../support/literals");
 
 const STACK = { organisation: "organization", project: "project", stack: "test" };
 const [UID, OTHER_UID] = ["1", "2"].map((digit) => `${digit.repeat(8)}-0000-4000-8000-000000000000`);
 const live = (literal, metadata, more) => ({ ...literal, outputs: { ...literal.inputs, metadata: { ...literal.inputs.metadata, uid: UID, ...metadata }, ...more } });
 
-/** What a preview would lose, if it gave the last resource these outputs. */
-function losses(before, after, outputs, { inputs, ...footing } = {}) {
-  const deployed = deploy([provider(inputs), ...before], STACK);
-  const proposed = propose([provider(inputs), ...after], deployed, STACK).map((each) => each.proposed);
+/** The blocking findings of a preview that gives its last resource these outputs. */
+function verdictOn(deployed, proposed, outputs, footing) {
   return blocking(judgeWholeRun({
     circumstances: { stack: STACK, preview: true, now: NOW, stackConfig: {}, env: {} },
     configuration: {},
     footing: { deployed, host: NO_HOST, ...footing },
     proposed,
     settled: new Map(proposed.map(({ urn }) => [urn, { dependencies: [], outputs: urn === proposed.at(-1).urn ? outputs : undefined }])),
-  })).flatMap(lost);
+  }));
+}
+
+function losses(before, after, outputs, { inputs, ...footing } = {}) {
+  const deployed = deploy([provider(inputs), ...before], STACK);
+  return verdictOn(deployed, propose([provider(inputs), ...after], deployed, STACK).map(({ proposed }) => proposed), outputs, footing).flatMap(lost);
 }
 
 const web = (image, outputs, more) => losses([live(deployment(), {}, { status: {} })], [deployment({ image })], outputs, more);
@@ -69,4 +73,27 @@ test("a replacementTrigger holds the UID of an object that is deleted first", ()
   assert.deepEqual(triggered([`settings-${UID}`]), ["PersistentVolumeClaim uploads"]);
   assert.deepEqual(triggered(OTHER_UID), []);
   assert.deepEqual(triggered(UID, { retainOnDelete: true }), []);
+});
+
+test("an edited Release is previewed under its own auto-name, and under a new one", () => {
+  const store = (image) => release({ name: "store-1a2b3c4d", values: { image } });
+  const previewed = (name) => losses([{ ...store(1), outputs: { name: "store-1a2b3c4d", status: {} } }], [store(2)], { name });
+  assert.deepEqual(previewed("store-1a2b3c4d"), []);
+  assert.deepEqual(previewed("store-5e6f7a8b"), ["Release store-1a2b3c4d"]);
+});
+
+test("a saved preview plans to create first, as a ConfigMap's name is unknown", () => {
+  const user = deployment({}, { dependsOn: { spec: ["settings"] } });
+  const [, settings, workload] = deploy([provider(), configMap("a"), user], STACK);
+  const plan = new Map([[settings.urn, { op: "replace", deleteFirst: false, keys: ["data", "metadata.name"] }], [workload.urn, { op: "update", deleteFirst: false, keys: [] }]]);
+  const renamed = (name) => losses([configMap("a"), user], [configMap("b", { metadata: { name } }), user], undefined, { plan });
+  assert.deepEqual(renamed(unknown), ["Deployment web"]);
+  assert.deepEqual(renamed("other"), []);
+});
+
+test("a saved preview lists removed children before their parent", () => {
+  const deployed = deploy([provider(), component("app"), component("inner", { parent: "app" }), claim({}, { parent: "inner" }), deployment({}, { parent: "app" })], STACK);
+  const keys = (entries) => verdictOn(entries, []).map(({ waiver }) => waiver.key);
+  assert.match(keys(deployed).join(), /^allow-remove-app-\w+$/);
+  assert.deepEqual(keys(deployed.toReversed()), keys(deployed));
 });
