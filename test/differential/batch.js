@@ -33,13 +33,19 @@ class Batch {
   }
 
   /** Runs the program in which only the `changed` cells have their change. */
-  run(args, changed, { canary = true, previewOnly = false } = {}) {
+  async run(args, changed, { canary = true, previewOnly = false, tries = 3 } = {}) {
     const sides = this.cells.map((cell) => ({ tag: cell.tag, program: changed.includes(cell) ? cell.change.after : cell.change.before }));
     const forced = changed.flatMap(({ tag, change: { before, after } }) =>
       Object.keys(after).filter((id) => after[id].forced && before[id]).map((id) => before[id].name.replace("cell", tag)));
     const replace = (this.urns ?? []).filter((urn) => forced.includes(urn.split("::").at(-1))).flatMap((urn) => ["--replace", urn]);
     const program = inlineProgram([...sides, ...(canary ? [this.canary] : [])]);
-    return this.stack.pulumi([...args, ...replace], () => (previewOnly && !pulumi.runtime.isDryRun() ? Promise.reject(new Error("only previewing")) : program()));
+    const result = await this.stack.pulumi([...args, ...replace], () => (previewOnly && !pulumi.runtime.isDryRun() ? Promise.reject(new Error("only previewing")) : program()));
+    // Now and then the SDK ends an inline program before its first resource, and the engine takes it for an empty one.
+    const steps = oracle.stepsIn(result.events).filter(({ type }) => type !== "pulumi:pulumi:Stack");
+    const isEmptied = steps.length > 0 && steps.every(({ op }) => op === "delete") && (canary || sides.some((side) => Object.keys(side.program).some((id) => id !== "provider")));
+    if (!isEmptied || !canary) return { ...result, isEmptied };
+    if (tries === 1) throw new Error(`the program keeps ending before its first resource:\n${result.output.slice(-3000)}`);
+    return this.run(args, changed, { canary, previewOnly, tries: tries - 1 });
   }
 
   /** Resolves to the cells that could not be deployed. */
@@ -93,10 +99,10 @@ class Batch {
   /** Applies every change with no pack. Resolves to false if one cell's failure may have spared another's objects. */
   async apply() {
     const before = oracle.liveObjects();
-    const { events } = await this.run(["up", "--yes", "--skip-preview", "--continue-on-error"], this.cells, { canary: false });
+    const { events, isEmptied } = await this.run(["up", "--yes", "--skip-preview", "--continue-on-error"], this.cells, { canary: false });
     const after = oracle.liveObjects();
     oracle.clearAway(after.filter((object) => this.cells.some((cell) => owns(cell, object))));
-    if (this.cells.length > 1 && after.some((object) => owns(this.canary, object))) return false;
+    if (this.cells.length > 1 && (isEmptied || after.some((object) => owns(this.canary, object)))) return false;
 
     const survivors = new Set(after.map(({ uid }) => uid));
     const errors = new Map(this.#blame(this.cells, events));

@@ -32,6 +32,11 @@ function readArguments() {
   return { ...values, seed, numbers: only ? only.split(",").map(Number) : Array.from({ length: Number(count) }, (_, index) => index) };
 }
 
+function evenly(items, most) {
+  const count = Math.ceil(items.length / most);
+  return Array.from({ length: count }, (_, batch) => items.filter((__, index) => index % count === batch));
+}
+
 const isMiss = ({ faults }) => faults.some((fault) => fault.endsWith("miss"));
 
 function passes(results) {
@@ -60,11 +65,12 @@ main(async () => {
   await lab.open();
   installOperators();
   progress(`Seed ${seed}, ${numbers.length} changes`);
-  const changes = numbers.map((number) => generate(seed, number)).sort((a, b) => a.refused - b.refused);
-  const size = Math.ceil(changes.length / Math.ceil(changes.length / BATCH_SIZE));
+  const changes = numbers.map((number) => generate(seed, number));
+  // Nearly every change that the API server refuses has a finding, so fewer of those fit in a batch.
+  const batches = [false, true].flatMap((refused) => evenly(changes.filter((change) => change.refused === refused), refused ? BATCH_SIZE / 2 : BATCH_SIZE));
   const results = [];
-  for (let start = 0; start < changes.length; start += size) {
-    for (let result of (await runBatch(changes.slice(start, start + size))).map(assess)) {
+  for (const batch of batches) {
+    for (let result of (await runBatch(batch)).map(assess)) {
       if (result.faults.length && changes.length > 1 && !flags["no-confirm"]) {
         progress(`Change ${result.change.id} disagrees (${result.faults.join("; ")}), so it runs again alone`);
         const alone = assess((await runBatch([result.change]))[0]);

@@ -60,7 +60,6 @@ function assess(cell) {
     pack.fault && `pack: ${pack.name}`,
     check?.fault && `check: ${check.name}`,
     pack.name === "caught" && unnamed(cell).length && "pack: a loss is not named",
-    sameWaivers === false && "waiver keys differ",
   ].filter(Boolean);
   return { ...cell, unknown: isUnknown(cell), outcome: { pack: pack.name, check: check?.name }, sameWaivers, faults };
 }

@@ -26,7 +26,8 @@ const CONFIGURATIONS = [
   ["a clusterIdentifier changes", { clusterIdentifier: "one" }, { clusterIdentifier: "two" }],
   ["a clusterIdentifier is dropped", { clusterIdentifier: "one" }, { clusterIdentifier: undefined }],
   ["a flag is set", {}, { suppressDeprecationWarnings: true }],
-  ["the provider starts to render", {}, { kubeconfig: undefined, context: undefined, cluster: undefined, renderYamlToDirectory: { $folder: "rendered" } }],
+  // The SDK would fill in an absent kubeconfig from the environment, and the provider refuses to render with one.
+  ["the provider starts to render", {}, { kubeconfig: "", context: undefined, cluster: undefined, renderYamlToDirectory: { $folder: "rendered" } }],
 ];
 
 const assign = ({ props }, values) => Object.entries(values).forEach(([path, value]) => set(props, path, value));
