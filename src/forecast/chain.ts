@@ -24,12 +24,13 @@ export function replacementChain(cause: Deployed, deleteFirst: boolean, context:
   const urns = new Set([cause.urn]);
   for (const member of chain) {
     const under = deleteFirst && isProviderType(member.type) ? stack.under(member) : [];
-    const goes = (dependent: Deployed): boolean => dependent.replacedWith.includes(member.urn) || (deleteFirst && replacedByUnknowns(dependent, urns, context));
     const isNews = (other: Deployed): boolean => other.custom && !other.external && !chain.has(other) && !accountedFor(other);
-    const eligible = (other: Deployed): boolean => isNews(other) && (!plan || plan.get(other.urn)?.op === "replace");
+    const isPlanned = (other: Deployed): boolean => !plan || plan.get(other.urn)?.op === "replace";
+    const goes = (dependent: Deployed): boolean =>
+      (dependent.replacedWith.includes(member.urn) && isPlanned(dependent)) || (deleteFirst && replacedByUnknowns(dependent, urns, context));
     // No plan shows these: a preview's dry run keeps the old UID.
-    const triggered = deleteFirst && !member.retainOnDelete ? stack.triggeredBy(member).filter(isNews) : [];
-    for (const next of [...triggered, ...under.filter(eligible), ...stack.dependentsOf(member).filter((dependent) => eligible(dependent) && goes(dependent))]) {
+    const triggered = deleteFirst && !member.retainOnDelete ? stack.triggeredBy(member) : [];
+    for (const next of [...[...triggered, ...under.filter(isPlanned)].filter(isNews), ...stack.dependentsOf(member).filter((dependent) => isNews(dependent) && goes(dependent))]) {
       chain.add(next);
       urns.add(next.urn);
     }
@@ -40,7 +41,8 @@ export function replacementChain(cause: Deployed, deleteFirst: boolean, context:
 function replacedByUnknowns(dependent: Deployed, replaced: ReadonlySet<string>, { stack, clusters, plan }: ChainContext): boolean {
   const keys = Object.entries(dependent.propertyDependencies).flatMap(([key, urns]) => (urns.some((urn) => replaced.has(urn)) ? [key] : []));
   if (!keys.length) return false;
-  if (plan) return plan.get(dependent.urn)?.deleteFirst === true;
+  // An `apply` that a preview does not run hides a dependency, and the dependent is then planned as an update. The state still has it.
+  if (plan && plan.get(dependent.urn)?.op !== "update") return plan.get(dependent.urn)?.deleteFirst === true;
   const inputs = { ...dependent.inputs, ...Object.fromEntries(keys.filter((key) => key in dependent.inputs).map((key) => [key, UNKNOWN])) };
   const next = redeclared(dependent, stack.providerOf(dependent), inputs);
   return (isProviderType(dependent.type) ? configReasons(dependent, next, clusters) : inputReasons(dependent, next, clusters)).length > 0;

@@ -24,15 +24,20 @@ export function ownReasons(old: Deployed, next: Proposed, world: World): Reason[
   // An unconfigured provider is not asked for a Diff, so its steps say nothing.
   if (world.plan && !holds(next.provider?.inputs, UNKNOWN)) return plannedReasons(old, next, world.plan.get(old.urn), world);
   if (old.tainted) return [TAINTED];
-  if (world.setting.forces?.(next.urn) || world.setting.forces?.(old.urn)) return [FORCED];
+  if (world.setting.forces?.(next.urn) || world.setting.forces?.(old.urn) || isDeletedEarly(old, next, world)) return [FORCED];
   return inputReasons(old, next, world.clusters);
+}
+
+/** `deletedWith` spares nothing that is deleted before its target is. */
+function isDeletedEarly(old: Deployed, next: Proposed, world: World): boolean {
+  return world.outliving.has(old) && (world.plan ? world.plan.get(old.urn)?.deleteFirst : next.deleteBeforeReplace) === true;
 }
 
 function plannedReasons(old: Deployed, next: Proposed, planned: PlannedStep | undefined, world: World): Reason[] {
   if (planned?.op !== "replace" || planned.keys.includes("provider")) return [];
   if (old.tainted) return [TAINTED];
   const forecast = isProviderType(old.type) ? [] : inputReasons(old, next, world.clusters);
-  if (forecast.length) return forecast;
+  if (forecast.length || (world.outliving.has(old) && !planned.deleteFirst && planned.keys.includes("deletedWith"))) return forecast;
   const certain = !holds(next.inputs, UNKNOWN);
   const kind = kindOf(next);
   const blamed = parsePaths(planned.keys);
@@ -57,7 +62,7 @@ function deletesFirst(old: Deployed, next: Proposed, reasons: readonly Reason[],
 /** Nothing, if no guarded object is lost that an earlier change does not account for. */
 export function replacement(old: Deployed, next: Proposed, reasons: readonly Reason[], world: World, partOf: readonly Transition[] = []): Replacement | undefined {
   const certainty = certaintyOf(reasons);
-  if (!reasons.length || world.replaced.covers(old, certainty)) return undefined;
+  if (!reasons.length || (world.replaced.covers(old, certainty) && !isDeletedEarly(old, next, world))) return undefined;
   // A preview takes an unknown name for a new one, and plans to create first. If it proves the same, the update deletes first.
   const plan = reasons.some((reason) => isIdentityReason(reason) && !reason.certain) ? undefined : world.plan;
   const deleteFirst = deletesFirst(old, next, reasons, plan);
@@ -67,8 +72,9 @@ export function replacement(old: Deployed, next: Proposed, reasons: readonly Rea
   for (const resource of deleteFirst && !reasons.some(isIdentityReason) ? chain : []) {
     if (orphansItsPods(resource, world.stack.providerOf(resource)) && !isAutoNamed(resource)) world.orphaning.add(resource);
   }
-  const isSpared = (resource: Deployed): boolean =>
-    world.orphaning.has(resource) || (deleteFirst && outlives(resource, (other) => chain.has(other), world.stack));
+  const outliving = new Set([...chain].filter((resource) => outlives(resource, (other) => chain.has(other), world.stack)));
+  for (const resource of deleteFirst ? [] : outliving) world.outliving.add(resource);
+  const isSpared = (resource: Deployed): boolean => world.orphaning.has(resource) || outliving.has(resource);
   const casualties = casualtiesOf([...chain].filter((resource) => !world.isLost(resource, certainty) && !isSpared(resource)), world.inventory);
   if (!world.claim(casualties, certainty)) return undefined;
   const around = [...partOf, ...namespaceRenames(old, next, world)];

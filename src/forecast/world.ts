@@ -29,6 +29,8 @@ export class World {
   readonly replaced = new Ledger<Deployed>();
   /** Workloads that are replaced while their pods run on. */
   readonly orphaning = new Set<Deployed>();
+  /** Resources that `deletedWith` spares, since its target is deleted at the end of the run. */
+  readonly outliving = new Set<Deployed>();
   readonly #lost = new Ledger<Thing>();
 
   constructor(readonly setting: Setting) {

@@ -96,6 +96,12 @@ cases({
     loses: ["PersistentVolumeClaim uploads"],
   },
   "a claim's deletedWith names a ConfigMap that is deleted first": under((next) => [configMap(`${next}`), claim({}, { deletedWith: "settings" })]),
+  "a claim's deletedWith names a ConfigMap that is created first": under((next) => [configMap(`${next}`, { metadata: AUTO_NAMED }), claim({}, { deletedWith: "settings" })]),
+  "a claim is deleted first, before the ConfigMap that its deletedWith names": {
+    ...under((next) => [configMap(`${next}`, { metadata: AUTO_NAMED }), claim({}, { deletedWith: "settings", deleteBeforeReplace: true })]),
+    blocks: POLICY,
+    loses: ["PersistentVolumeClaim uploads"],
+  },
   "an unknown namespace reads as the default one": {
     ...under((next) => [configMap(`${next}`, { metadata: AUTO_NAMED }), deployment({ metadata: { namespace: next ? "default" : "shop" } }, { dependsOn: { metadata: ["settings"] } })]),
     blocks: POLICY,

@@ -6,7 +6,7 @@ const { judgeWholeRun } = require("../../../dist/src/judge/whole-run");
 const { NO_HOST } = require("../../../dist/src/kubernetes/clusters");
 const { deploy, propose } = require("../../../dist/src/testing/literals");
 const { NOW, blocking, lost } = require("../support/cases");
-const { claim, component, configMap, deployment, object, provider, release } = require("../support/literals");
+const { AUTO_NAMED, claim, component, configMap, deployment, object, provider, release } = require("../support/literals");
 
 const STACK = { organisation: "organization", project: "project", stack: "test" };
 const [UID, OTHER_UID] = ["1", "2"].map((digit) => `${digit.repeat(8)}-0000-4000-8000-000000000000`);
@@ -96,4 +96,21 @@ test("a saved preview lists removed children before their parent", () => {
   const keys = (entries) => verdictOn(entries, []).map(({ waiver }) => waiver.key);
   assert.match(keys(deployed).join(), /^allow-remove-app-\w+$/);
   assert.deepEqual(keys(deployed.toReversed()), keys(deployed));
+});
+
+test("a saved preview plans an update for a dependent, as an apply that it did not run hides the dependency", () => {
+  const user = deployment({}, { dependsOn: { spec: ["settings"] } });
+  const [, settings, workload] = deploy([provider(), configMap("a"), user], STACK);
+  const planned = (op) => new Map([[settings.urn, { op: "replace", deleteFirst: true, keys: ["data"] }], [workload.urn, { op, deleteFirst: false, keys: [] }]]);
+  const as = (op) => losses([configMap("a"), user], [deployment({ image: unknown }), configMap("b")], undefined, { plan: planned(op) });
+  assert.deepEqual(as("update"), ["Deployment web"]);
+  assert.deepEqual(as("same"), []);
+});
+
+test("a saved preview replaces a claim for its deletedWith, whose target may be replaced", () => {
+  const program = (mode) => [configMap(mode, { metadata: AUTO_NAMED }), claim({}, { deletedWith: "settings" })];
+  const [, settings, uploads] = deploy([provider(), ...program("a")], STACK);
+  const planned = (deleteFirst) => new Map([[settings.urn, { op: "replace", deleteFirst: false, keys: ["data"] }], [uploads.urn, { op: "replace", deleteFirst, keys: ["deletedWith"] }]]);
+  assert.deepEqual(losses(program("a"), program(unknown), undefined, { plan: planned(false) }), []);
+  assert.deepEqual(losses(program("a"), program(unknown), undefined, { plan: planned(true) }), ["PersistentVolumeClaim uploads"]);
 });
