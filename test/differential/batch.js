@@ -93,7 +93,7 @@ class Batch {
     const report = await this.stack.check((await this.run(["preview", "--json", "--show-sames"], cells)).stdout);
     const check = attribute(cells, report.refusal ? [{ policy: "refusal", message: report.refusal }] : report.findings.filter(({ level }) => level === "mandatory"));
     if (!check) return split();
-    for (const cell of cells) record(cell, { check: check.get(cell) });
+    for (const cell of cells) record(cell, { check: check.get(cell), checkNotices: report.notices?.filter((text) => text.includes(cell.tag)) });
   }
 
   /** Applies every change with no pack. Resolves to false if one cell's failure may have spared another's objects. */

@@ -37,7 +37,7 @@ function evenly(items, most) {
   return Array.from({ length: count }, (_, batch) => items.filter((__, index) => index % count === batch));
 }
 
-const isMiss = ({ faults }) => faults.some((fault) => fault.endsWith("miss"));
+const isMiss = ({ faults }) => faults.some((fault) => fault.endsWith("miss") || fault.endsWith("not named"));
 
 function passes(results) {
   const share = (test, among) => among.filter(test).length / (among.length || 1);
@@ -84,6 +84,6 @@ main(async () => {
     progress(`${results.length} of ${changes.length} changes run, ${results.filter(({ faults }) => faults.length).length} disagree`);
   }
   const ok = passes(results);
-  console.log(`\n${summarise(results)}\n\nSeed ${seed}: ${ok ? "passed" : "FAILED"}. To pass takes no miss, and at most 1% false blocks among changes with known values.`);
+  console.log(`\n${summarise(results)}\n\nSeed ${seed}: ${ok ? "passed" : "FAILED"}. To pass takes no loss without a block or a notice, and at most 1% false blocks among changes with known values.`);
   return ok ? 0 : 1;
 });

@@ -5,7 +5,8 @@ const oracle = require("./oracle");
 const OUTCOMES = [
   { name: "caught", means: "blocked, and a guarded object was at stake", applies: (it) => it.blocked && it.atStake },
   { name: "passed", means: "not blocked, and none was", applies: (it) => !it.blocked && !it.atStake },
-  { name: "Helm drop", means: "not blocked, and a Helm upgrade dropped one after a notice", applies: (it) => !it.blocked && it.onlyHelmDrops && it.warnedOfHelm },
+  { name: "unseen: Helm upgrade", means: "lost, with only a notice that Helm may drop it", applies: (it) => !it.blocked && it.onlyHelmDrops && it.warnedOfHelm },
+  { name: "unseen: unknown chart", means: "lost, with only a notice that its chart listed no children", applies: (it) => !it.blocked && it.onlyUnrendered },
   { name: "preview fails", means: "a removal went unjudged, since the preview failed by itself", applies: (it) => !it.blocked && it.previewFails && it.onlyRemoves },
   { name: "miss", means: "not blocked, and one was at stake", fault: true, applies: (it) => !it.blocked },
   { name: "update fails", means: "blocked, and the update fails with nothing lost", applies: (it) => it.updateFails },
@@ -23,14 +24,21 @@ function stakes(cell) {
   return { lost, spared };
 }
 
-function outcomeOf(cell, findings) {
+/** Whether the object is a child of a component that, as a notice says, could not list its children. */
+function isUnrendered({ applied }, notices, { uid }) {
+  const parent = applied.find(({ old }) => old?.outputs?.metadata?.uid === uid)?.old.parent;
+  return parent !== undefined && notices.some((text) => text.includes(`"${parent.split("::").at(-1)}" lists no children`));
+}
+
+function outcomeOf(cell, findings, notices) {
   const { lost, spared } = stakes(cell);
   const deletes = oracle.guardedDeletes([...cell.applied, ...spared]);
   const facts = {
     blocked: findings.length > 0,
     atStake: lost.length + spared.length > 0,
     onlyHelmDrops: !spared.length && lost.every(({ release }) => release) && oracle.upgradesRelease(cell.applied),
-    warnedOfHelm: cell.notices.some((text) => text.includes("Helm deletes")),
+    onlyUnrendered: !spared.length && lost.every((object) => isUnrendered(cell, notices, object)),
+    warnedOfHelm: notices.some((text) => text.includes("Helm deletes")),
     onlyRemoves: deletes.length > 0 && deletes.every(({ op }) => op === "delete"),
     previewFails: Boolean(cell.previewError),
     updateFails: Boolean(cell.updateError),
@@ -41,19 +49,20 @@ function outcomeOf(cell, findings) {
   return OUTCOMES.find(({ applies }) => applies(facts));
 }
 
-/** Lost objects that no finding names, by themselves or by their Namespace. Whoever waived the findings would lose them unwarned. */
+/** Lost objects that no finding or notice covers, by themselves or by their Namespace. Whoever waived the findings would lose them unwarned. */
 function unnamed(cell) {
   const said = cell.pack.map(({ message }) => message).join("\n");
   const names = ({ kind, name, namespace }) => new RegExp(`${kind} ${namespace ? `${namespace}/` : ""}${name}(?![\\w-])`).test(said);
   const isAccountedFor = (object) =>
-    names(object) || names({ kind: "Namespace", name: object.namespace }) || (object.release && oracle.upgradesRelease(cell.applied));
+    names(object) || names({ kind: "Namespace", name: object.namespace }) || (object.release && oracle.upgradesRelease(cell.applied))
+    || isUnrendered(cell, cell.notices, object);
   return cell.previewError ? [] : stakes(cell).lost.filter((object) => !isAccountedFor(object));
 }
 
 /** `faults` lists the ways in which Holdfast and the engine disagree. */
 function assess(cell) {
   if (cell.undeployed) return { ...cell, faults: [] };
-  const [pack, check] = [cell.pack, cell.check].map((findings) => findings && outcomeOf(cell, findings));
+  const [pack, check] = [[cell.pack, cell.notices], [cell.check, cell.checkNotices]].map(([findings, notices = []]) => findings && outcomeOf(cell, findings, notices));
   const waivers = (findings) => findings.map(({ waiver }) => waiver).sort().join();
   const sameWaivers = cell.pack.length && cell.check?.length ? waivers(cell.pack) === waivers(cell.check) : undefined;
   const faults = [

@@ -49,7 +49,7 @@ function summarise(results) {
     `Changes run: ${ran.length}. Left out because the first program did not deploy: ${results.length - ran.length}.`,
     `Previews that failed by themselves, which check is not given: ${count(({ previewError }) => previewError)}.`,
     `Caught with a guarded object really lost: ${count(({ outcome, lost }) => outcome.pack === "caught" && lost.some(({ guarded }) => guarded))}.`,
-    `Caught, but with a lost object that no finding names: ${count(({ faults }) => faults.includes("pack: a loss is not named"))}.`,
+    `Caught, but with a lost object that no finding or notice covers: ${count(({ faults }) => faults.includes("pack: a loss is not named"))}.`,
     `Disagreed among others but not alone, and counted as alone: ${count(({ onlyInBatch }) => onlyInBatch)}.`,
     `Blocked by both, with the same waiver keys: ${count(({ sameWaivers }) => sameWaivers)} of ${count(({ sameWaivers }) => sameWaivers !== undefined)}.`,
   ].join("\n");
