@@ -22,7 +22,7 @@ function objection(loss: Replacement, { world }: Run): Objection {
     ...loss,
     urn: cause.urn,
     summary: `${subject} ${certainty} be replaced: ${list([...new Set(reasons.map(because))])}.`,
-    lead: takesOthers ? `It is deleted first, after what depends on it. That ${certainty === "may" ? "would delete" : "deletes"} ${count(casualties.length, "guarded object")}:` : undefined,
+    lead: takesOthers ? `It goes before the new one is made, and so does what depends on it. That ${certainty === "may" ? "would delete" : "deletes"} ${count(casualties.length, "guarded object")}:` : undefined,
     advice: replacementAdvice(loss, world),
   };
 }

@@ -7,7 +7,7 @@ export const noPendingDeletion: Rule = {
   description: "An update must not finish a deletion that a failed one left behind.",
   level: "mandatory",
   severity: "critical",
-  remediation: 'Export the state, take out the entry marked "delete": true or make it the live one again, and import it.',
+  remediation: 'Export the state, take out the objects marked "delete": true or make them the live ones again, and import it.',
   link: "https://www.pulumi.com/docs/intro/concepts/state/",
   compares: true,
 
@@ -17,8 +17,8 @@ export const noPendingDeletion: Rule = {
       urn: loss.cause.urn,
       summary: `A failed update left the old ${resourceLabel(loss.cause)} pending deletion. The next update carries that out, whatever the program says.`,
       advice: [
-        'To keep what is live: run `pulumi stack export`, take out the entries marked "delete": true, and `pulumi stack import` the rest.',
-        "To go back to the old objects instead, see docs/policies/no-pending-deletion.md.",
+        'To keep what is live: run `pulumi stack export`, take out the entries marked "delete": true but for providers, and `pulumi stack import` the rest.',
+        "Holdfast's docs/policies/no-pending-deletion.md has the commands, and the way back to the old objects.",
       ],
     })),
 };

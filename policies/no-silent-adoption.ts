@@ -23,7 +23,7 @@ export const noSilentAdoption: Rule = {
       urn: proposed.urn,
       summary: `${resourceLabel(proposed)} is new. If ${objectLabel(object)} already exists, this provider takes it over in silence, and deletes it with the stack.`,
       advice: [
-        "That holds for each new Namespace and CRD with a fixed name. If one exists, read it with .get or use a Patch; if it is yours, import it.",
+        "That holds for each new Namespace and CRD with a fixed name. If one exists, read it with .get or use a Patch; if it is yours, import it. An import in this run is fine.",
         `From ${REFUSES_EXISTING_SINCE} the provider refuses to take one over, unless upsertExistingObjects is on.`,
       ],
       // One piece of advice for the whole run.

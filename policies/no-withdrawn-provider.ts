@@ -68,7 +68,7 @@ export const noWithdrawnProvider: Rule<Options> = {
     return {
       urn: provider.urn,
       summary: `${capitalised(withComponent(providerLabel(provider), component))} will use ${name} ${version}, which was withdrawn${row.reason ? `: ${row.reason}` : ""}.`,
-      ...(from && underProvider(from, run.world, "That puts at risk")),
+      ...(from && underProvider(from, run.world, "At risk is")),
       advice: installAdvice(name, use, component),
       // A new provider is met before the resources that move to it, and one waiver has to cover both.
       transition: move?.inPlace ? movingVersion(this.name, "withdrawn", move) : { policy: this.name, verb: "withdrawn", subject: `${name}-${version}`, facts: [provider.urn, version] },

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, 
 import { homedir, hostname } from "node:os";
 import path from "node:path";
 import type { ProjectSettings, Stack } from "@pulumi/pulumi/automation";
-import { identify, isAlive, processSpace, type ProcessId } from "./processes";
+import { identify, isAlive, processSpace, type ProcessId } from "../engine/process-tree";
 
 /** What proves that a preview or an update is one of `guardedUp`'s. */
 export interface Operation {

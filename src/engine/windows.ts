@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import * as path from "node:path";
-import type { ProcessEntry } from "./process";
+import type { ProcessEntry } from "./ancestors";
 
 // Windows has no call for another process's folder. A 64-bit process keeps it in its environment block:
 // the parameters are at offset 0x20 of that, and the folder's length and address at 0x38 and 0x40 of those.

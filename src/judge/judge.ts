@@ -186,7 +186,8 @@ export class Judge implements Run {
     const { grant, refusals } = transition ? this.#waivers().consult({ transitions: [transition, ...partOf], urns: causes, versions }) : { grant: undefined, refusals: [] };
     if (grant?.direct !== false) this.#reported.add(identity);
     if (grant) {
-      this.notice(`Let through by the ${grant.name} (until ${grant.expires}: ${shortened(grant.reason)}). ${brief(objection)}`);
+      // Date and reason stand as in the waiver's value, so that the engine masks one that was set as a secret.
+      this.notice(`Let through by the ${grant.name}, "${grant.expires} ${shortened(grant.reason)}". ${brief(objection)}`);
       return [];
     }
     if (objection.certainty === "may" && this.settings.may === "warn") {
@@ -199,14 +200,14 @@ export class Judge implements Run {
     this.#counts.set(rule.name, count);
     if (count > MOST_SHOWN) {
       const more = { urn, summary: `${rule.name} has more findings than the ${MOST_SHOWN} shown. The rest show once those are settled.`, advice: [] };
-      return count === MOST_SHOWN + 1 ? [toFinding(rule.name, level, more, [], undefined)] : [];
+      return count === MOST_SHOWN + 1 ? [toFinding(rule, level, more, [])] : [];
     }
-    if (key === undefined) return [toFinding(rule.name, level, objection, [], undefined)];
+    if (key === undefined) return [toFinding(rule, level, objection, [])];
     if (!this.settings.allowLocalOverrides) {
       const central = `If you mean it, ask for a central waiver in the policy settings${urn ? `, for ${shortened(urn)}` : ""}`;
-      return [toFinding(rule.name, level, objection, [...refusals, central], undefined)];
+      return [toFinding(rule, level, objection, [...refusals, central])];
     }
     const { now, unselectedStack } = this.circumstances;
-    return [toFinding(rule.name, level, objection, refusals, { key, command: waiverCommand(key, now, unselectedStack?.()) })];
+    return [toFinding(rule, level, objection, refusals, { key, command: waiverCommand(key, now, unselectedStack?.()) })];
   }
 }

@@ -10,6 +10,7 @@ import { describeRun, Receipts, shortfall, type Receipt } from "./receipts";
 import type { Workplace } from "./workplace";
 
 const PREVIEW_MINUTES = 30;
+const LEVELS = "A pack cannot see enforcement levels, so these count here even if you made them advisory.";
 const WAYS = "Run `pulumi up` without --skip-preview, preview under this pack first, or deploy with guardedUp from pulumi-holdfast/automation.";
 
 function thisRun(judge: Judge, { engine, commandLine }: Workplace): Omit<Receipt, "version" | "clean"> {
@@ -33,7 +34,7 @@ export async function gateUpdate(judge: Judge, workplace: Workplace): Promise<st
   if (judge.optionsOf(previewBeforeUpdate).mode !== "run") return [refusal, WAYS];
   try {
     const objections = await previewNow(judge, workplace);
-    return objections.length ? ["This update skipped its preview, so Holdfast ran one, which blocks it. Nothing was changed.", ...objections] : undefined;
+    return objections.length ? ["This update skipped its preview, so Holdfast ran one, which blocks it. Nothing was changed.", ...objections, LEVELS] : undefined;
   } catch (error) {
     return [refusal, `Holdfast cannot run one for it: ${describeError(error)}.`, WAYS];
   }

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { CommandLine } from "../engine/command-line";
-import { findEngine } from "../engine/process";
+import { findEngine } from "../engine/ancestors";
 import type { Deployed } from "../model/resources";
 import type { Settings } from "../settings/schema";
 import { fullName, type StackName } from "../settings/stack-name";

@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { existsSync } from "node:fs";
-import { identify, killTreeOnWindows, withDescendants } from "../automation/processes";
+import { identify, killTreeOnWindows, withDescendants } from "../engine/process-tree";
 import { CannotJudge } from "../model/errors";
 import { DocumentBuffer } from "./document-buffer";
 

@@ -1,4 +1,3 @@
-// Seeded, so that CI is repeatable. For a long search: FUZZ_RUNS=200000 FUZZ_SEED=$RANDOM node --test test/unit/doctor-parsers.test.js
 const assert = require("node:assert/strict");
 const { describe, test } = require("node:test");
 const fc = require("fast-check");
@@ -11,8 +10,7 @@ const { parseAssets, parseNugetLock } = require("../../dist/src/cli/doctor/forma
 const { parsePyproject, parsePythonLock, parseRequirements } = require("../../dist/src/cli/doctor/formats/python-files");
 const { parseXml, select, valueOf } = require("../../dist/src/cli/doctor/formats/xml");
 const { admits, exactSpec, intervalSpec, isBelow, lowestOf, npmSpec, pythonSpec } = require("../../dist/src/cli/doctor/versions");
-
-const check = (...property) => fc.assert(fc.property(...property), { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 200) });
+const { holds } = require("./support/property");
 
 const SECRET = "hunter2";
 const URL = `https://ci:${SECRET}@packages.example.com/a.tgz`;
@@ -68,11 +66,11 @@ const damaged = (text, changes) => changes.reduce((result, [place, cut, added]) 
 for (const [format, [write, read]] of Object.entries(FORMATS)) {
   describe(format, () => {
     test("any packages are written and read back", () => {
-      check(packages, (all) => assert.deepEqual(all.map(([each]) => [each, read(write(all), each)]), all));
+      holds(packages, (all) => assert.deepEqual(all.map(([each]) => [each, read(write(all), each)]), all));
     });
 
     test("a damaged file is read, or refused without quoting it", () => {
-      check(packages, edits, (all, changes) => {
+      holds(packages, edits, (all, changes) => {
         try {
           assert.ok(!exactSpec(read(damaged(write(all), changes), all[0][0]) ?? "").text.includes(`:${SECRET}`));
         } catch (error) {
@@ -112,7 +110,7 @@ describe("versions", () => {
   const text = fc.array(word, { maxLength: 7 }).map((words) => words.join(""));
 
   test("any text is compared with any version", () => {
-    check(fc.constantFrom(npmSpec, pythonSpec, intervalSpec, exactSpec), text, version, (parse, written, other) => {
+    holds(fc.constantFrom(npmSpec, pythonSpec, intervalSpec, exactSpec), text, version, (parse, written, other) => {
       const spec = parse(written);
       assert.ok(!(isBelow(spec, other) && admits(spec, other)));
       const lowest = lowestOf(spec);

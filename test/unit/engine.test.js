@@ -4,7 +4,7 @@ const path = require("node:path");
 const { describe, test } = require("node:test");
 const fc = require("fast-check");
 const { CommandLine } = require("../../dist/src/engine/command-line");
-const { bsdEntry, findAncestor, isEngine } = require("../../dist/src/engine/process");
+const { bsdEntry, findAncestor, isEngine } = require("../../dist/src/engine/ancestors");
 const { splitCommandLine, windowsTable } = require("../../dist/src/engine/windows");
 const { folder, urnOf } = require("./support/documents");
 const { holds } = require("./support/property");
@@ -19,7 +19,7 @@ describe("finding the engine", () => {
   test("this system tells an ancestor's folder and arguments", () => {
     const cwd = folder({
       "parent.js": 'require("node:child_process").execFileSync(process.execPath, [require.resolve("./child.js")], { cwd: "/", stdio: "inherit" });',
-      "child.js": `console.log(JSON.stringify(require(${JSON.stringify(require.resolve("../../dist/src/engine/process"))}).findAncestor(() => true)));`,
+      "child.js": `console.log(JSON.stringify(require(${JSON.stringify(require.resolve("../../dist/src/engine/ancestors"))}).findAncestor(() => true)));`,
     });
     const found = JSON.parse(execFileSync(process.execPath, ["parent.js", "up", "--stack=prod"], { cwd, encoding: "utf8" }));
     assert.deepEqual([path.resolve(found.cwd), found.args], [cwd, ["parent.js", "up", "--stack=prod"]]);

@@ -17,7 +17,7 @@ const central = (waiver, scenario = downgrade()) => judge({ ...scenario, stack: 
 test("a waiver lets its change through, and a notice says what and why", () => {
   const { blocked, notices } = waiving(renamed());
   assert.equal(blocked, false);
-  assert.match(notices.join("\n"), /allow-replace-shop-\w{6} .*until 2027-01-08: planned.*Namespace shop, PersistentVolumeClaim shop\/uploads/);
+  assert.match(notices.join("\n"), /allow-replace-shop-\w{6} .*"2027-01-08 planned.*Namespace shop, PersistentVolumeClaim shop\/uploads/);
 });
 
 // Users keep these keys in their stacks' configuration. A change here breaks the released format.
@@ -122,7 +122,7 @@ test("waivers work whether every policy is mandatory or advisory", () => {
 
 test("a central waiver covers its package and version pair, and no other", () => {
   const pair = { package: "kubernetes", from: "4.25.0", to: "v4.18.0" };
-  assert.match(central(pair).notices[0], /central waiver waivers\[0\] .*ticket 7/);
+  assert.match(central(pair).notices[0], /central waiver waivers\[0\], "2027-01-01 ticket 7"/);
   assert.equal(central(pair, downgrade("4.10.0")).blocked, true);
   assert.equal(central({ ...pair, stack: "dev" }).blocked, true);
   assert.equal(central(pair, renamed()).blocked, true);
