@@ -8,6 +8,7 @@ import { capitalised, count, list, resourceLabel, thingLabel } from "../src/repo
 
 function because({ source, path, certain, from, to }: Reason): string {
   if (source === "taint") return "it is tainted in the state";
+  if (source === "forced" && !certain) return "it has a replacementTrigger, and an unknown value keeps this preview from showing whether that changed";
   if (source === "forced") return "the engine was told to, by --replace or a resource option";
   if (!certain) return `${path} is not known until the update`;
   if (source === "drift") return `${path} on the cluster differs from the program's`;

@@ -13,7 +13,7 @@ import type { Thing } from "./inventory";
 import { pendingDeletions } from "./pending";
 import { ProviderChanges } from "./provider-changes";
 import { removals, sortMissing } from "./removals";
-import { FORCED, isNamespaceReason, ownReasons, replacement } from "./replacements";
+import { FORCED, isNamespaceReason, ownReasons, PERHAPS_TRIGGERED, replacement } from "./replacements";
 import { World, type Setting } from "./world";
 
 /** A resource as it stands when the program has run. */
@@ -126,7 +126,11 @@ export class Forecast {
       if (!deployed?.custom) return [];
       const outputs = settled.get(proposed.urn)?.outputs;
       if (isRecord(outputs?.status)) return [];
-      if (isUnchecked(proposed) || Object.values(deployed.propertyDependencies).flat().some((urn) => clouded.has(urn))) return clouded.add(deployed.urn) && [];
+      if (isUnchecked(proposed) || Object.values(deployed.propertyDependencies).flat().some((urn) => clouded.has(urn))) {
+        clouded.add(deployed.urn);
+        // A policy is never shown the new trigger, so the update cannot settle this either.
+        return deployed.replacementTrigger === null ? [] : (replacement(deployed, proposed, [PERHAPS_TRIGGERED], this.world) ?? []);
+      }
       if (!outputs || !inventory.thingOf(deployed)?.object || replaced.covers(deployed, "may")) return [];
       if (!previewedAsCreate(deployed, proposed, outputs, { env: setting.host.env, refreshes: setting.refreshes ?? false })) return [];
       return replacement(deployed, proposed, [FORCED], this.world) ?? [];

@@ -14,6 +14,7 @@ import { certaintyOf, replacing, type Transition } from "./transitions";
 import type { World } from "./world";
 
 export const FORCED: Reason = { source: "forced", path: "", certain: true, target: "forced" };
+export const PERHAPS_TRIGGERED: Reason = { ...FORCED, certain: false };
 const TAINTED: Reason = { ...FORCED, source: "taint" };
 
 export const isNamespaceReason = ({ path }: Reason): boolean => path === "metadata.namespace" || path === "namespace";
@@ -21,8 +22,10 @@ const isIdentityReason = (reason: Reason): boolean => reason.path === "metadata.
 
 /** Why a resource is replaced for its own sake: by the engine's word where there is one, or else by forecast. */
 export function ownReasons(old: Deployed, next: Proposed, world: World): Reason[] {
-  // An unconfigured provider is not asked for a Diff, so its steps say nothing.
-  if (world.plan && !holds(next.provider?.inputs, UNKNOWN)) return plannedReasons(old, next, world.plan.get(old.urn), world);
+  const planned = world.plan?.get(old.urn);
+  // An unconfigured provider is not asked for a Diff, so its steps tell only what the engine decides by itself.
+  const isEnginesOwn = planned?.op === "replace" && !planned.keys.includes("provider");
+  if (world.plan && (isEnginesOwn || !holds(next.provider?.inputs, UNKNOWN))) return plannedReasons(old, next, planned, world);
   if (old.tainted) return [TAINTED];
   if (world.setting.forces?.(next.urn) || world.setting.forces?.(old.urn) || isDeletedEarly(old, next, world)) return [FORCED];
   return inputReasons(old, next, world.clusters);
@@ -37,7 +40,9 @@ function plannedReasons(old: Deployed, next: Proposed, planned: PlannedStep | un
   if (planned?.op !== "replace" || planned.keys.includes("provider")) return [];
   if (old.tainted) return [TAINTED];
   const forecast = isProviderType(old.type) ? [] : inputReasons(old, next, world.clusters);
-  if (forecast.length || (world.outliving.has(old) && !planned.deleteFirst && planned.keys.includes("deletedWith"))) return forecast;
+  if (forecast.length) return forecast;
+  // It is then as certain as the replacement that it follows, which accounts for it.
+  if (planned.keys.some((key) => key === "replaceWith" || key === "deletedWith")) return world.replaced.covers(old, "may") && !isDeletedEarly(old, next, world) ? [] : [FORCED];
   const certain = !holds(next.inputs, UNKNOWN);
   const kind = kindOf(next);
   const blamed = parsePaths(planned.keys);

@@ -5,7 +5,7 @@ const { blocking, granted, judge } = require("../support/cases");
 const { TOKEN } = require("../support/literals");
 const { changesOf, oddStacks, reordered, stacks } = require("./stacks");
 
-const RUNS = { seed: Number(process.env.PROPERTY_SEED ?? 1), numRuns: Number(process.env.PROPERTY_RUNS ?? 200) };
+const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 200) };
 const changes = changesOf(3);
 const orders = fc.array(fc.nat(), { minLength: 12, maxLength: 12 });
 const holds = (...args) => fc.assert(fc.property(...args), RUNS);

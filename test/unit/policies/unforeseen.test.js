@@ -114,3 +114,25 @@ test("a saved preview replaces a claim for its deletedWith, whose target may be 
   assert.deepEqual(losses(program("a"), program(unknown), undefined, { plan: planned(false) }), []);
   assert.deepEqual(losses(program("a"), program(unknown), undefined, { plan: planned(true) }), ["PersistentVolumeClaim uploads"]);
 });
+
+test("an unknown value hides whether a replacementTrigger changed", () => {
+  const hidden = (more) => losses([live(deployment({}, more), {}, { status: {} })], [deployment({ image: unknown })], { metadata: {} });
+  assert.deepEqual(hidden({ replacementTrigger: "a" }), ["Deployment web"]);
+  assert.deepEqual(hidden({}), []);
+});
+
+test("a saved preview replaces a claim whose provider is not configured", () => {
+  const deployed = deploy([provider({ clusterIdentifier: "prod" }), claim()], STACK);
+  const proposed = propose([provider({ clusterIdentifier: "prod", kubeconfig: unknown }), claim()], deployed, STACK).map((each) => each.proposed);
+  const as = (op) => verdictOn(deployed, proposed, undefined, { plan: new Map([[deployed[1].urn, { op, deleteFirst: false, keys: [] }]]) }).flatMap(lost);
+  assert.deepEqual(as("replace"), ["PersistentVolumeClaim uploads"]);
+  assert.deepEqual(as("update"), []);
+});
+
+test("a saved preview replaces a claim for its replaceWith, whose target may be replaced", () => {
+  const program = (mode) => [provider(), configMap(mode, { metadata: AUTO_NAMED }), claim({}, { replaceWith: ["settings"] })];
+  const deployed = deploy(program("a"), STACK);
+  const plan = new Map([["data"], ["replaceWith"]].map((keys, index) => [deployed[index + 1].urn, { op: "replace", deleteFirst: false, keys }]));
+  const findings = verdictOn(deployed, propose(program(unknown), deployed, STACK).map(({ proposed }) => proposed), undefined, { plan });
+  assert.deepEqual(findings.map(({ certainty }) => certainty), ["may"]);
+});
