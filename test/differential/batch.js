@@ -20,12 +20,17 @@ async function runBatch(changes) {
   const undeployed = await batch.deploy();
   if (undeployed.length) return [...undeployed, ...(await runBatch(changes.filter((change) => !undeployed.some((each) => each.change === change))))];
   await batch.judge(batch.cells);
+  const spoilers = batch.spoilers.map(({ change }) => change);
+  if (spoilers.length) return [...(await runBatch(spoilers.slice(0, 1))), ...(await runBatch(changes.filter((change) => change !== spoilers[0])))];
   if (await batch.apply()) return batch.cells;
   const [first, second] = halves(changes);
   return [...(await runBatch(first)), ...(await runBatch(second))];
 }
 
 class Batch {
+  /** Cells whose preview fails even without their change, and so fails everyone's. */
+  spoilers = [];
+
   constructor(stack, changes) {
     this.stack = stack;
     this.canary = { tag: newTag(), program: CANARY };
@@ -68,13 +73,16 @@ class Batch {
 
   /** Previews the cells under the pack, and hands the same preview without a pack to `holdfast check`. */
   async judge(cells, mayFail = cells.some(({ change }) => change.refused)) {
-    if (!cells.length) return;
+    if (!cells.length || this.spoilers.length) return;
     const split = async () => {
       for (const half of halves(cells)) await this.judge(half);
     };
     // A preview stops at its first failing step. Only that of `up` can go on, and so find all such cells at once.
     const goesOn = mayFail && cells.length > 1;
     const { events } = await this.run([...(goesOn ? ["up", "--yes", "--continue-on-error"] : ["preview"]), ...this.stack.underPack], cells, { previewOnly: true });
+    const failures = oracle.errorsIn(events).filter(({ message }) => !message.includes("context canceled"));
+    this.spoilers = this.cells.filter((cell) => !cells.includes(cell) && about(cell, failures).length);
+    if (this.spoilers.length) return;
     const failed = this.#blame(cells, events);
     if (cells.length > 1 && !goesOn && failed.length) return this.judge(cells, true);
     // Unless the pack stopped it, that `up` went past its preview, and the program's refusal is among its events.
