@@ -40,6 +40,8 @@ main(async () => {
   if (e2e.length) {
     await require("./tools").installTools();
     progress("Starting a Kubernetes control plane on loopback");
+    // Short-lived Go programs spend a third of their time collecting garbage.
+    process.env.GOGC = "400";
     process.env.HOLDFAST_LAB = await require("../test/rig/site").createSite();
   }
   const { passed, failed, ok } = await runFiles([...unit, ...e2e]);

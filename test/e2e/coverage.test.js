@@ -8,7 +8,7 @@ const yaml = require("js-yaml");
 const { guardedUp } = require("../../dist/src/automation");
 const { attempt, lab, must, shopProgram, violated, violations } = require("../rig");
 
-const GUARDED = ["Deployment/web", "Namespace", "PersistentVolumeClaim/uploads"];
+const GUARDED = ["Deployment/web", "Namespace/shop", "PersistentVolumeClaim/uploads"];
 const mode = (name) => ({ "preview-before-update": { mode: name } });
 
 function protectedShop(it) {
@@ -26,7 +26,6 @@ const COLUMNS = {
   removal: REMOVAL,
   "removal, `require`": { ...REMOVAL, settings: mode("require") },
   "removal, `run`": { ...REMOVAL, settings: mode("run") },
-  // In a preview the engine's refusal comes before the stack's policies.
   "removal, `require-protect`": { ...REMOVAL, program: protectedShop, settings: { "require-protect": { types: ["kubernetes:*"] } } },
 };
 
@@ -45,7 +44,7 @@ const WORDS = {
   stopped: (run, { policies }) => policies.forEach((policy) => assert.ok(violations(run).includes(policy), run.output)),
   refused: (run) => assert.deepEqual([violated(run), /has no passing preview/.test(run.output)], [["preview-before-update"], true], run.output),
   protected: (run) => assert.match(run.output, /cannot be deleted\s+because it is protected/),
-  "**lost**": (run) => assert.equal(run.verdict, "pass", run.output),
+  "**lost**": (run) => assert.match(run.output, /^Destroying|This update deleted 3 objects/),
 };
 
 function readTable() {
@@ -72,8 +71,8 @@ async function tryCell(row, column, word) {
   it.declare(next);
   const run = await ROWS[row](it, it.write("holdfast.json", settings));
   WORDS[word](run, COLUMNS[column]);
-  const lost = it.lostSince(it.deployed).map((label) => label.replace(`/${it.tag}`, ""));
-  assert.deepEqual([run.verdict === "pass", lost], word === "**lost**" ? [true, GUARDED] : [false, []]);
+  assert.deepEqual(it.lostSince(it.deployed), word === "**lost**" ? GUARDED : []);
+  if (word !== "**lost**") assert.notEqual(run.verdict, "pass", run.output);
 }
 
 let destroyed;

@@ -69,6 +69,7 @@ test("an unguarded replacement deletes everything unseen, and a refresh lets an 
   await must(follow(/^pulumi up$/, "--skip-preview"));
   assert.deepEqual(it.lostSince(objects), [...objects.values()].sort());
   await must(it.pulumi(["preview", "--expect-no-changes"]));
+  lab.kubectl("wait", "--for=delete", `namespace/${it.tag}`, "--timeout=100s");
   await must(follow(/^pulumi refresh/, "--skip-preview"));
   await must(follow(/^pulumi up$/, "--skip-preview"));
   assert.deepEqual([...it.liveObjects().values()].sort(), [...objects.values()].sort());

@@ -37,12 +37,13 @@ async function open() {
   await installTools();
   lab.site = process.env.HOLDFAST_LAB || (await createSite());
   lab.port = enterSite(lab.site);
+  if (process.env.NODE_TEST_CONTEXT) process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(require.resolve("./quick-start"))}`;
   process.env.PATH = `${paths.bin}${path.delimiter}${process.env.PATH}`;
   return lab;
 }
 
 /** HOLDFAST_NODE_HOST names a folder that holds the real pulumi-language-nodejs. */
-const withNodeHost = () => ({ PATH: [process.env.HOLDFAST_NODE_HOST || path.join(__dirname, "node-host"), process.env.PATH].join(path.delimiter) });
+const withNodeHost = () => ({ NODE_OPTIONS: "", PATH: [process.env.HOLDFAST_NODE_HOST || path.join(__dirname, "node-host"), process.env.PATH].join(path.delimiter) });
 
 /**
  * What stacks and projects share: a tag for their objects' names, a folder, and a backend of their own.

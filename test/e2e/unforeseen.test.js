@@ -1,0 +1,29 @@
+const assert = require("node:assert/strict");
+const { test } = require("node:test");
+const { lab, must, notices, violations } = require("../rig");
+const { deployed, expect } = require("./support/guarded");
+
+test("replacements that no input shows are caught, and an object that a refresh finds gone is not one", async () => {
+  const program = (opts = {}, image = "web:1") => (k) => k.deployment(k.namespace().metadata.name, opts, { image });
+  const it = await deployed(program());
+  const web = it.urn("kubernetes:apps/v1:Deployment", "web");
+  expect(await it.up(program(), { replace: [web] }), "no-guarded-replacement");
+  const forced = program({ replaceOnChanges: ["spec.template"] }, "web:2");
+  expect(await it.preview(forced), "no-guarded-replacement");
+  expect(await it.preview(forced, { refresh: true }), "no-guarded-replacement");
+  await must(it.pulumi(["state", "taint", web, "--yes"]));
+  assert.match(violations(expect(await it.up(program()), "no-guarded-replacement")), /tainted/);
+  await must(it.pulumi(["state", "untaint", web, "--yes"]));
+  assert.deepEqual(it.lost(), []);
+
+  lab.kubectl("delete", "deployment", "web", "--namespace", it.tag);
+  expect(await it.preview(program(), { refresh: true }));
+});
+
+test("a Helm upgrade that drops a claim is named before and after, and a removal in an update says that it is too late", async () => {
+  const program = (values) => (k) => k.release(k.namespace().metadata.name, {}, values);
+  const it = await deployed(program({ claim: true }));
+  const said = notices(expect(await it.up(program({ claim: false }))));
+  assert.match(said, /Release "store" changes, and holds PersistentVolumeClaim \w+\/store[^]*A Helm upgrade dropped PersistentVolumeClaim/);
+  assert.match(violations(expect(await it.up((k) => k.namespace()), "no-guarded-removal")), /already run its deletes/);
+});

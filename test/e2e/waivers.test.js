@@ -1,0 +1,66 @@
+const assert = require("node:assert/strict");
+const { test } = require("node:test");
+const { must, notices, violations } = require("../rig");
+const { deployed, expect } = require("./support/guarded");
+
+/** With `fails`, the update stops after the Namespace and before its Deployment. */
+const program = ({ suffix = "", fails, host } = {}) => (k) => {
+  const provider = k.provider({ kubeconfig: k.pulumi.secret(k.kubeconfig({ host })) });
+  const space = k.namespace({ provider }, { name: k.tag + suffix });
+  const gate = new k.k8s.core.v1.ConfigMap("gate", { metadata: { namespace: "default", labels: { ok: fails ? "not valid" : "yes" } } }, { provider, dependsOn: [space] });
+  k.deployment(space.metadata.name, { provider, dependsOn: [gate] });
+};
+
+async function failedMidway(change) {
+  const it = await deployed(program());
+  const commands = it.grantWaivers(await it.preview(program(change)));
+  assert.equal(commands.length, 1);
+  const failed = await it.up(program({ ...change, fails: true }));
+  assert.equal(failed.verdict, "error", failed.output);
+  assert.deepEqual(it.lost(), []);
+  return { ...it, key: /holdfast:\S+/.exec(commands[0])[0] };
+}
+
+test("a waived update that fails midway can be retried, with the waiver from the environment too", async () => {
+  const it = await failedMidway({ suffix: "-new" });
+  await must(it.pulumi(["config", "rm", it.key]));
+  expect(await it.up(program({ suffix: "-new" })), "no-pending-deletion");
+  it.stack.workspace.envVars.HOLDFAST_ALLOW = `${it.key}=2999-01-01 finishing the move`;
+  assert.match(notices(expect(await it.up(program({ suffix: "-new" })))), /HOLDFAST_ALLOW, .*finishing the move/);
+  assert.deepEqual(it.lost(), ["Deployment/web", "Namespace/shop"]);
+});
+
+test("a waived provider replacement that fails midway can be retried", async () => {
+  const it = await failedMidway({ host: "localhost" });
+  expect(await it.preview(program({ host: "localhost" })));
+});
+
+test("going back after a waived update failed midway is blocked, with the page that has the steps", async () => {
+  const it = await failedMidway({ suffix: "-new" });
+  const blocked = expect(await it.preview(program()), "no-guarded-replacement", "one-resource-per-object");
+  assert.match(violations(blocked), /left it pending deletion[^]*no-pending-deletion\.md/);
+});
+
+test("an awkward name is printed as text, its waiver runs as printed in a stack that is not selected, and no secret shows", async () => {
+  const name = 'token "$(id)" <{%fg 1%}>\u001b[31m\n%PATH%';
+  const mark = "MARKEDsecretVALUE";
+  const declare = (storageClassName) => (k) => {
+    const metadata = k.meta("uploads", k.namespace().metadata.name);
+    const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } }, storageClassName };
+    new k.k8s.core.v1.PersistentVolumeClaim(name, { metadata, spec });
+  };
+  const it = await deployed(declare("slow"));
+  await it.stack.setConfig("class", { value: mark.toLowerCase(), secret: true });
+  await must(it.pulumi(["stack", "init", "other"]));
+  const changed = (k) => declare(new k.pulumi.Config().requireSecret("class"))(k);
+  const blocked = expect(await it.preview(changed), "no-guarded-replacement");
+  assert.ok(violations(blocked).includes('"token "$(id)" <{\\u0025fg 1%}>\\u001b[31m\\u000a%PATH%" will be replaced'), blocked.output);
+  assert.ok(!blocked.output.toLowerCase().includes(mark.toLowerCase()));
+  it.grantWaivers(blocked, "Zq8#kP2vX9mW4rT7yB1nL6cF3hJ0");
+  expect(await it.preview(changed));
+  const key = /holdfast:\S+/.exec(violations(blocked))[0];
+  await it.stack.setConfig(key, { value: `2999-01-01 ${mark} reason`, secret: true });
+  const passed = expect(await it.preview(changed));
+  assert.match(notices(passed), /Let through/);
+  assert.ok(!passed.output.toLowerCase().includes(mark.toLowerCase()));
+});

@@ -1,0 +1,9 @@
+// Preloaded into the tests' processes. Pulumi's runner loads the TypeScript compiler for every pack, though a compiled one has no use
+// for it, and that is a quarter of each run. Tests with a language host do without this.
+const Module = require("node:module");
+
+if (/run-policy-pack/.test(process.argv[1] ?? "")) {
+  const idle = new Map([["typescript", { version: "5.0.0" }], ["ts-node", { register() {} }]]);
+  const load = Module._load;
+  Module._load = (request, ...rest) => idle.get(request) ?? load(request, ...rest);
+}
