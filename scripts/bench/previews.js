@@ -5,7 +5,7 @@ const path = require("node:path");
 const { lab } = require("../../test/rig");
 const { progress } = require("../shell");
 const { deployedStack } = require("./stack");
-const { interleaved, seconds } = require("./timing");
+const { interleaved, medianRatio, medianSeconds } = require("./timing");
 
 const MOST = 1.1;
 
@@ -25,21 +25,23 @@ async function previews(size, rounds) {
     "package.json": { name: "empty", version: "1.0.0" },
     "index.js": 'new (require("@pulumi/policy").PolicyPack)("empty", { policies: [] });',
   });
+  // Settings that may leave the stack alone take away the export's head start, as Pulumi Cloud's always do.
+  const late = ["--policy-pack-config", project.write("late.json", { "pack-settings": { ignoreStacks: ["review-*"] } })];
 
   const rows = [];
   for (const changed of [false, true]) {
     const label = changed ? "provider replaced" : "unchanged";
     progress(`Previewing ${size} resources, ${label}, ${rounds} times with each pack`);
     project.respell(changed);
-    const preview = (folder) => async () => {
-      const { verdict, output } = await project.pulumi(["preview", ...(folder ? ["--policy-pack", folder] : [])]);
+    const preview = (folder, ...flags) => async () => {
+      const { verdict, output } = await project.pulumi(["preview", ...(folder ? ["--policy-pack", folder] : []), ...flags]);
       assert.equal(verdict, changed && folder === holdfast ? "block" : "pass", output.slice(-2000));
     };
-    const times = await interleaved(rounds, [undefined, empty, holdfast].map(preview));
-    const ratio = times[2] / times[1];
-    rows.push({ cells: [`${size}, ${label}`, ...times.map(seconds), ratio.toFixed(2)], ok: ratio <= MOST });
+    const times = await interleaved(rounds, [preview(), preview(empty), preview(holdfast), preview(holdfast, ...late)]);
+    const [ratio, lateRatio] = times.slice(2).map((each) => medianRatio(each, times[1]));
+    rows.push({ cells: [`${size}, ${label}`, ...times.slice(0, 3).map(medianSeconds), ratio.toFixed(2), lateRatio.toFixed(2)], ok: ratio <= MOST });
   }
-  return { heading: ["resources", "no pack", "empty pack", "Holdfast", `Holdfast / empty (at most ${MOST.toFixed(2)})`], rows };
+  return { heading: ["resources", "no pack", "empty pack", "Holdfast", `Holdfast / empty (at most ${MOST.toFixed(2)})`, "with no head start"], rows };
 }
 
 module.exports = { previews };

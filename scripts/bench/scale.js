@@ -4,7 +4,7 @@ const fs = require("node:fs");
 const path = require("node:path");
 const { lab, must, run } = require("../../test/rig");
 const { copies } = require("./copies");
-const { interleaved, median, seconds } = require("./timing");
+const { interleaved, median, medianRatio, medianSeconds, seconds } = require("./timing");
 
 const [MOST_GROWTH, MOST_MEGABYTES, MOST_CHECK] = [12, 600, 3];
 
@@ -88,8 +88,8 @@ async function check() {
       node(0, "--eval", 'JSON.parse(fs.readFileSync(process.argv[1], "utf8"))', file),
       node(code, path.join(lab.pack, "dist/src/cli/main.js"), "check", file),
     ]);
-    const ratio = times[1] / times[0];
-    rows.push({ cells: [`${kind}, ${Math.round(fs.statSync(file).size / 2 ** 20)} MB`, ...times.map(seconds), ratio.toFixed(1)], ok: ratio <= MOST_CHECK });
+    const ratio = medianRatio(times[1], times[0]);
+    rows.push({ cells: [`${kind}, ${Math.round(fs.statSync(file).size / 2 ** 20)} MB`, ...times.map(medianSeconds), ratio.toFixed(1)], ok: ratio <= MOST_CHECK });
   }
   return { heading: ["preview of 10,000 resources", "parsing it", "`holdfast check`", `ratio (at most ${MOST_CHECK})`], rows };
 }

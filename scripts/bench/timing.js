@@ -1,7 +1,8 @@
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
 const seconds = (ms) => `${(ms / 1000).toFixed(2)} s`;
+const medianSeconds = (times) => seconds(median(times));
 
-/** Runs the jobs in turn, starting each round with the next one, and gives each job's median time in milliseconds. */
+/** Runs the jobs in turn, starting each round with the next one, and gives each job's times in milliseconds. */
 async function interleaved(rounds, jobs) {
   const times = jobs.map(() => []);
   for (let round = 0; round < rounds; round++) {
@@ -12,7 +13,10 @@ async function interleaved(rounds, jobs) {
       times[index].push(performance.now() - started);
     }
   }
-  return times.map(median);
+  return times;
 }
 
-module.exports = { interleaved, median, seconds };
+/** Compares round by round, since a shared machine changes speed from one minute to the next. */
+const medianRatio = (times, base) => median(times.map((time, round) => time / base[round]));
+
+module.exports = { interleaved, median, medianRatio, medianSeconds, seconds };

@@ -13,6 +13,7 @@ import { ROOT_TYPE } from "../model/urn";
 import { localHost } from "../state/host";
 import { Arguments, settled } from "./arguments";
 import { stackConfigFrom, stackFrom } from "./environment";
+import { headStart, type HeadStart } from "./head-start";
 import { Outbox } from "./outbox";
 import { gateUpdate, recordPreview } from "./preview-gate";
 import { Receipts } from "./receipts";
@@ -36,6 +37,7 @@ export class Session {
   readonly #visits = new Map<string, Visit>();
   readonly #outbox = new Outbox();
   #finished: Promise<void> | undefined;
+  #headStart: HeadStart | undefined;
   #workplace: Workplace | undefined;
   #clean = true;
 
@@ -45,6 +47,12 @@ export class Session {
     this.judge = new Judge(circumstances, RULES.map(({ name }) => name), (text) => process.stderr.write(`Holdfast: ${text}\n`));
     // A preview that fails must not leave an earlier one standing.
     if (stack && preview) new Receipts(stack, env).take();
+  }
+
+  /** For a pack that sets no configuration in its code. An update cannot: its export must wait for its refresh. */
+  takeHeadStart(): void {
+    const { stack, preview } = this.judge;
+    if (stack && preview) this.#headStart = headStart(stack, this.env);
   }
 
   /** The first callback for a resource judges it for every policy met so far. */
@@ -86,8 +94,8 @@ export class Session {
     const { judge, env } = this;
     if (!judge.stack || judge.ignoresStack) return judge.begin({ deployed: undefined, host: NO_HOST });
     try {
-      const workplace = (this.#workplace = new Workplace(judge.stack, judge.settings, env));
-      const deployed = await workplace.readState();
+      const workplace = (this.#workplace = this.#headStart?.workplace ?? new Workplace(judge.stack, judge.settings, env));
+      const deployed = await (this.#headStart?.state ?? workplace.readState());
       judge.begin({ deployed, host: localHost(workplace.programFolder, env), forces: workplace.commandLine?.forces(), refreshes: workplace.refreshes });
     } catch (error) {
       judge.begin({ deployed: error instanceof CannotJudge ? error : new CannotJudge(describeError(error)), host: NO_HOST });

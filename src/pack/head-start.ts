@@ -1,0 +1,48 @@
+import * as fs from "node:fs";
+import * as path from "node:path";
+import { findEngine, type EngineProcess } from "../engine/ancestors";
+import { CommandLine } from "../engine/command-line";
+import { LIMITS } from "../model/limits";
+import type { Deployed } from "../model/resources";
+import { DEFAULT_SETTINGS } from "../settings/schema";
+import type { StackName } from "../settings/stack-name";
+import { decodeText, readSmallFile } from "../state/small-file";
+import { Workplace } from "./workplace";
+
+/** The settings that call off or bound the export, and the key that brings in settings from ESC. */
+const BEARS_ON_EXPORT = /ignoreStacks|exportTimeoutSeconds|environments/;
+
+export interface HeadStart {
+  readonly workplace: Workplace;
+  readonly state: Promise<Deployed[]>;
+}
+
+/** Begins a preview's export before the configuration has come. Nothing, if that could call for another export or for none. */
+export function headStart(stack: StackName, env: NodeJS.ProcessEnv): HeadStart | undefined {
+  try {
+    const engine = findEngine();
+    if (!engine || !isExportCertain(engine, process.cwd(), env)) return undefined;
+    const workplace = new Workplace(stack, { ...DEFAULT_SETTINGS, allowLocalOverrides: false }, env);
+    if (!workplace.project.file) return undefined;
+    const state = workplace.readState();
+    // The failure is reported when the state is awaited.
+    state.catch(() => {});
+    return { workplace, state };
+  } catch {
+    // The ordinary start meets the same fault, and reports it.
+    return undefined;
+  }
+}
+
+/** A pack that the command line does not name is enforced, and its configuration comes from Pulumi Cloud. */
+export function isExportCertain({ args, cwd }: Pick<EngineProcess, "args" | "cwd">, packFolder: string, env: NodeJS.ProcessEnv): boolean {
+  if (!args || cwd === undefined || env.PULUMI_OPTION_POLICY_PACK_CONFIG) return false;
+  const commandLine = new CommandLine(args, env);
+  const filesOf = (flag: string): string[] => commandLine.values(flag).filter(Boolean).map((file) => path.resolve(cwd, file));
+  const isThisPack = (folder: string): boolean => fs.existsSync(folder) && fs.realpathSync(folder) === fs.realpathSync(packFolder);
+  const isHarmless = (file: string): boolean => {
+    const read = readSmallFile(file, LIMITS.smallFileBytes);
+    return read !== undefined && "bytes" in read && !BEARS_ON_EXPORT.test(decodeText(read.bytes));
+  };
+  return commandLine.understood && filesOf("policy-pack").some(isThisPack) && filesOf("policy-pack-config").every(isHarmless);
+}
