@@ -14,7 +14,7 @@ test("Holdfast and the engine agree on a batch of generated changes", async () =
 });
 
 test("the comparison is shown verdicts that are wrong", () => {
-  const claim = { kind: "PersistentVolumeClaim", namespace: "shop", name: "uploads", guarded: true };
+  const claim = { uid: "1", kind: "PersistentVolumeClaim", namespace: "shop", name: "uploads", guarded: true };
   const finding = (message) => [{ policy: "no-guarded-replacement", message }];
   const faults = (cell) => assess({ change: { after: {} }, planned: [], applied: [], notices: [], lost: [], pack: [], ...cell }).faults;
   assert.deepEqual(faults({}), []);

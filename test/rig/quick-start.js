@@ -3,7 +3,7 @@
 const Module = require("node:module");
 
 if (/run-policy-pack/.test(process.argv[1] ?? "")) {
-  const idle = new Map([["typescript", { version: "5.0.0" }], ["ts-node", { register() {} }]]);
+  const idle = { version: "5.0.0", register() {} };
   const load = Module._load;
-  Module._load = (request, ...rest) => idle.get(request) ?? load(request, ...rest);
+  Module._load = (request, ...rest) => (/^typescript$|ts-node@[\d.]+$/.test(request) ? idle : load(request, ...rest));
 }
