@@ -12,7 +12,8 @@ function because({ source, path, certain, from, to }: Reason): string {
   if (source === "forced") return "the engine was told to, by --replace or a resource option";
   if (!certain) return `${path} is not known until the update`;
   if (source === "drift") return `${path} on the cluster differs from the program's`;
-  return `${path} changed${from && to ? ` from ${quoted(from)} to ${quoted(to)}` : ""}${source === "replaceOnChanges" ? ", which its replaceOnChanges lists" : ""}`;
+  const values = from ? ` from ${quoted(from)}${to ? ` to ${quoted(to)}` : ""}` : "";
+  return `${path} changed${values}${source === "replaceOnChanges" ? ", which its replaceOnChanges lists" : ""}`;
 }
 
 function objection(loss: Replacement, { world }: Run): Objection {

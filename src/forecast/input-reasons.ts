@@ -119,7 +119,9 @@ function reason(source: Reason["source"], rule: Path, difference: Difference, sh
   const name = rule.map((segment) => (typeof segment === "number" || segment === "*" ? `[${segment}]` : `.${segment}`)).join("").replace(/^\./, "");
   if (!showable || !certain) return { source, path: name, certain, target: name };
   const value = QUANTITY_PARENTS.has(path.at(-2)) ? canonicalQuantity(after) : after;
-  const shown = path.length === rule.length ? { from: knownText(before), to: knownText(after) } : {};
+  // A policy is not told which new values are secret. A name or namespace cannot be one: it stands in the resource's ID.
+  const isPublic = /^(metadata\.)?name(space)?$/.test(name);
+  const shown = path.length === rule.length ? { from: knownText(before), to: isPublic ? knownText(after) : undefined } : {};
   return { source, path: name, certain, ...shown, target: targetOf(path, value) };
 }
 

@@ -44,7 +44,7 @@ const WORDS = {
   stopped: (run, { policies }) => policies.forEach((policy) => assert.ok(violations(run).includes(policy), run.output)),
   refused: (run) => assert.deepEqual([violated(run), /has no passing preview/.test(run.output)], [["preview-before-update"], true], run.output),
   protected: (run) => assert.match(run.output, /cannot be deleted\s+because it is protected/),
-  "**lost**": (run) => assert.match(run.output, /^Destroying|This update deleted 3 objects/),
+  "**lost**": (run) => assert.match(run.output, /^Destroying|This update deleted 3 objects/m),
 };
 
 function readTable() {

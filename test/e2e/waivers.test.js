@@ -42,20 +42,22 @@ test("going back after a waived update failed midway is blocked, with the page t
 });
 
 test("an awkward name is printed as text, its waiver runs as printed in a stack that is not selected, and no secret shows", async () => {
-  const name = 'token "$(id)" <{%fg 1%}>\u001b[31m\n%PATH%';
+  const name = 'token "$(id)" <{%fg 1%}>\u001b[31m\n %PATH%';
   const mark = "MARKEDsecretVALUE";
-  const declare = (storageClassName) => (k) => {
-    const metadata = k.meta("uploads", k.namespace().metadata.name);
+  const declare = (claim, storageClassName) => (k) => {
+    const metadata = k.meta(claim, k.namespace().metadata.name);
     const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } }, storageClassName };
     new k.k8s.core.v1.PersistentVolumeClaim(name, { metadata, spec });
   };
-  const it = await deployed(declare("slow"));
-  await it.stack.setConfig("class", { value: mark.toLowerCase(), secret: true });
+  const it = await deployed(declare("uploads", "slow"));
+  await it.stack.setConfig("class", { value: mark, secret: true });
   await must(it.pulumi(["stack", "init", "other"]));
-  const changed = (k) => declare(new k.pulumi.Config().requireSecret("class"))(k);
+  // The engine masks a secret of the configuration, but not one that is derived from it.
+  const changed = (k) => declare("files", new k.pulumi.Config().requireSecret("class").apply((text) => text.toLowerCase()))(k);
   const blocked = expect(await it.preview(changed), "no-guarded-replacement");
-  assert.ok(violations(blocked).includes('"token "$(id)" <{\\u0025fg 1%}>\\u001b[31m\\u000a%PATH%" will be replaced'), blocked.output);
-  assert.ok(!blocked.output.toLowerCase().includes(mark.toLowerCase()));
+  assert.ok(violations(blocked).includes('"token "$(id)" <{\\u0025fg 1%}>\\u001b[31m\\u000a %PATH%" will be replaced'), blocked.output);
+  assert.match(violations(blocked), /name changed from "uploads" to "files" and spec.storageClassName changed from "slow"\./);
+  assert.ok(!violations(blocked).toLowerCase().includes(mark.toLowerCase()), blocked.output);
   it.grantWaivers(blocked, "Zq8#kP2vX9mW4rT7yB1nL6cF3hJ0");
   expect(await it.preview(changed));
   const key = /holdfast:\S+/.exec(violations(blocked))[0];
