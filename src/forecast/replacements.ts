@@ -1,5 +1,6 @@
 import { NAMESPACE, RELEASE } from "../kubernetes/kinds";
 import { orphansItsPods } from "../kubernetes/lifecycle";
+import { masksUnknown } from "../kubernetes/normalise";
 import { declared, isAutoNamed, kindOf, objectKind } from "../kubernetes/objects";
 import { replacingPaths } from "../kubernetes/replace-rules";
 import { overlaps, parsePaths } from "../model/paths";
@@ -43,7 +44,7 @@ function plannedReasons(old: Deployed, next: Proposed, planned: PlannedStep | un
   if (forecast.length) return forecast;
   // It is then as certain as the replacement that it follows, which accounts for it.
   if (planned.keys.some((key) => key === "replaceWith" || key === "deletedWith")) return world.replaced.covers(old, "may") && !isDeletedEarly(old, next, world) ? [] : [FORCED];
-  const certain = !holds(next.inputs, UNKNOWN);
+  const certain = !holds(next.inputs, UNKNOWN) && !masksUnknown(next);
   const kind = kindOf(next);
   const blamed = parsePaths(planned.keys);
   // A masked secret hides the difference, but the engine names its field.

@@ -1,4 +1,15 @@
+import type { Proposed } from "../model/resources";
 import { isRecord, knownText, MASKED, UNKNOWN, type Properties, type Value } from "../model/values";
+import { isAtLeast, versionOf } from "../model/versions";
+import { kindOf } from "./objects";
+
+const FOLDS_STRING_DATA_SINCE = "4.0.2";
+
+/** A saved preview masks an unknown secret like any other. But only an unknown value keeps a Secret's `stringData` past Check. */
+export function masksUnknown(next: Proposed): boolean {
+  const folds = isAtLeast(next.provider && versionOf(next.provider), FOLDS_STRING_DATA_SINCE);
+  return folds && kindOf(next)?.groupKind === "/Secret" && next.inputs.stringData !== undefined;
+}
 
 /** Moves a Secret's `stringData` into `data`, as the provider's Check does from v4, unless a value is unknown. */
 export function foldStringData(secret: Properties): Properties {

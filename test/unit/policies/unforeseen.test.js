@@ -136,3 +136,11 @@ test("a saved preview replaces a claim for its replaceWith, whose target may be 
   const findings = verdictOn(deployed, propose(program(unknown), deployed, STACK).map(({ proposed }) => proposed), undefined, { plan });
   assert.deepEqual(findings.map(({ certainty }) => certainty), ["may"]);
 });
+
+test("a saved preview replaces a masked Secret, whose stringData is left only if it is unknown", () => {
+  const program = (field) => [provider(), object("core/v1:Secret", "login", { [field]: "[secret]" }), deployment({}, { dependsOn: { spec: ["login"] } })];
+  const deployed = deploy(program("data"), STACK);
+  const plan = new Map([["data"], ["spec"]].map((keys, index) => [deployed[index + 1].urn, { op: "replace", deleteFirst: true, keys }]));
+  const certainty = (field) => verdictOn(deployed, propose(program(field), deployed, STACK).map(({ proposed }) => proposed), undefined, { plan }).map((each) => each.certainty);
+  assert.deepEqual([certainty("data"), certainty("stringData")], [["will"], ["may"]]);
+});
