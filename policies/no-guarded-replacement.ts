@@ -13,7 +13,7 @@ function because({ source, path, certain, from, to }: Reason): string {
   if (!certain) return `${path} is not known until the update`;
   if (source === "drift") return `${path} on the cluster differs from the program's`;
   const values = from ? ` from ${quoted(from)}${to ? ` to ${quoted(to)}` : ""}` : "";
-  return `${path} changed${values}${source === "replaceOnChanges" ? ", which its replaceOnChanges lists" : ""}`;
+  return `${path === "[*]" ? "an input" : path} changed${values}${source === "replaceOnChanges" ? ", which its replaceOnChanges lists" : ""}`;
 }
 
 function objection(loss: Replacement, { world }: Run): Objection {

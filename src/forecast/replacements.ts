@@ -43,6 +43,7 @@ function plannedReasons(old: Deployed, next: Proposed, planned: PlannedStep | un
   const forecast = isProviderType(old.type) ? [] : inputReasons(old, next, world.clusters);
   if (forecast.length) return forecast;
   // It is then as certain as the replacement that it follows, which accounts for it.
+  if (planned.deleteFirst && world.replaced.covers(old, "may") && !isDeletedEarly(old, next, world)) return [];
   if (planned.keys.some((key) => key === "replaceWith" || key === "deletedWith")) return world.replaced.covers(old, "may") && !isDeletedEarly(old, next, world) ? [] : [FORCED];
   const certain = !holds(next.inputs, UNKNOWN) && !masksUnknown(next);
   const kind = kindOf(next);

@@ -8,6 +8,7 @@ const OUTCOMES = [
   { name: "unseen: Helm upgrade", means: "lost, with only a notice that Helm may drop it", applies: (it) => !it.blocked && it.onlyHelmDrops && it.warnedOfHelm },
   { name: "unseen: unknown chart", means: "lost, with only a notice that its chart listed no children", applies: (it) => !it.blocked && it.onlyUnrendered },
   { name: "preview fails", means: "a removal went unjudged, since the preview failed by itself", applies: (it) => !it.blocked && it.previewFails && it.onlyRemoves },
+  { name: "skipped delete", means: "not blocked; the update fails with nothing lost, and planned only deletes that `deletedWith` skips", applies: (it) => !it.blocked && it.onlySkipped },
   { name: "miss", means: "not blocked, and one was at stake", fault: true, applies: (it) => !it.blocked },
   { name: "update fails", means: "blocked, and the update fails with nothing lost", applies: (it) => it.updateFails },
   { name: "deliberate", means: "blocked for two resources on one unguarded or surviving object", applies: (it) => it.collides },
@@ -30,6 +31,13 @@ function isUnrendered({ applied }, notices, { uid }) {
   return parent !== undefined && notices.some((text) => text.includes(`"${parent.split("::").at(-1)}" lists no children`));
 }
 
+/** Whether the step's resource has `deletedWith` on one that the preview replaces. The engine then lists a delete that it does not make. */
+function isSkipped({ change: { before = {} }, tag, planned }, step) {
+  const isOf = ({ old }, resource) => resource !== undefined && old?.urn.endsWith(`::${resource.name.replace("cell", tag)}`);
+  const target = before[Object.values(before).find((resource) => resource.name && isOf(step, resource))?.options?.deletedWith?.$resource];
+  return planned.some((other) => other.op === "replace" && isOf(other, target));
+}
+
 function outcomeOf(cell, findings, notices) {
   const { lost, spared } = stakes(cell);
   const deletes = oracle.guardedDeletes([...cell.applied, ...spared]);
@@ -38,6 +46,7 @@ function outcomeOf(cell, findings, notices) {
     atStake: lost.length + spared.length > 0,
     onlyHelmDrops: !spared.length && lost.every(({ release }) => release) && oracle.upgradesRelease(cell.applied),
     onlyUnrendered: !spared.length && lost.every((object) => isUnrendered(cell, notices, object)),
+    onlySkipped: !lost.length && spared.every((step) => isSkipped(cell, step)),
     warnedOfHelm: notices.some((text) => text.includes("Helm deletes")),
     onlyRemoves: deletes.length > 0 && deletes.every(({ op }) => op === "delete"),
     previewFails: Boolean(cell.previewError),

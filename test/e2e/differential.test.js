@@ -22,6 +22,14 @@ test("the comparison is shown verdicts that are wrong", () => {
   assert.deepEqual(faults({ lost: [claim], check: [] }), ["pack: miss", "check: miss"]);
   assert.deepEqual(faults({ lost: [claim], pack: finding("Deployment shop/web") }), ["pack: a loss is not named"]);
   assert.deepEqual(faults({ pack: finding("Deployment shop/web") }), ["pack: false block"]);
+  const replace = (name, kind) => ({ op: "replace", type: kind, old: { urn: `urn::t1-${name}`, custom: true, outputs: { kind } } });
+  const failing = (options) => ({
+    tag: "t1", updateError: "conflict", planned: [replace("db", "StatefulSet"), replace("settings", "ConfigMap")],
+    change: { before: { db: { name: "cell-db", options }, settings: { name: "cell-settings" } }, after: {} },
+  });
+  assert.deepEqual(faults(failing({})), ["pack: miss"]);
+  assert.deepEqual(faults(failing({ deletedWith: { $resource: "settings" } })), []);
+  assert.deepEqual(faults({ ...failing({ deletedWith: { $resource: "settings" } }), lost: [claim] }), ["pack: miss"]);
   const upgrade = { lost: [{ ...claim, release: "store" }], applied: [{ op: "update", type: "kubernetes:helm.sh/v3:Release" }] };
   assert.deepEqual(faults(upgrade), ["pack: miss"]);
 });
