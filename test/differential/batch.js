@@ -107,7 +107,9 @@ class Batch {
   /** Applies every change with no pack. Resolves to false if one cell's failure may have spared another's objects. */
   async apply() {
     const before = oracle.liveObjects();
-    const { events, isEmptied } = await this.run(["up", "--yes", "--skip-preview", "--continue-on-error"], this.cells, { canary: false });
+    // One cell's failure must not stop the others. Alone, it gets the update that a user runs.
+    const goOn = this.cells.length > 1 ? ["--continue-on-error"] : [];
+    const { events, isEmptied } = await this.run(["up", "--yes", "--skip-preview", ...goOn], this.cells, { canary: false });
     const after = oracle.liveObjects();
     oracle.clearAway(after.filter((object) => this.cells.some((cell) => owns(cell, object))));
     if (this.cells.length > 1 && (isEmptied || after.some((object) => owns(this.canary, object)))) return false;

@@ -9,6 +9,8 @@ const { lab, run } = require("../rig");
 const grpc = require(require.resolve("@grpc/grpc-js", { paths: [path.dirname(require.resolve("@pulumi/pulumi"))] }));
 
 const ENGINE_ENV = { PULUMI_DEBUG_COMMANDS: "true", PULUMI_SKIP_CHECKPOINTS: "true" };
+/** SIGQUIT makes an engine that is stuck say where, in the run's log. */
+const LIMIT = { timeout: 120_000, killSignal: "SIGQUIT" };
 /** With the default, a few stateless workloads may go with only a notice, and one cell's verdict would depend on the others. */
 const POLICY_CONFIG = { "no-guarded-removal": { maxStatelessRemovals: 0 } };
 
@@ -25,9 +27,9 @@ async function openStack() {
     const log = it.write(`${++runs}.events`, "");
     const started = Date.now();
     try {
-      const result = await it.pulumi([...args, `--client=127.0.0.1:${port}`, "--exec-kind=auto.inline", "--parallel=64", `--event-log=${log}`], { env: ENGINE_ENV });
+      const result = await it.pulumi([...args, `--client=127.0.0.1:${port}`, "--exec-kind=auto.inline", "--parallel=64", `--event-log=${log}`], { env: ENGINE_ENV, ...LIMIT });
       it.write(`${runs}.log`, `pulumi ${args.join(" ")} (${Date.now() - started} ms)\n${result.output}`);
-      if (result.code === null) throw new Error(`pulumi ${args[0]} did not end in time:\n${result.output.slice(-3000)}`);
+      if (result.code === null || result.stderr.includes("SIGQUIT: quit")) throw new Error(`pulumi ${args[0]} did not end in time:\n${result.output.slice(-3000)}`);
       return { ...result, events: fs.readFileSync(log, "utf8").split("\n").filter(Boolean).map((line) => JSON.parse(line)) };
     } finally {
       server.forceShutdown();
