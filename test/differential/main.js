@@ -74,8 +74,8 @@ main(async () => {
       if (result.faults.length && changes.length > 1 && !flags["no-confirm"]) {
         progress(`Change ${result.change.id} disagrees (${result.faults.join("; ")}), so it runs again alone`);
         const alone = assess((await runBatch([result.change]))[0]);
-        // Both runs were real, so a miss stands even if it does not come again.
-        result = alone.faults.length || !isMiss(result) ? { ...alone, onlyInBatch: !alone.faults.length } : result;
+        // Both runs were real, so a miss stands even if it does not come again, unless it came of going on after a failed step.
+        result = alone.faults.length || !isMiss(result) || result.updateError ? { ...alone, onlyInBatch: !alone.faults.length } : result;
       }
       if (result.undeployed) progress(`Change ${result.change.id} did not deploy: ${result.undeployed}`);
       if (result.faults.length) console.log(`\n${describe(flags["no-shrink"] || flags["no-confirm"] ? result : await shrink(result), seed)}\n`);
