@@ -2,7 +2,7 @@
 const fs = require("node:fs");
 const path = require("node:path");
 const { promisify } = require("node:util");
-const { log } = require("@pulumi/pulumi");
+const { log: sdkLog } = require("@pulumi/pulumi");
 const { LanguageServer } = require("@pulumi/pulumi/automation/server");
 const { LanguageRuntimeService } = require("@pulumi/pulumi/proto/language_grpc_pb");
 const { lab, run } = require("../rig");
@@ -10,7 +10,7 @@ const { lab, run } = require("../rig");
 const grpc = require(require.resolve("@grpc/grpc-js", { paths: [path.dirname(require.resolve("@pulumi/pulumi"))] }));
 
 // The SDK has one queue of log messages. One for a chart that never registers, in a run that was cut short, would hold up every later run.
-log.info = async () => {};
+sdkLog.info = async () => {};
 
 const ENGINE_ENV = { PULUMI_DEBUG_COMMANDS: "true", PULUMI_SKIP_CHECKPOINTS: "true" };
 /** SIGQUIT makes an engine that is stuck say where, in the run's log. */

@@ -5,18 +5,10 @@ const path = require("node:path");
 const { test } = require("node:test");
 const { lab, must, run, shopProgram, violations } = require("../rig");
 const { blocks, read, section } = require("../unit/support/manual");
-const { deployed, expect } = require("./support/guarded");
+const { deployed, expect, halting } = require("./support/guarded");
 
 const shown = (page, title, language) => blocks(section(read(`docs/${page}.md`), title), language).join("\n");
 const shell = (it, script) => must(run("sh", ["-ec", script], { cwd: it.workDir, env: it.envVars }));
-
-/** With `fails`, the update stops after the Namespace and before its Deployment. */
-const halting = ({ suffix = "", host, fails } = {}) => (k) => {
-  const provider = k.provider({ kubeconfig: k.pulumi.secret(k.kubeconfig({ host })) });
-  const space = k.namespace({ provider }, { name: k.tag + suffix });
-  const gate = new k.k8s.core.v1.ConfigMap("gate", { metadata: { namespace: "default", labels: { ok: fails ? "not valid" : "yes" } } }, { provider, dependsOn: [space] });
-  k.deployment(space.metadata.name, { provider, dependsOn: [gate] });
-};
 
 for (const [what, change] of Object.entries({ "a Namespace's": { suffix: "-new" }, "a provider's": { host: "localhost" } })) {
   for (const way of ["Keeping what is live", "Going back to the old objects"]) {

@@ -1,21 +1,13 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const { must, notices, violations } = require("../rig");
-const { deployed, expect } = require("./support/guarded");
-
-/** With `fails`, the update stops after the Namespace and before its Deployment. */
-const program = ({ suffix = "", fails, host } = {}) => (k) => {
-  const provider = k.provider({ kubeconfig: k.pulumi.secret(k.kubeconfig({ host })) });
-  const space = k.namespace({ provider }, { name: k.tag + suffix });
-  const gate = new k.k8s.core.v1.ConfigMap("gate", { metadata: { namespace: "default", labels: { ok: fails ? "not valid" : "yes" } } }, { provider, dependsOn: [space] });
-  k.deployment(space.metadata.name, { provider, dependsOn: [gate] });
-};
+const { deployed, expect, halting } = require("./support/guarded");
 
 async function failedMidway(change) {
-  const it = await deployed(program());
-  const commands = it.grantWaivers(await it.preview(program(change)));
+  const it = await deployed(halting());
+  const commands = it.grantWaivers(await it.preview(halting(change)));
   assert.equal(commands.length, 1);
-  const failed = await it.up(program({ ...change, fails: true }));
+  const failed = await it.up(halting({ ...change, fails: true }));
   assert.equal(failed.verdict, "error", failed.output);
   assert.deepEqual(it.lost(), []);
   return { ...it, key: /holdfast:\S+/.exec(commands[0])[0] };
@@ -24,20 +16,20 @@ async function failedMidway(change) {
 test("a waived update that fails midway can be retried, with the waiver from the environment too", async () => {
   const it = await failedMidway({ suffix: "-new" });
   await must(it.pulumi(["config", "rm", it.key]));
-  expect(await it.up(program({ suffix: "-new" })), "no-pending-deletion");
+  expect(await it.up(halting({ suffix: "-new" })), "no-pending-deletion");
   it.stack.workspace.envVars.HOLDFAST_ALLOW = `${it.key}=2999-01-01 finishing the move`;
-  assert.match(notices(expect(await it.up(program({ suffix: "-new" })))), /HOLDFAST_ALLOW, .*finishing the move/);
+  assert.match(notices(expect(await it.up(halting({ suffix: "-new" })))), /HOLDFAST_ALLOW, .*finishing the move/);
   assert.deepEqual(it.lost(), ["Deployment/web", "Namespace/shop"]);
 });
 
 test("a waived provider replacement that fails midway can be retried", async () => {
   const it = await failedMidway({ host: "localhost" });
-  expect(await it.preview(program({ host: "localhost" })));
+  expect(await it.preview(halting({ host: "localhost" })));
 });
 
 test("going back after a waived update failed midway is blocked, with the page that has the steps", async () => {
   const it = await failedMidway({ suffix: "-new" });
-  const blocked = expect(await it.preview(program()), "no-guarded-replacement", "one-resource-per-object");
+  const blocked = expect(await it.preview(halting()), "no-guarded-replacement", "one-resource-per-object");
   assert.match(violations(blocked), /left it pending deletion[^]*no-pending-deletion\.md/);
 });
 

@@ -23,4 +23,12 @@ function expect(run, ...policies) {
   return run;
 }
 
-module.exports = { deployed, expect };
+/** With `fails`, the update stops after the Namespace and before its Deployment. */
+const halting = ({ suffix = "", host, fails } = {}) => (k) => {
+  const provider = k.provider({ kubeconfig: k.pulumi.secret(k.kubeconfig({ host })) });
+  const space = k.namespace({ provider }, { name: k.tag + suffix });
+  const gate = new k.k8s.core.v1.ConfigMap("gate", { metadata: { namespace: "default", labels: { ok: fails ? "not valid" : "yes" } } }, { provider, dependsOn: [space] });
+  k.deployment(space.metadata.name, { provider, dependsOn: [gate] });
+};
+
+module.exports = { deployed, expect, halting };
