@@ -1,3 +1,4 @@
+import { memoised } from "../model/collections";
 import type { Deployed, Resource } from "../model/resources";
 import { isRecord, knownText, valueAt, type Value } from "../model/values";
 import { CLUSTER_SCOPED, MOVED_KINDS, RELEASE, RENDERING_COMPONENTS } from "./kinds";
@@ -28,14 +29,17 @@ export function objectKind(spelledGroup: string, version: string, kind: string):
   return { group, version, kind, groupKind: `${group}/${kind}` };
 }
 
+const kindOfType = memoised((type: string): ObjectKind | undefined => {
+  const [match, group = "", version = "", kind = ""] = TYPE.exec(type) ?? [];
+  return match && !RENDERING_COMPONENTS.has(type) ? objectKind(group, version, kind) : undefined;
+});
+
 /** The kind of object that a resource owns. A component owns none, and a Patch only borrows one. */
 export function kindOf(resource: Resource): ObjectKind | undefined {
-  const match = TYPE.exec(resource.type);
-  if (!match || RENDERING_COMPONENTS.has(resource.type) || ("custom" in resource && !resource.custom)) return undefined;
-  const [, group = "", version = "", kind = ""] = match;
+  const kind = kindOfType(resource.type);
+  if (!kind || ("custom" in resource && !resource.custom)) return undefined;
   // A custom kind may itself end in "Patch", and then its inputs say so.
-  if (kind.endsWith("Patch") && resource.inputs.kind !== kind) return undefined;
-  return objectKind(group, version, kind);
+  return kind.kind.endsWith("Patch") && resource.inputs.kind !== kind.kind ? undefined : kind;
 }
 
 /** A custom resource's group must have a dot in it. */

@@ -1,14 +1,15 @@
 import type SemVer from "semver/classes/semver";
 import parse from "semver/functions/parse";
+import { memoised } from "./collections";
 import type { Provider } from "./resources";
 import { isDefaultProvider, versionInName } from "./urn";
 import { knownText } from "./values";
 
 /** Reads a version as tolerantly as the engine does: with a leading `v`, or with parts left off. */
-export function parseVersion(text: string): SemVer | undefined {
+export const parseVersion = memoised((text: string): SemVer | undefined => {
   const bare = text.trim().replace(/^v/, "");
   return parse(/^\d+(\.\d+)?$/.test(bare) ? `${bare}.0.0`.split(".", 3).join(".") : bare, { loose: true }) ?? undefined;
-}
+});
 
 /** The plugin version that a provider asks for, without build metadata. Nothing if it names none. */
 export function versionOf(provider: Provider): string | undefined {

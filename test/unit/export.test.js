@@ -55,6 +55,13 @@ describe("the export", { concurrency: true }, () => {
     assert.deepEqual(calls(), ["export --show-secrets --stack prod --non-interactive --color=never"]);
   });
 
+  test("the CLI collects its garbage less often, unless the user has chosen how often", async () => {
+    const script = 'fs.writeFileSync("calls", process.env.GOGC); out(state)';
+    const [plain, chosen] = [cli(script), cli(script, { env: { GOGC: "50" } })];
+    await Promise.all([plain.run(), chosen.run()]);
+    assert.deepEqual([plain.calls(), chosen.calls()], [["200"], ["50"]]);
+  });
+
   test("a new stack is empty", async () => assert.deepEqual(await cli(`out('{"version":3,"deployment":{"manifest":{}}}')`).run(), []));
 
   for (const [situation, script] of Object.entries({
