@@ -11,7 +11,7 @@ import type { Configured } from "../settings/configuration";
 import { faultsIn } from "../settings/json-schema";
 import { readLocalWaivers } from "../settings/local-waivers";
 import { DEFAULT_SETTINGS, type Settings } from "../settings/schema";
-import { matchesStack, type StackName } from "../settings/stack-name";
+import { matchesAnyStack, type StackName } from "../settings/stack-name";
 import { waiverCommand, waiverKey } from "../settings/waiver-key";
 import { Waivers } from "../settings/waivers";
 import type { Finding } from "./finding";
@@ -92,7 +92,7 @@ export class Judge implements Run {
   /** Whether the settings leave this stack alone. */
   get ignoresStack(): boolean {
     const { stack } = this;
-    return stack !== undefined && this.settings.ignoreStacks.some((pattern) => matchesStack(pattern, stack));
+    return stack !== undefined && matchesAnyStack(this.settings.ignoreStacks, stack);
   }
 
   begin({ deployed, ...footing }: Footing): void {

@@ -11,6 +11,10 @@ export function stackFrom(env: NodeJS.ProcessEnv): StackName | undefined {
   return project && stack ? { organisation: organisation || undefined, project, stack } : undefined;
 }
 
+export function isPreview(env: NodeJS.ProcessEnv): boolean {
+  return env.PULUMI_NODEJS_DRY_RUN === "true";
+}
+
 export function stackConfigFrom(env: NodeJS.ProcessEnv): Record<string, unknown> {
   try {
     const config: unknown = JSON.parse(env.PULUMI_CONFIG ?? "{}");

@@ -4,9 +4,11 @@ import { findEngine, type EngineProcess } from "../engine/ancestors";
 import { CommandLine } from "../engine/command-line";
 import { LIMITS } from "../model/limits";
 import type { Deployed } from "../model/resources";
-import { DEFAULT_SETTINGS } from "../settings/schema";
-import type { StackName } from "../settings/stack-name";
+import { faultsIn } from "../settings/json-schema";
+import { DEFAULT_SETTINGS, SETTINGS_SCHEMA } from "../settings/schema";
+import { matchesAnyStack, type StackName } from "../settings/stack-name";
 import { decodeText, readSmallFile } from "../state/small-file";
+import { isPreview, stackFrom } from "./environment";
 import { Workplace } from "./workplace";
 
 /** The settings that call off or bound the export, and the key that brings in settings from ESC. */
@@ -18,12 +20,30 @@ export interface HeadStart {
 }
 
 /** Begins a preview's export before the configuration has come. Nothing, if that could call for another export or for none. */
-export function headStart(stack: StackName, env: NodeJS.ProcessEnv): HeadStart | undefined {
-  try {
+export function headStartAtLoad(env: NodeJS.ProcessEnv): HeadStart | undefined {
+  return begin(env, (stack) => {
     const engine = findEngine();
     if (!engine || !isExportCertain(engine, process.cwd(), env)) return undefined;
     const workplace = new Workplace(stack, { ...DEFAULT_SETTINGS, allowLocalOverrides: false }, env);
-    if (!workplace.project.file) return undefined;
+    return workplace.project.file ? workplace : undefined;
+  });
+}
+
+/** Begins it once the settings are known. Faulty ones are left to the policy that reports them. */
+export function headStartWith(options: Record<string, unknown>, env: NodeJS.ProcessEnv): HeadStart | undefined {
+  return begin(env, (stack) => {
+    if (faultsIn(options, { type: "object", properties: SETTINGS_SCHEMA }, "").length) return undefined;
+    const settings = { ...DEFAULT_SETTINGS, ...options };
+    return matchesAnyStack(settings.ignoreStacks, stack) ? undefined : new Workplace(stack, settings, env);
+  });
+}
+
+function begin(env: NodeJS.ProcessEnv, workplaceOf: (stack: StackName) => Workplace | undefined): HeadStart | undefined {
+  try {
+    const stack = stackFrom(env);
+    // An update's export must wait for its refresh.
+    const workplace = stack && isPreview(env) ? workplaceOf(stack) : undefined;
+    if (!workplace) return undefined;
     const state = workplace.readState();
     // The failure is reported when the state is awaited.
     state.catch(() => {});

@@ -12,8 +12,8 @@ import { CannotJudge, describeError } from "../model/errors";
 import { ROOT_TYPE } from "../model/urn";
 import { localHost } from "../state/host";
 import { Arguments, settled } from "./arguments";
-import { stackConfigFrom, stackFrom } from "./environment";
-import { headStart, type HeadStart } from "./head-start";
+import { isPreview, stackConfigFrom, stackFrom } from "./environment";
+import type { HeadStart } from "./head-start";
 import { Outbox } from "./outbox";
 import { gateUpdate, recordPreview } from "./preview-gate";
 import { Receipts } from "./receipts";
@@ -30,6 +30,8 @@ interface Visit {
 /** One preview or update, as CrossGuard's callbacks show it. The engine starts a new process for each. */
 export class Session {
   readonly judge: Judge;
+  /** An export that is already under way. Only a pack that sets no configuration in its code may begin one. */
+  headStart: HeadStart | undefined;
   readonly #arguments = new Arguments();
   /** The enabled policies, in the order in which they were first called. */
   readonly #rules: Rule[] = [];
@@ -37,22 +39,15 @@ export class Session {
   readonly #visits = new Map<string, Visit>();
   readonly #outbox = new Outbox();
   #finished: Promise<void> | undefined;
-  #headStart: HeadStart | undefined;
   #workplace: Workplace | undefined;
   #clean = true;
 
   constructor(private readonly env: NodeJS.ProcessEnv) {
-    const [stack, preview] = [stackFrom(env), env.PULUMI_NODEJS_DRY_RUN === "true"];
+    const [stack, preview] = [stackFrom(env), isPreview(env)];
     const circumstances = { stack, preview, env, now: new Date(), stackConfig: stackConfigFrom(env), unselectedStack: () => this.#workplace?.unselectedStack() };
     this.judge = new Judge(circumstances, RULES.map(({ name }) => name), (text) => process.stderr.write(`Holdfast: ${text}\n`));
     // A preview that fails must not leave an earlier one standing.
     if (stack && preview) new Receipts(stack, env).take();
-  }
-
-  /** For a pack that sets no configuration in its code. An update cannot: its export must wait for its refresh. */
-  takeHeadStart(): void {
-    const { stack, preview } = this.judge;
-    if (stack && preview) this.#headStart = headStart(stack, this.env);
   }
 
   /** The first callback for a resource judges it for every policy met so far. */
@@ -94,8 +89,8 @@ export class Session {
     const { judge, env } = this;
     if (!judge.stack || judge.ignoresStack) return judge.begin({ deployed: undefined, host: NO_HOST });
     try {
-      const workplace = (this.#workplace = this.#headStart?.workplace ?? new Workplace(judge.stack, judge.settings, env));
-      const deployed = await (this.#headStart?.state ?? workplace.readState());
+      const workplace = (this.#workplace = this.headStart?.workplace ?? new Workplace(judge.stack, judge.settings, env));
+      const deployed = await (this.headStart?.state ?? workplace.readState());
       judge.begin({ deployed, host: localHost(workplace.programFolder, env), forces: workplace.commandLine?.forces(), refreshes: workplace.refreshes });
     } catch (error) {
       judge.begin({ deployed: error instanceof CannotJudge ? error : new CannotJudge(describeError(error)), host: NO_HOST });

@@ -20,3 +20,7 @@ export function matchesStack(pattern: string, { organisation, project, stack }: 
   const names = [stack, project, organisation ?? (parts[1] === project ? parts[2] : undefined) ?? ""];
   return parts.length <= names.length && parts.every((part, index) => matchesGlob(part, names[index] ?? ""));
 }
+
+export function matchesAnyStack(patterns: readonly string[], stack: StackName): boolean {
+  return patterns.some((pattern) => matchesStack(pattern, stack));
+}

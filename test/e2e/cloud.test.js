@@ -74,6 +74,12 @@ test("a change inside a kubeconfig that Cloud encrypts is blocked, and Cloud is 
   assert.deepEqual(cloud.unknownRoutes, []);
 });
 
+test("a stack that is left alone is not exported", async () => {
+  await enable({ "pack-settings": { ignoreStacks: ["shop/prod"] } });
+  await must(preview(DOWNGRADE));
+  assert.equal(cloud.packExports, 0);
+});
+
 test("the CLI hands the pack the address and token of a stored login", async () => {
   const seen = path.join(shop.workDir, "seen.json");
   const probe = shop.write("probe.js", `if (/run-policy-pack/.test(process.argv[1]))
