@@ -2,6 +2,7 @@ import { append } from "../model/collections";
 
 /** `scope` flags choose what an update does to which resources; `input` flags, what its program is given. */
 type Role = "scope" | "input" | "none";
+export type Operation = "update" | "refresh" | "destroy";
 type Row = readonly [role: Role, takesValue: boolean, names: string];
 
 /** The flags of `pulumi up` and `pulumi preview`, as of 3.260. A flag whose value is optional takes it only after `=`. */
@@ -27,18 +28,24 @@ const FLAGS = new Map(
   ),
 );
 
+/** With `--run-program` these commands load enforced packs too. */
+const OTHER_OPERATIONS = new Map<string | undefined, Operation>([["refresh", "refresh"], ["destroy", "destroy"], ["down", "destroy"], ["dn", "destroy"]]);
+
 /** What the engine was asked to do. */
 export class CommandLine {
   readonly #values = new Map<string, string[]>();
   /** Whether every argument was understood. A message's words are let pass, since `ps` does not keep them together. */
   readonly understood: boolean;
+  /** What is previewed or done. In doubt, an update. */
+  readonly operation: Operation;
 
   constructor(args: readonly string[], env: NodeJS.ProcessEnv) {
     const rest = [...args];
-    let [understood, words, previous] = [true, 0, ""];
+    const words: string[] = [];
+    let [known, previous] = [true, ""];
     for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
       if (!arg.startsWith("-")) {
-        if (previous !== "message" && ++words > 1) understood = false;
+        if (previous !== "message") words.push(arg);
         continue;
       }
       const [, spelling = "", attached] = (arg.startsWith("--") ? /^([^=]*)(?:=(.*))?$/s : /^(..)=?(.+)?$/s).exec(arg) ?? [];
@@ -47,9 +54,10 @@ export class CommandLine {
       const bundled = flag && !flag.takesValue && attached !== undefined && !arg.startsWith(`${spelling}=`);
       if (bundled) rest.unshift(`-${attached}`);
       if (flag) append(this.#values, flag.name, (bundled ? undefined : attached) ?? (flag.takesValue ? (rest.shift() ?? "") : "true"));
-      else understood = false;
+      else known = false;
     }
-    this.understood = understood;
+    this.understood = known && words.length <= 1;
+    this.operation = (words.length === 1 && OTHER_OPERATIONS.get(words[0])) || "update";
     for (const { name, role } of FLAGS.values()) {
       const value = env[`PULUMI_OPTION_${name.toUpperCase().replaceAll("-", "_")}`];
       if (value && role !== "none" && !this.#values.has(name)) this.#values.set(name, value.split(","));

@@ -110,7 +110,8 @@ export class Session {
   }
 
   #gatedWorkplace(): Workplace | undefined {
-    return this.judge.optionsOf(previewBeforeUpdate).mode && !this.judge.unreadable ? this.#workplace : undefined;
+    const applies = this.#workplace?.operation === "update" && !this.judge.unreadable;
+    return applies && this.judge.optionsOf(previewBeforeUpdate).mode ? this.#workplace : undefined;
   }
 
   #observe(args: ResourceValidationArgs): Visit["step"] {
@@ -144,7 +145,10 @@ export class Session {
   }
 
   #post(rule: Rule, subject: string, findings: readonly Finding[]): void {
-    if (findings.some(({ level }) => level === "mandatory")) this.#clean = false;
+    if (findings.some(({ level }) => level === "mandatory")) {
+      this.#clean = false;
+      if (this.#workplace?.operation === "refresh") this.judge.notice(`${rule.name} objects, but a refresh shows no findings. Run \`pulumi preview\` to see why.`);
+    }
     this.#outbox.put(rule, subject, findings);
   }
 }

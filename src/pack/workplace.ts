@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { CommandLine } from "../engine/command-line";
+import { CommandLine, type Operation } from "../engine/command-line";
 import { findEngine } from "../engine/ancestors";
 import type { Deployed } from "../model/resources";
 import type { Settings } from "../settings/schema";
@@ -17,6 +17,7 @@ const SELF_MANAGED = "organization";
 export class Workplace {
   readonly engine = findEngine();
   readonly commandLine: CommandLine | undefined;
+  readonly operation: Operation;
   readonly project: Project;
   readonly programFolder: string | undefined;
   readonly refreshes: boolean;
@@ -32,6 +33,7 @@ export class Workplace {
     const named = variable ? { folder: variable, by: PROJECT_VARIABLE } : settings.projectDirectory ? { folder: settings.projectDirectory, by: "projectDirectory" } : undefined;
     this.project = findProject({ name: stack.project, engineFolder: this.engine?.cwd, named, env });
     this.commandLine = this.engine?.args && new CommandLine(this.engine.args, env);
+    this.operation = this.commandLine?.operation ?? "update";
     const options = projectOptions(this.project);
     this.programFolder = options.programFolder;
     this.refreshes = this.commandLine?.isOn("refresh") ?? options.refreshes;

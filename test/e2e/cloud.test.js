@@ -165,3 +165,32 @@ test("central-waivers.json lets through the downgrade and the removal that it na
   const result = await must(preview(shopProgram({ version: "4.18.0", without: ["uploads"] })));
   for (const { reason } of waivers) assert.ok(notices(result).includes(reason), result.output);
 });
+
+// With --run-program, a refresh and a destroy load enforced packs.
+const GATED = { "preview-before-update": { mode: "require" } };
+
+for (const command of ["refresh", "destroy"]) {
+  test(`the preview of a ${command} does not vouch for an update`, async () => {
+    await enable(GATED);
+    shop.declare(shopProgram());
+    await must(shop.pulumi([command, "--run-program", "--preview-only"]));
+    shop.declare(shopProgram({ without: ["uploads"] }));
+    assert.deepEqual(violated(await shop.pulumi(["up", "--yes", "--skip-preview"])), ["preview-before-update"]);
+  });
+}
+
+test("a refresh that would replace the provider is blocked, and says where to see why", async () => {
+  await enable({});
+  shop.declare(shopProgram({ kubeconfig: { host: "localhost" } }));
+  const result = await shop.pulumi(["refresh", "--run-program", "--preview-only"]);
+  assert.notEqual(result.code, 0);
+  assert.match(notices(result), /no-provider-replacement objects.*pulumi preview/);
+});
+
+// Last, since it ends the stack.
+test("a refresh and a destroy need no preview", async () => {
+  await enable(GATED);
+  shop.declare(shopProgram());
+  for (const command of ["refresh", "destroy"]) await must(shop.pulumi([command, "--run-program", "--yes", "--skip-preview"]));
+  assert.equal(shop.liveObjects().size, 0);
+});

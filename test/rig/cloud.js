@@ -97,6 +97,8 @@ const ROUTES = {
 
   [`POST ${STACK}/preview`]: startRun,
   [`POST ${STACK}/update`]: startRun,
+  [`POST ${STACK}/refresh`]: startRun,
+  [`POST ${STACK}/destroy`]: startRun,
   [`POST ${STACK}/update/:run`]: () => ({ version: 1, token: LEASE }),
   [`POST ${STACK}/update/:run/renew_lease`]: () => ({ token: LEASE }),
   [`PATCH ${STACK}/update/:run/checkpoint`]: (call) => void (stackOf(call).state = call.body),

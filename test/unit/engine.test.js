@@ -95,6 +95,11 @@ describe("the engine's command line", () => {
     assert.deepEqual(["up --teleport", "up -yZ", "up template", "up --target a b", "up -m fix the shop -y"].map((line) => parse(line).understood), [false, false, false, false, true]);
   });
 
+  test("a refresh or a destroy is told only by the one command word", () => {
+    const lines = ["-C infra refresh -y", "down --exclude-protected", "up -s destroy", "up -m a refresh", "-C my refresh up", "watch"];
+    assert.deepEqual(lines.map((line) => parse(line).operation), ["refresh", "destroy", "update", "update", "update", "update"]);
+  });
+
   test("a message that looks like a flag forces nothing", () => assert.equal(parse("up -m --replace=**").forces(), undefined));
 
   test("flags are passed on by role, and the environment fills in", () => {
