@@ -20,16 +20,16 @@ async function runBatch(changes) {
   const undeployed = await batch.deploy();
   if (undeployed.length) return [...undeployed, ...(await runBatch(changes.filter((change) => !undeployed.some((each) => each.change === change))))];
   await batch.judge(batch.cells);
-  const spoilers = batch.spoilers.map(({ change }) => change);
-  if (spoilers.length) return [...(await runBatch(spoilers.slice(0, 1))), ...(await runBatch(changes.filter((change) => change !== spoilers[0])))];
+  const { spoiler } = batch;
+  if (spoiler) return [...(await runBatch([spoiler])), ...(await runBatch(changes.filter((change) => change !== spoiler)))];
   if (await batch.apply()) return batch.cells;
   const [first, second] = halves(changes);
   return [...(await runBatch(first)), ...(await runBatch(second))];
 }
 
 class Batch {
-  /** Cells whose preview fails even without their change, and so fails everyone's. */
-  spoilers = [];
+  /** A change whose preview fails even before it is made, and so fails everyone's. */
+  spoiler;
 
   constructor(stack, changes) {
     this.stack = stack;
@@ -73,7 +73,7 @@ class Batch {
 
   /** Previews the cells under the pack, and hands the same preview without a pack to `holdfast check`. */
   async judge(cells, mayFail = cells.some(({ change }) => change.refused)) {
-    if (!cells.length || this.spoilers.length) return;
+    if (!cells.length || this.spoiler) return;
     const split = async () => {
       for (const half of halves(cells)) await this.judge(half);
     };
@@ -81,8 +81,8 @@ class Batch {
     const goesOn = mayFail && cells.length > 1;
     const { events } = await this.run([...(goesOn ? ["up", "--yes", "--continue-on-error"] : ["preview"]), ...this.stack.underPack], cells, { previewOnly: true });
     const failures = oracle.errorsIn(events).filter(({ message }) => !message.includes("context canceled"));
-    this.spoilers = this.cells.filter((cell) => !cells.includes(cell) && about(cell, failures).length);
-    if (this.spoilers.length) return;
+    this.spoiler = this.cells.find((cell) => !cells.includes(cell) && about(cell, failures).length)?.change;
+    if (this.spoiler) return;
     const failed = this.#blame(cells, events);
     if (cells.length > 1 && !goesOn && failed.length) return this.judge(cells, true);
     // Unless the pack stopped it, that `up` went past its preview, and the program's refusal is among its events.
