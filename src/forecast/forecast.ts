@@ -1,5 +1,6 @@
 import { previewedAsCreate } from "../kubernetes/dry-run";
 import { CRD } from "../kubernetes/kinds";
+import { withUnknownNamespace } from "../kubernetes/normalise";
 import { installedObjects, objectKey } from "../kubernetes/objects";
 import { memoised, once } from "../model/collections";
 import { same } from "../model/difference";
@@ -54,7 +55,9 @@ export class Forecast {
     const { decided, ...byProvider } = isProvider ? this.#providers.ofProvider(proposed, deployed) : deployed ? this.#providers.ofResource(proposed, deployed) : {};
     if (!deployed?.custom || deployed.external || deployed.pendingReplacement || decided) return byProvider;
 
-    const all = ownReasons(deployed, proposed, this.world).map((reason) => this.#doubtDefaultNamespace(reason, deployed, proposed));
+    const asChecked = ownReasons(deployed, proposed, this.world);
+    const isInDoubt = asChecked.some((reason) => this.#mayHideUnknownNamespace(reason, deployed, proposed));
+    const all = isInDoubt ? ownReasons(deployed, withUnknownNamespace(proposed), this.world) : asChecked;
     const reasons = all.filter((reason) => reason.certain || !this.#hiddenByProvider(reason, deployed));
     const moved = reasons.find(isNamespaceReason);
     const { loss: followed, transition } = moved ? this.#providers.ofNamespaceMove(proposed, deployed, moved) : {};
@@ -78,13 +81,12 @@ export class Forecast {
   }
 
   /** Check overwrites an unknown namespace with the default one, so a move to it is in doubt while one of its sources changes. */
-  #doubtDefaultNamespace(reason: Reason, deployed: Deployed, proposed: Proposed): Reason {
+  #mayHideUnknownNamespace(reason: Reason, deployed: Deployed, proposed: Proposed): boolean {
     const { clusters, stack, setting } = this.world;
-    if (!setting.preview || reason.path !== "metadata.namespace") return reason;
+    if (!setting.preview || reason.path !== "metadata.namespace") return false;
     // A saved preview masks a secret kubeconfig, and with it the default.
     const isDefaultOf = (provider: Provider | undefined): boolean => provider !== undefined && (clusters.defaultNamespace(provider) ?? "default") === reason.to;
-    const doubtful = isDefaultOf(proposed.provider) && isDefaultOf(stack.providerOf(deployed)) && this.#sources(deployed, reason).some(this.#isChanging);
-    return doubtful ? { source: "input", path: reason.path, certain: false, target: reason.path } : reason;
+    return isDefaultOf(proposed.provider) && isDefaultOf(stack.providerOf(deployed)) && this.#sources(deployed, reason).some(this.#isChanging);
   }
 
   readonly #isUnconfigured = memoised((provider: Provider | undefined) => holds(provider?.inputs, UNKNOWN));

@@ -24,9 +24,9 @@ const isIdentityReason = (reason: Reason): boolean => reason.path === "metadata.
 /** Why a resource is replaced for its own sake: by the engine's word where there is one, or else by forecast. */
 export function ownReasons(old: Deployed, next: Proposed, world: World): Reason[] {
   const planned = world.plan?.get(old.urn);
+  if (planned?.op === "replace" && !planned.keys.includes("provider")) return plannedReasons(old, next, planned, world);
   // An unconfigured provider is not asked for a Diff, so its steps tell only what the engine decides by itself.
-  const isEnginesOwn = planned?.op === "replace" && !planned.keys.includes("provider");
-  if (world.plan && (isEnginesOwn || !holds(next.provider?.inputs, UNKNOWN))) return plannedReasons(old, next, planned, world);
+  if (world.plan && !holds(next.provider?.inputs, UNKNOWN)) return [];
   if (old.tainted) return [TAINTED];
   if (world.setting.forces?.(next.urn) || world.setting.forces?.(old.urn) || isDeletedEarly(old, next, world)) return [FORCED];
   return inputReasons(old, next, world.clusters);
@@ -37,8 +37,7 @@ function isDeletedEarly(old: Deployed, next: Proposed, world: World): boolean {
   return world.outliving.has(old) && (world.plan ? world.plan.get(old.urn)?.deleteFirst : next.deleteBeforeReplace) === true;
 }
 
-function plannedReasons(old: Deployed, next: Proposed, planned: PlannedStep | undefined, world: World): Reason[] {
-  if (planned?.op !== "replace" || planned.keys.includes("provider")) return [];
+function plannedReasons(old: Deployed, next: Proposed, planned: PlannedStep, world: World): Reason[] {
   if (old.tainted) return [TAINTED];
   const forecast = isProviderType(old.type) ? [] : inputReasons(old, next, world.clusters);
   if (forecast.length) return forecast;

@@ -11,6 +11,12 @@ export function masksUnknown(next: Proposed): boolean {
   return folds && kindOf(next)?.groupKind === "/Secret" && next.inputs.stringData !== undefined;
 }
 
+/** The resource as it was before Check put the default namespace in place of an unknown one. */
+export function withUnknownNamespace(next: Proposed): Proposed {
+  const { metadata } = next.inputs;
+  return { ...next, inputs: { ...next.inputs, metadata: { ...(isRecord(metadata) && metadata), namespace: UNKNOWN } } };
+}
+
 /** Moves a Secret's `stringData` into `data`, as the provider's Check does from v4, unless a value is unknown. */
 export function foldStringData(secret: Properties): Properties {
   const { stringData, data, ...rest } = secret;

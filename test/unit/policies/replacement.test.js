@@ -107,6 +107,14 @@ cases({
     blocks: POLICY,
     says: /may be replaced: metadata\.namespace is not known/,
   },
+  "an empty field that Check would drop stands beside an unknown namespace": {
+    ...under((next) => [
+      configMap(`${next}`, { metadata: AUTO_NAMED }),
+      claim(next ? { metadata: { namespace: "default" }, volumeName: "" } : {}, { dependsOn: { metadata: ["settings"] } }),
+    ]),
+    blocks: POLICY,
+    says: /may be replaced: metadata\.namespace is not known/,
+  },
   "an unknown namespace reads as the default one of a kubeconfig that cannot be read": {
     ...under((next) => [configMap(`${next}`, { metadata: AUTO_NAMED }), deployment({ metadata: { namespace: next ? "default" : "shop" } }, { dependsOn: { metadata: ["settings"] } })], { kubeconfig: "[secret]" }),
     blocks: POLICY,
