@@ -5,7 +5,7 @@ const path = require("node:path");
 const { lab } = require("../../test/rig");
 const { progress } = require("../shell");
 const { deployedStack } = require("./stack");
-const { interleaved, medianRatio, medianSeconds } = require("./timing");
+const { interleaved, medianRatio, medianSeconds, ratioSpread } = require("./timing");
 
 const MOST = 1.1;
 
@@ -25,7 +25,7 @@ async function previews(size, rounds) {
     "package.json": { name: "empty", version: "1.0.0" },
     "index.js": 'new (require("@pulumi/policy").PolicyPack)("empty", { policies: [] });',
   });
-  // Settings that may leave the stack alone take away the export's head start, as Pulumi Cloud's always do.
+  // Settings that may leave the stack alone hold the export back until they arrive, as Pulumi Cloud's always do.
   const late = ["--policy-pack-config", project.write("late.json", { "pack-settings": { ignoreStacks: ["review-*"] } })];
 
   const rows = [];
@@ -39,9 +39,9 @@ async function previews(size, rounds) {
     };
     const times = await interleaved(rounds, [preview(), preview(empty), preview(holdfast), preview(holdfast, ...late)]);
     const [ratio, lateRatio] = times.slice(2).map((each) => medianRatio(each, times[1]));
-    rows.push({ cells: [`${size}, ${label}`, ...times.slice(0, 3).map(medianSeconds), ratio.toFixed(2), lateRatio.toFixed(2)], ok: ratio <= MOST });
+    rows.push({ cells: [`${size}, ${label}`, ...times.slice(0, 3).map(medianSeconds), ratio.toFixed(2), ratioSpread(times[2], times[1]), lateRatio.toFixed(2)], ok: ratio <= MOST });
   }
-  return { heading: ["resources", "no pack", "empty pack", "Holdfast", `Holdfast / empty (at most ${MOST.toFixed(2)})`, "with no head start"], rows };
+  return { heading: ["resources", "no pack", "empty pack", "Holdfast", `Holdfast / empty (at most ${MOST.toFixed(2)})`, "middle half", "as if enforced"], rows };
 }
 
 module.exports = { previews };

@@ -17,6 +17,14 @@ async function interleaved(rounds, jobs) {
 }
 
 /** Compares round by round, since a shared machine changes speed from one minute to the next. */
-const medianRatio = (times, base) => median(times.map((time, round) => time / base[round]));
+const ratios = (times, base) => times.map((time, round) => time / base[round]);
+const medianRatio = (times, base) => median(ratios(times, base));
 
-module.exports = { interleaved, median, medianRatio, medianSeconds, seconds };
+/** The range that holds the middle half of the rounds' ratios. */
+function ratioSpread(times, base) {
+  const sorted = ratios(times, base).sort((a, b) => a - b);
+  const quarter = Math.floor(sorted.length / 4);
+  return `${sorted[quarter].toFixed(2)} to ${sorted.at(-1 - quarter).toFixed(2)}`;
+}
+
+module.exports = { interleaved, median, medianRatio, medianSeconds, ratioSpread, seconds };
