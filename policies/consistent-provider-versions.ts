@@ -25,12 +25,27 @@ export const consistentProviderVersions: Rule = {
     return [...indexBy(uses, ({ provider }) => [packageOf(provider.type)])].flatMap(([name, ofPackage]) => {
       const byVersion = [...indexBy(ofPackage, (use) => [use.version])].sort(([a], [b]) => compare(b, a));
       if (byVersion.length < 2) return [];
-      const users = (group: typeof uses): string => list(group.map(({ user }) => `${isProviderType(user.type) ? "\0" : ""}${resourceLabel(user)}`).sort().map((label) => label.replace(/^\0/, "")), 3);
+      const users = (group: typeof uses): string =>
+        list(
+          group
+            .map(({ user }) => `${isProviderType(user.type) ? "\0" : ""}${resourceLabel(user)}`)
+            .sort()
+            .map((label) => label.replace(/^\0/, "")),
+          3,
+        );
       return {
         urn: "",
         summary: `This stack uses ${byVersion.length} versions of ${name}:`,
-        advice: [...byVersion.slice(0, 10).map(([each, group]) => `  ${each}: ${users(group)}`), "Move them all to the highest. `holdfast doctor` names the package that brings each copy."],
-        transition: { policy: this.name, verb: "mixed", subject: name, facts: [name, ...byVersion.map(([each]) => each)] },
+        advice: [
+          ...byVersion.slice(0, 10).map(([each, group]) => `  ${each}: ${users(group)}`),
+          "Move them all to the highest. `holdfast doctor` names the package that brings each copy.",
+        ],
+        transition: {
+          policy: this.name,
+          verb: "mixed",
+          subject: name,
+          facts: [name, ...byVersion.map(([each]) => each)],
+        },
       };
     });
   },

@@ -7,7 +7,8 @@ export const deployedStateReadable: Rule = {
   description: "Holdfast must be able to read what is deployed.",
   level: "mandatory",
   severity: "high",
-  remediation: "Make `pulumi stack export --show-secrets` work in the project's folder, for the identity that runs the update.",
+  remediation:
+    "Make `pulumi stack export --show-secrets` work in the project's folder, for the identity that runs the update.",
   link: "https://www.pulumi.com/docs/intro/concepts/state/",
   compares: false,
 
@@ -16,7 +17,10 @@ export const deployedStateReadable: Rule = {
     return {
       urn: "",
       summary: `Holdfast cannot read the deployed state of ${fullName(stack)}: ${unreadable.message.replace(/\.$/, "")}.`,
-      advice: ["Without it, no downgrade, replacement or removal can be seen.", ...(unreadable.remedy ? [unreadable.remedy] : [])],
+      advice: [
+        "Without it, no downgrade, replacement or removal can be seen.",
+        ...(unreadable.remedy ? [unreadable.remedy] : []),
+      ],
       transition: { policy: this.name, verb: "unreadable", subject: "state", facts: [stack.project, stack.stack] },
     };
   },

@@ -12,7 +12,10 @@ const BUILT_IN = ["default", "kube-system", "kube-public", "kube-node-lease"];
 function isNear(a: string, b: string): boolean {
   const squash = (name: string): string => name.toLowerCase().replace(/[-_.]/g, "");
   const stem = (name: string): string => name.replace(/\d+/g, "").replace(/(^|-)[a-z]{0,2}(?=-|$)/g, "");
-  return squash(a) === squash(b) || (Math.min(a.length, b.length) >= SHORTEST_TYPO && withinOneEdit(a, b) && stem(a) !== stem(b));
+  return (
+    squash(a) === squash(b) ||
+    (Math.min(a.length, b.length) >= SHORTEST_TYPO && withinOneEdit(a, b) && stem(a) !== stem(b))
+  );
 }
 
 interface Seen {
@@ -26,7 +29,11 @@ interface Seen {
 function start({ world: { stack, inventory } }: Run): Seen {
   const objects = stack.live.flatMap((resource) => inventory.thingOf(resource)?.object ?? []);
   const declared = new Set(objects.flatMap(({ groupKind, name }) => (groupKind === NAMESPACE ? [name] : [])));
-  return { declared, inUse: new Set([...BUILT_IN, ...objects.map(({ namespace }) => namespace)]), strangers: new Map() };
+  return {
+    declared,
+    inUse: new Set([...BUILT_IN, ...objects.map(({ namespace }) => namespace)]),
+    strangers: new Map(),
+  };
 }
 
 export const knownNamespace: Rule = {
@@ -40,22 +47,39 @@ export const knownNamespace: Rule = {
   compares: false,
 
   onResource({ proposed, deployed, object }, run) {
-    if (!object || (deployed && object.namespace === run.world.inventory.thingOf(deployed)?.object?.namespace && object.groupKind !== NAMESPACE)) return undefined;
+    if (
+      !object ||
+      (deployed &&
+        object.namespace === run.world.inventory.thingOf(deployed)?.object?.namespace &&
+        object.groupKind !== NAMESPACE)
+    )
+      return undefined;
     const { declared, inUse, strangers } = run.remember(this, () => start(run));
     const objection = (user: Proposed, used: string, meant: string): Objection => ({
       urn: user.urn,
       summary: `${resourceLabel(user)} goes into the namespace ${quoted(used)}, but the stack declares ${quoted(meant)}.`,
-      advice: ["If it is meant for that one, take the name from the Namespace resource's metadata.name. That also makes Pulumi create the two in order."],
+      advice: [
+        "If it is meant for that one, take the name from the Namespace resource's metadata.name. That also makes Pulumi create the two in order.",
+      ],
       transition: { policy: this.name, verb: "namespace", subject: used, facts: [used, meant] },
     });
     if (object.groupKind === NAMESPACE) {
       strangers.delete(object.name);
       if (declared.has(object.name)) return undefined;
       declared.add(object.name);
-      return [...strangers].filter(([used]) => isNear(used, object.name)).map(([used, user]) => objection(user, used, object.name));
+      return [...strangers]
+        .filter(([used]) => isNear(used, object.name))
+        .map(([used, user]) => objection(user, used, object.name));
     }
     const used = object.namespace;
-    if (used === undefined || declared.has(used) || inUse.has(used) || strangers.has(used) || run.world.inventory.ignores(object)) return undefined;
+    if (
+      used === undefined ||
+      declared.has(used) ||
+      inUse.has(used) ||
+      strangers.has(used) ||
+      run.world.inventory.ignores(object)
+    )
+      return undefined;
     strangers.set(used, proposed);
     const meant = [...declared].find((name) => isNear(used, name));
     return meant === undefined ? undefined : objection(proposed, used, meant);

@@ -16,7 +16,9 @@ function objection(removal: Removal, { preview }: Run, remark = ""): Objection {
     "To be stopped in time, preview first, deploy with guardedUp, or set the mode of preview-before-update.",
   ];
   const inTime = [
-    certainty === "may" ? "Its parent has unknown inputs, so the update may declare it after all." : "Not meant? Look for a swallowed error, an early return, or a resource made inside an apply.",
+    certainty === "may"
+      ? "Its parent has unknown inputs, so the update may declare it after all."
+      : "Not meant? Look for a swallowed error, an early return, or a resource made inside an apply.",
     "To stop managing it and keep it, as for a move to .get or to another stack: put it back, set retainOnDelete, and deploy. Then remove it.",
   ];
   return {
@@ -39,18 +41,32 @@ export const noGuardedRemoval: Rule<Options> = {
   link: "https://www.pulumi.com/docs/iac/concepts/resources/options/retainondelete/",
   compares: true,
   options: {
-    maxStatelessRemovals: { type: "integer", minimum: 0, description: "How many Deployments, DaemonSets and CronJobs one update may remove with only a notice. 3 by default." },
+    maxStatelessRemovals: {
+      type: "integer",
+      minimum: 0,
+      description:
+        "How many Deployments, DaemonSets and CronJobs one update may remove with only a notice. 3 by default.",
+    },
   },
 
-  atEnd({ removals, statelessRemovals: stateless, unrendered }, run, { maxStatelessRemovals: most = DEFAULT_MAX_STATELESS }) {
+  atEnd(
+    { removals, statelessRemovals: stateless, unrendered },
+    run,
+    { maxStatelessRemovals: most = DEFAULT_MAX_STATELESS },
+  ) {
     for (const component of unrendered) {
-      run.notice(`${resourceLabel(component)} lists no children while a value is unknown, so Holdfast cannot see whether the update removes any.`);
+      run.notice(
+        `${resourceLabel(component)} lists no children while a value is unknown, so Holdfast cannot see whether the update removes any.`,
+      );
     }
     const objections = removals.map((removal) => objection(removal, run));
     if (!stateless) return objections;
     const amount = count(stateless.casualties.length, "stateless workload");
-    if (stateless.casualties.length > most) return [...objections, objection(stateless, run, `: that is ${amount}, and ${most} may go unasked`)];
-    run.notice(`This ${run.preview ? "removes" : "removed"} ${list(stateless.casualties.map(({ thing }) => thingLabel(thing)))}. Up to ${most} stateless workloads may go unasked.`);
+    if (stateless.casualties.length > most)
+      return [...objections, objection(stateless, run, `: that is ${amount}, and ${most} may go unasked`)];
+    run.notice(
+      `This ${run.preview ? "removes" : "removed"} ${list(stateless.casualties.map(({ thing }) => thingLabel(thing)))}. Up to ${most} stateless workloads may go unasked.`,
+    );
     return objections;
   },
 };

@@ -8,7 +8,8 @@ import { capitalised, count, list, resourceLabel, thingLabel } from "../src/repo
 
 function because({ source, path, certain, from, to }: Reason): string {
   if (source === "taint") return "it is tainted in the state";
-  if (source === "forced" && !certain) return "it has a replacementTrigger, and an unknown value keeps this preview from showing whether that changed";
+  if (source === "forced" && !certain)
+    return "it has a replacementTrigger, and an unknown value keeps this preview from showing whether that changed";
   if (source === "forced") return "the engine was told to, by --replace or a resource option";
   if (!certain) return `${path} is not known until the update`;
   if (source === "drift") return `${path} on the cluster differs from the program's`;
@@ -24,16 +25,21 @@ function objection(loss: Replacement, { world }: Run): Objection {
     ...loss,
     urn: cause.urn,
     summary: `${subject} ${certainty} be replaced: ${list([...new Set(reasons.map(because))])}.`,
-    lead: takesOthers ? `It goes before the new one is made, and so does what depends on it. That ${certainty === "may" ? "would delete" : "deletes"} ${count(casualties.length, "guarded object")}:` : undefined,
+    lead: takesOthers
+      ? `It goes before the new one is made, and so does what depends on it. That ${certainty === "may" ? "would delete" : "deletes"} ${count(casualties.length, "guarded object")}:`
+      : undefined,
     advice: replacementAdvice(loss, world),
   };
 }
 
 function noticeUpgrade({ proposed, deployed }: Step, run: Run): void {
   const atStake = deployed ? run.forecast.atStakeIn(deployed) : [];
-  if (!deployed || !atStake.length || same(deployed.inputs, proposed.inputs) || run.world.isLost(deployed, "may")) return;
+  if (!deployed || !atStake.length || same(deployed.inputs, proposed.inputs) || run.world.isLost(deployed, "may"))
+    return;
   const held = list(atStake.map(thingLabel));
-  run.notice(`${resourceLabel(deployed)} changes, and holds ${held}. Helm deletes what leaves the chart, and no preview shows that: compare with \`helm template\`.`);
+  run.notice(
+    `${resourceLabel(deployed)} changes, and holds ${held}. Helm deletes what leaves the chart, and no preview shows that: compare with \`helm template\`.`,
+  );
 }
 
 export const noGuardedReplacement: Rule = {
@@ -47,16 +53,24 @@ export const noGuardedReplacement: Rule = {
   compares: true,
 
   onResource(step, run) {
-    if (step.presumedUnchanged) run.notice("A provider's configuration is unknown, which hides its resources' outputs. What depends on them is judged in the update.");
+    if (step.presumedUnchanged)
+      run.notice(
+        "A provider's configuration is unknown, which hides its resources' outputs. What depends on them is judged in the update.",
+      );
     if (step.deployed && run.world.orphaning.has(step.deployed)) {
-      run.notice(`${resourceLabel(step.deployed)} is replaced, but its pods and claims are orphaned, not deleted. Pods that the new selector misses are yours to delete.`);
+      run.notice(
+        `${resourceLabel(step.deployed)} is replaced, but its pods and claims are orphaned, not deleted. Pods that the new selector misses are yours to delete.`,
+      );
     }
     if (!step.loss) noticeUpgrade(step, run);
     return step.loss?.is === "replacement" ? objection(step.loss, run) : undefined;
   },
 
   atEnd({ replacements, dropped }, run) {
-    if (dropped.length) run.notice(`A Helm upgrade dropped ${list(dropped.map(thingLabel), 20)}. Helm deleted each, unless it was marked helm.sh/resource-policy: keep.`);
+    if (dropped.length)
+      run.notice(
+        `A Helm upgrade dropped ${list(dropped.map(thingLabel), 20)}. Helm deleted each, unless it was marked helm.sh/resource-policy: keep.`,
+      );
     return replacements.map((loss) => objection(loss, run));
   },
 };

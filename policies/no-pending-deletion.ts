@@ -7,7 +7,8 @@ export const noPendingDeletion: Rule = {
   description: "An update must not finish a deletion that a failed one left behind.",
   level: "mandatory",
   severity: "critical",
-  remediation: 'Export the state, take out the objects marked "delete": true or make them the live ones again, and import it.',
+  remediation:
+    'Export the state, take out the objects marked "delete": true or make them the live ones again, and import it.',
   link: "https://www.pulumi.com/docs/intro/concepts/state/",
   compares: true,
 

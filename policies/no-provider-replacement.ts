@@ -19,16 +19,22 @@ export const noProviderReplacement: Rule = {
     const provider = withComponent(providerLabel(cause), world.stack.broughtBy(cause));
     const why = list(reasons.map(({ text }) => text));
     const followsDefault = reasons.some(({ key }) => key === "namespace");
-    const [newProvider, alongside] = followsDefault ? ["", "also rely on that default"] : [providerLabel(to), "also move"];
-    const subject = !first ? capitalised(provider) : followsDefault
-      ? `${resourceLabel(first)} takes its namespace from ${provider}, and`
-      : `${resourceLabel(first)} moves from ${provider} to ${newProvider === providerLabel(cause) ? "a new one" : newProvider}, and`;
+    const [newProvider, alongside] = followsDefault
+      ? ["", "also rely on that default"]
+      : [providerLabel(to), "also move"];
+    const subject = !first
+      ? capitalised(provider)
+      : followsDefault
+        ? `${resourceLabel(first)} takes its namespace from ${provider}, and`
+        : `${resourceLabel(first)} moves from ${provider} to ${newProvider === providerLabel(cause) ? "a new one" : newProvider}, and`;
     const others = first && casualties.some(({ thing, within }) => !within && thing.resource !== first);
     return {
       ...loss,
       urn: cause.urn,
       summary: `${subject} ${certainty} be replaced: ${why}.`,
-      lead: others ? `That deletes it, and whichever of these ${count(casualties.length, "object")} ${alongside}:` : undefined,
+      lead: others
+        ? `That deletes it, and whichever of these ${count(casualties.length, "object")} ${alongside}:`
+        : undefined,
       advice: providerAdvice(loss, world),
     };
   },

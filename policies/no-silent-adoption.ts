@@ -15,10 +15,19 @@ export const noSilentAdoption: Rule = {
   compares: true,
 
   onResource({ proposed, deployed, object, collision }, { world: { stack, inventory, clusters }, stack: name }) {
-    if (deployed || collision || (object?.groupKind !== NAMESPACE && object?.groupKind !== CRD) || inventory.ignores(object)) return undefined;
+    if (
+      deployed ||
+      collision ||
+      (object?.groupKind !== NAMESPACE && object?.groupKind !== CRD) ||
+      inventory.ignores(object)
+    )
+      return undefined;
     const fromChart = parseUrn(proposed.urn)?.parentTypes.some((type) => RENDERING_COMPONENTS.has(type));
-    const known = inventory.named(object).some(({ resource }) => clusters.compare(stack.providerOf(resource), proposed.provider) === "same");
-    if (fromChart || known || stack.broughtBy(proposed) || !adoptsExisting(proposed.provider, clusters.host.env)) return undefined;
+    const known = inventory
+      .named(object)
+      .some(({ resource }) => clusters.compare(stack.providerOf(resource), proposed.provider) === "same");
+    if (fromChart || known || stack.broughtBy(proposed) || !adoptsExisting(proposed.provider, clusters.host.env))
+      return undefined;
     return {
       urn: proposed.urn,
       summary: `${resourceLabel(proposed)} is new. If ${objectLabel(object)} already exists, this provider takes it over in silence, and deletes it with the stack.`,
@@ -27,7 +36,12 @@ export const noSilentAdoption: Rule = {
         `From ${REFUSES_EXISTING_SINCE} the provider refuses to take one over, unless upsertExistingObjects is on.`,
       ],
       // One piece of advice for the whole run.
-      transition: { policy: this.name, verb: "adopt", subject: "existing", facts: [name?.project ?? "", name?.stack ?? ""] },
+      transition: {
+        policy: this.name,
+        verb: "adopt",
+        subject: "existing",
+        facts: [name?.project ?? "", name?.stack ?? ""],
+      },
     };
   },
 };

@@ -6,7 +6,12 @@ import type { Provider } from "../src/model/resources";
 import { isTrue } from "../src/model/values";
 import { capitalised, providerLabel, resourceLabel } from "../src/report/words";
 
-const WEAKENINGS: readonly { key: string; applies(from: Provider, to: Provider): boolean; what: string; effect: string }[] = [
+const WEAKENINGS: readonly {
+  key: string;
+  applies(from: Provider, to: Provider): boolean;
+  what: string;
+  effect: string;
+}[] = [
   {
     key: "clusterIdentifier",
     applies: (from, to) => from.inputs.clusterIdentifier !== undefined && to.inputs.clusterIdentifier === undefined,
@@ -17,7 +22,8 @@ const WEAKENINGS: readonly { key: string; applies(from: Provider, to: Provider):
     key: "deleteUnreachable",
     applies: (from, to) => !isTrue(from.inputs.deleteUnreachable) && isTrue(to.inputs.deleteUnreachable),
     what: "turns on deleteUnreachable",
-    effect: "An expired credential then makes a refresh drop its resources from the state. Turn it on only to clean up after a cluster that is gone.",
+    effect:
+      "An expired credential then makes a refresh drop its resources from the state. Turn it on only to clean up after a cluster that is gone.",
   },
 ];
 
@@ -37,19 +43,29 @@ export const noWeakenedProtection: Rule = {
 
   onResource(step, run) {
     const { deployed, repointed } = step;
-    const weakenings = repointed?.to.type === KUBERNETES_PROVIDER ? WEAKENINGS.filter((row) => row.applies(repointed.from, repointed.to)) : [];
-    const ofProvider = repointed ? weakenings.map(({ key, what, effect }) => ({
-      urn: repointed.from.urn,
-      summary: `${capitalised(providerLabel(repointed.from))} ${what}.`,
-      advice: [effect],
-      transition: transition(this.name, "weaken", repointed.from, repointed.from.modified ?? "", key),
-    })) : [];
+    const weakenings =
+      repointed?.to.type === KUBERNETES_PROVIDER
+        ? WEAKENINGS.filter((row) => row.applies(repointed.from, repointed.to))
+        : [];
+    const ofProvider = repointed
+      ? weakenings.map(({ key, what, effect }) => ({
+          urn: repointed.from.urn,
+          summary: `${capitalised(providerLabel(repointed.from))} ${what}.`,
+          advice: [effect],
+          transition: transition(this.name, "weaken", repointed.from, repointed.from.modified ?? "", key),
+        }))
+      : [];
     if (!deployed || !losesProtect(step, run)) return ofProvider;
-    return [...ofProvider, {
-      urn: deployed.urn,
-      summary: `${resourceLabel(deployed)} loses its protect option.`,
-      advice: ["Nothing then stops `pulumi destroy` from deleting it. Put the option back, unless this prepares a deletion that is meant."],
-      transition: transition(this.name, "unprotect", deployed),
-    }];
+    return [
+      ...ofProvider,
+      {
+        urn: deployed.urn,
+        summary: `${resourceLabel(deployed)} loses its protect option.`,
+        advice: [
+          "Nothing then stops `pulumi destroy` from deleting it. Put the option back, unless this prepares a deletion that is meant.",
+        ],
+        transition: transition(this.name, "unprotect", deployed),
+      },
+    ];
   },
 };

@@ -19,11 +19,22 @@ interface Options {
 }
 
 const KNOWN: readonly Withdrawal[] = [
-  { package: "kubernetes", version: "4.5.0", use: "4.5.1", reason: "moving to it replaces the provider, and so deletes every resource under it" },
+  {
+    package: "kubernetes",
+    version: "4.5.0",
+    use: "4.5.1",
+    reason: "moving to it replaces the provider, and so deletes every resource under it",
+  },
 ];
 
-function withdrawal(name: string, version: string | undefined, { withdrawn = [] }: Partial<Options>): Withdrawal | undefined {
-  return [...withdrawn, ...KNOWN].find((row) => row.package === name && version !== undefined && parseVersion(row.version)?.version === version);
+function withdrawal(
+  name: string,
+  version: string | undefined,
+  { withdrawn = [] }: Partial<Options>,
+): Withdrawal | undefined {
+  return [...withdrawn, ...KNOWN].find(
+    (row) => row.package === name && version !== undefined && parseVersion(row.version)?.version === version,
+  );
 }
 
 export function substituteFor(name: string, version: string, options: Partial<Options>): string | undefined {
@@ -47,7 +58,12 @@ export const noWithdrawnProvider: Rule<Options> = {
         type: "object",
         additionalProperties: false,
         required: ["package", "version", "use"],
-        properties: { package: text("The provider package."), version: text("The release to refuse.", "semver"), use: text("The release to use.", "semver"), reason: text("Why.") },
+        properties: {
+          package: text("The provider package."),
+          version: text("The release to refuse.", "semver"),
+          use: text("The release to use.", "semver"),
+          reason: text("Why."),
+        },
       },
     },
   },
@@ -63,7 +79,8 @@ export const noWithdrawnProvider: Rule<Options> = {
     const peers = stack.providers.filter((other) => other.type === provider.type);
     const use = substituteFor(name, version, options) ?? row.use;
     const component = stack.broughtBy(provider);
-    if (!move && peers.some((other) => versionOf(other) === version)) return void run.notice(`This stack is on ${name} ${version}, which was withdrawn. Move to ${use}.`);
+    if (!move && peers.some((other) => versionOf(other) === version))
+      return void run.notice(`This stack is on ${name} ${version}, which was withdrawn. Move to ${use}.`);
     const from = move?.from ?? peers.find((other) => stack.under(other).length);
     return {
       urn: provider.urn,
@@ -71,7 +88,9 @@ export const noWithdrawnProvider: Rule<Options> = {
       ...(from && underProvider(from, run.world, "At risk is")),
       advice: installAdvice(name, use, component),
       // A new provider is met before the resources that move to it, and one waiver has to cover both.
-      transition: move?.inPlace ? movingVersion(this.name, "withdrawn", move) : { policy: this.name, verb: "withdrawn", subject: `${name}-${version}`, facts: [provider.urn, version] },
+      transition: move?.inPlace
+        ? movingVersion(this.name, "withdrawn", move)
+        : { policy: this.name, verb: "withdrawn", subject: `${name}-${version}`, facts: [provider.urn, version] },
       versions: { package: name, from: from && versionOf(from), to: version },
     };
   },

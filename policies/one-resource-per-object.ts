@@ -7,18 +7,27 @@ import { objectLabel, resourceLabel } from "../src/report/words";
 const DECLARE_ONCE = "If both are meant to stay, declare the object once, and use a Patch or .get for the other.";
 
 function wording({ how, object, holder, newcomer }: Collision): Pick<Objection, "summary" | "advice"> {
-  const [old, next] = holder.name === newcomer.name ? [shortened(holder.urn), shortened(newcomer.urn)] : [quoted(holder.name), quoted(newcomer.name)];
+  const [old, next] =
+    holder.name === newcomer.name
+      ? [shortened(holder.urn), shortened(newcomer.urn)]
+      : [quoted(holder.name), quoted(newcomer.name)];
   const label = objectLabel(object);
   switch (how) {
     case "declared-twice":
       return {
         summary: `${label} is declared twice, as ${old} and as ${next}.`,
-        advice: ['The second ends in "already exists" or takes the object over in silence, and removing either then deletes it.', DECLARE_ONCE],
+        advice: [
+          'The second ends in "already exists" or takes the object over in silence, and removing either then deletes it.',
+          DECLARE_ONCE,
+        ],
       };
     case "renamed":
       return {
         summary: `${label} is deployed under ${old}, and now declared under ${next} with no alias. Pulumi would create onto the live object, then delete it.`,
-        advice: [`If it was renamed or moved, add to the options of ${quoted(newcomer.name)}: ${aliasFor(holder, newcomer)}`, DECLARE_ONCE],
+        advice: [
+          `If it was renamed or moved, add to the options of ${quoted(newcomer.name)}: ${aliasFor(holder, newcomer)}`,
+          DECLARE_ONCE,
+        ],
       };
     case "handed-over":
       return {

@@ -15,9 +15,15 @@ export const packSettings: Rule<Settings> = {
   options: SETTINGS_SCHEMA,
 
   faultsIn: ({ waivers = [] }, policies) => ({
-    waivers: waivers.flatMap((waiver, index) => centralWaiverFaults(waiver, `${SETTINGS_POLICY}.waivers[${index}]`, policies)),
+    waivers: waivers.flatMap((waiver, index) =>
+      centralWaiverFaults(waiver, `${SETTINGS_POLICY}.waivers[${index}]`, policies),
+    ),
   }),
 
   atStart: (run) =>
-    run.malformedWaivers.map((summary) => ({ urn: "", summary, advice: ['Give it a value like "2027-01-31 moving to the new cluster", or remove it.'] })),
+    run.malformedWaivers.map((summary) => ({
+      urn: "",
+      summary,
+      advice: ['Give it a value like "2027-01-31 moving to the new cluster", or remove it.'],
+    })),
 };

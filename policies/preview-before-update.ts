@@ -14,7 +14,11 @@ export const previewBeforeUpdate: Rule<Options> = {
   link: "https://www.pulumi.com/docs/cli/commands/pulumi_preview/",
   compares: true,
   options: {
-    mode: { type: "string", enum: ["require", "run"], description: "What to do about an update with no passing preview: refuse it, or run the preview." },
+    mode: {
+      type: "string",
+      enum: ["require", "run"],
+      description: "What to do about an update with no passing preview: refuse it, or run the preview.",
+    },
   },
 
   // src/pack/preview-gate.ts looks for the preview, or runs it.

@@ -21,7 +21,11 @@ export const providerVersionInRange: Rule<Options> = {
   link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: false,
   options: {
-    ranges: { type: "object", description: "A semver range for each provider package.", additionalProperties: { type: "string", format: "semver-range" } },
+    ranges: {
+      type: "object",
+      description: "A semver range for each provider package.",
+      additionalProperties: { type: "string", format: "semver-range" },
+    },
   },
 
   onResource({ proposed }, { world }, { ranges }) {
@@ -31,14 +35,27 @@ export const providerVersionInRange: Rule<Options> = {
     const range = Object.hasOwn(ranges, name) ? ranges[name] : undefined;
     if (range === undefined || (version !== undefined && satisfies(version, range))) return undefined;
 
-    const deployed = world.stack.providers.filter((other) => other.type === provider.type).flatMap((other) => versionOf(other) ?? []);
+    const deployed = world.stack.providers
+      .filter((other) => other.type === provider.type)
+      .flatMap((other) => versionOf(other) ?? []);
     const wanted = deployed.find((other) => satisfies(other, range)) ?? minVersion(range)?.version;
-    const found = version === undefined ? `names no version of ${name}, so Holdfast cannot tell that it is in` : `uses ${name} ${version}, which is outside`;
+    const found =
+      version === undefined
+        ? `names no version of ${name}, so Holdfast cannot tell that it is in`
+        : `uses ${name} ${version}, which is outside`;
     return {
       urn: provider.urn,
       summary: `${capitalised(providerLabel(provider))} ${found} the range ${range}.`,
-      advice: wanted && wanted !== "0.0.0" ? installAdvice(name, wanted, undefined) : ["Install a version of the provider's SDK that is in the range."],
-      transition: { policy: this.name, verb: "out-of-range", subject: `${name}-${version ?? "any"}`, facts: [provider.urn, version ?? ""] },
+      advice:
+        wanted && wanted !== "0.0.0"
+          ? installAdvice(name, wanted, undefined)
+          : ["Install a version of the provider's SDK that is in the range."],
+      transition: {
+        policy: this.name,
+        verb: "out-of-range",
+        subject: `${name}-${version ?? "any"}`,
+        facts: [provider.urn, version ?? ""],
+      },
       versions: { package: name, from: deployed.find((other) => other !== version) ?? version, to: version },
     };
   },

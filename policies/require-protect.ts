@@ -22,13 +22,19 @@ export const requireProtect: Rule<Options> = {
 
   onResource({ proposed, deployed, object }, { world }, { types }) {
     if (!types || proposed.protect || proposed.type === ROOT_TYPE || isProviderType(proposed.type)) return undefined;
-    if (!matchesAny(types, proposed.type) && !matchesAny(types, kindOf(proposed)?.kind ?? proposed.type)) return undefined;
+    if (!matchesAny(types, proposed.type) && !matchesAny(types, kindOf(proposed)?.kind ?? proposed.type))
+      return undefined;
     if (object && world.inventory.ignores(object)) return undefined;
     return {
       urn: proposed.urn,
       summary: `${resourceLabel(proposed)} is not protected.`,
       advice: ["Set protect: true in its options. That is the one guard that also holds under `pulumi destroy`."],
-      transition: { policy: this.name, verb: "unprotected", subject: proposed.name, facts: [deployed?.urn ?? proposed.urn] },
+      transition: {
+        policy: this.name,
+        verb: "unprotected",
+        subject: proposed.name,
+        facts: [deployed?.urn ?? proposed.urn],
+      },
     };
   },
 };

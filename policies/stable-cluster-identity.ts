@@ -22,15 +22,25 @@ export const stableClusterIdentity: Rule = {
     if (repointed?.to.type !== KUBERNETES_PROVIDER) return undefined;
     const { from, to } = repointed;
     const [before, after] = [clusters.server(from), clusters.server(to)];
-    const vouchedFor = from.inputs.clusterIdentifier !== undefined && from.inputs.clusterIdentifier === to.inputs.clusterIdentifier;
+    const vouchedFor =
+      from.inputs.clusterIdentifier !== undefined && from.inputs.clusterIdentifier === to.inputs.clusterIdentifier;
     // An identifier vouches for a new address, but not for another context of the same file.
     const sameChoice = from.inputs.context === to.inputs.context && from.inputs.cluster === to.inputs.cluster;
-    if (!before || !after || before === after || (vouchedFor && sameChoice) || (!vouchedFor && clusters.compare(from, to) !== "different")) return undefined;
+    if (
+      !before ||
+      !after ||
+      before === after ||
+      (vouchedFor && sameChoice) ||
+      (!vouchedFor && clusters.compare(from, to) !== "different")
+    )
+      return undefined;
     if (!stack.under(from).some((resource) => inventory.isGuarded(resource))) return undefined;
     return {
       urn: from.urn,
       summary: `The resources of ${providerLabel(from)} now point at another server, yet nothing is replaced.`,
-      advice: ["If that is another cluster, Pulumi will update and delete objects there, and lose sight of those here. Check the context and the kubeconfig."],
+      advice: [
+        "If that is another cluster, Pulumi will update and delete objects there, and lose sight of those here. Check the context and the kubeconfig.",
+      ],
       transition: transition(this.name, "repoint", from, from.modified ?? "", to.urn),
     };
   },
@@ -38,17 +48,37 @@ export const stableClusterIdentity: Rule = {
   atEnd({ steps }, { world: { stack, inventory }, hasObjections }) {
     // Standing advice waits for a run with nothing else to say.
     if (hasObjections) return undefined;
-    const exposed = steps.flatMap(({ proposed, deployed }) => {
-      if (proposed.type !== KUBERNETES_PROVIDER || !deployed || !proposed.inputs.kubeconfig || proposed.inputs.clusterIdentifier !== undefined) return [];
-      const followable = isAtLeast(versionOf(proposed), CLUSTER_IDENTIFIER_SINCE) && !stack.broughtBy(proposed) && !isRendering(proposed);
-      return followable && casualtiesOf(stack.under(deployed), inventory).length ? [proposed] : [];
-    }).sort((a, b) => (a.urn < b.urn ? -1 : 1));
+    const exposed = steps
+      .flatMap(({ proposed, deployed }) => {
+        if (
+          proposed.type !== KUBERNETES_PROVIDER ||
+          !deployed ||
+          !proposed.inputs.kubeconfig ||
+          proposed.inputs.clusterIdentifier !== undefined
+        )
+          return [];
+        const followable =
+          isAtLeast(versionOf(proposed), CLUSTER_IDENTIFIER_SINCE) &&
+          !stack.broughtBy(proposed) &&
+          !isRendering(proposed);
+        return followable && casualtiesOf(stack.under(deployed), inventory).length ? [proposed] : [];
+      })
+      .sort((a, b) => (a.urn < b.urn ? -1 : 1));
     const [first] = exposed;
-    return first && {
-      urn: first.urn,
-      summary: `${capitalised(list(exposed.map(providerLabel)))} ${exposed.length > 1 ? "are" : "is"} one edit from replacement: a new address or certificate in the kubeconfig would delete what runs there.`,
-      advice: [`Set ${identifierSetting(first)} to the cluster's own unique ID, such as the UID of its kube-system Namespace.`],
-      transition: { policy: this.name, verb: "unidentified", subject: first.name, facts: exposed.map(({ urn }) => urn) },
-    };
+    return (
+      first && {
+        urn: first.urn,
+        summary: `${capitalised(list(exposed.map(providerLabel)))} ${exposed.length > 1 ? "are" : "is"} one edit from replacement: a new address or certificate in the kubeconfig would delete what runs there.`,
+        advice: [
+          `Set ${identifierSetting(first)} to the cluster's own unique ID, such as the UID of its kube-system Namespace.`,
+        ],
+        transition: {
+          policy: this.name,
+          verb: "unidentified",
+          subject: first.name,
+          facts: exposed.map(({ urn }) => urn),
+        },
+      }
+    );
   },
 };

@@ -17,8 +17,16 @@ const PROGRAM = fs.readFileSync(path.join(root, "examples/shop/Pulumi.yaml"), "u
 /** Each scene starts from the example as it is deployed. `edit` changes its program, and `cluster` its kubeconfig. */
 const SCENES = [
   { title: `A stale laptop still has provider ${OLDER}`, edit: [DEPLOYED, OLDER], blockedBy: "no-provider-downgrade" },
-  { title: "The kubeconfig names the same server by another address", cluster: { host: "localhost" }, blockedBy: "no-provider-replacement" },
-  { title: "A rotated token and a new image, which are harmless", edit: ["nginx:1.27", "nginx:1.28"], cluster: { token: `${TOKEN}-2` } },
+  {
+    title: "The kubeconfig names the same server by another address",
+    cluster: { host: "localhost" },
+    blockedBy: "no-provider-replacement",
+  },
+  {
+    title: "A rotated token and a new image, which are harmless",
+    edit: ["nginx:1.27", "nginx:1.28"],
+    cluster: { token: `${TOKEN}-2` },
+  },
 ];
 
 const colour = process.stdout.isTTY && !process.env.NO_COLOR;
@@ -38,12 +46,17 @@ async function prepareStage() {
   fs.mkdirSync(folder);
 
   console.log(`\nPulumi: ${pulumi}, with a home and a local backend of its own. Your login and clusters are not used.`);
-  console.log(`Provider: ${releases ? "the published releases" : `built from the source of ${DEPLOYED}; ${OLDER} is the same build under that number`}.`);
+  console.log(
+    `Provider: ${releases ? "the published releases" : `built from the source of ${DEPLOYED}; ${OLDER} is the same build under that number`}.`,
+  );
   return { pulumi, folder, port };
 }
 
 function cli({ pulumi, folder }, args, options) {
-  return run(pulumi, [...args, "--non-interactive", `--color=${colour ? "always" : "never"}`], { cwd: folder, ...options });
+  return run(pulumi, [...args, "--non-interactive", `--color=${colour ? "always" : "never"}`], {
+    cwd: folder,
+    ...options,
+  });
 }
 
 async function quietly(stage, args, options) {
@@ -60,9 +73,12 @@ async function arrange(stage, { edit, cluster }) {
 async function play(stage, { blockedBy, ...change }) {
   await arrange(stage, change);
   say(`$ pulumi preview --policy-pack ${root}`);
-  const { code, output } = await cli(stage, ["preview", "--policy-pack", root, "--suppress-progress"], { onOutput: (text) => process.stdout.write(text) });
+  const { code, output } = await cli(stage, ["preview", "--policy-pack", root, "--suppress-progress"], {
+    onOutput: (text) => process.stdout.write(text),
+  });
   const blockers = code === 0 ? [] : violated(stripVTControlCharacters(output));
-  if (blockedBy && !blockers.includes(blockedBy)) throw new Failure(`${blockedBy} should have blocked this change, and did not.`);
+  if (blockedBy && !blockers.includes(blockedBy))
+    throw new Failure(`${blockedBy} should have blocked this change, and did not.`);
   if (!blockedBy && code !== 0) throw new Failure("this change should have passed, and did not.");
   say(blockedBy ? `=> Blocked by ${blockedBy}.` : "=> Passed. Advice does not block.");
 }

@@ -7,19 +7,31 @@ const root = path.join(__dirname, "..");
 const compiler = path.join(root, "node_modules/typescript/bin/tsc");
 
 const changedAt = (file) => fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-const tree = (folder) => [folder, ...fs.readdirSync(path.join(root, folder), { recursive: true }).map((name) => path.join(folder, name))];
+const tree = (folder) => [
+  folder,
+  ...fs.readdirSync(path.join(root, folder), { recursive: true }).map((name) => path.join(folder, name)),
+];
 
 /** Compiling again would rewrite files that a running pack may be loading. */
 function isCompiled() {
   const compiledAt = changedAt("dist/src/index.js");
-  return compiledAt > 0 && ["tsconfig.json", "package-lock.json", ...tree("src"), ...tree("policies")].every((file) => changedAt(file) < compiledAt);
+  return (
+    compiledAt > 0 &&
+    ["tsconfig.json", "package-lock.json", ...tree("src"), ...tree("policies")].every(
+      (file) => changedAt(file) < compiledAt,
+    )
+  );
 }
 
 async function setUp() {
   if (!fs.existsSync(compiler)) {
     progress("Installing the npm dependencies");
     // No install scripts: the one of @pulumi/kubernetes downloads a plugin. A shell, since npm is a .cmd file on Windows.
-    await step("npm ci --include=dev --ignore-scripts --no-audit --no-fund", [], { cwd: root, shell: true, title: "npm ci" });
+    await step("npm ci --include=dev --ignore-scripts --no-audit --no-fund", [], {
+      cwd: root,
+      shell: true,
+      title: "npm ci",
+    });
   }
   if (isCompiled()) return;
   progress("Compiling the pack");

@@ -13,17 +13,24 @@ const progress = (line) => console.error(line);
 /** The path of the program `name` on PATH, if there is one. */
 function which(name) {
   const folders = (process.env.PATH ?? "").split(path.delimiter).filter(Boolean);
-  return folders.map((folder) => path.resolve(folder, name)).find((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile());
+  return folders
+    .map((folder) => path.resolve(folder, name))
+    .find((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile());
 }
 
 /** Runs a step of the set-up. Its output goes to standard error, with a sign of life while it is silent. */
 function step(command, args, { title = [path.basename(command), ...args.slice(0, 1)].join(" "), ...options } = {}) {
   const started = Date.now();
-  const heartbeat = setInterval(() => progress(`  still running \`${title}\` (${Math.round((Date.now() - started) / 1000)} s)`), HEARTBEAT_MS);
+  const heartbeat = setInterval(
+    () => progress(`  still running \`${title}\` (${Math.round((Date.now() - started) / 1000)} s)`),
+    HEARTBEAT_MS,
+  );
   return new Promise((resolve, reject) => {
     spawn(command, args, { stdio: ["ignore", 2, 2], ...options })
       .on("error", (error) => reject(new Failure(`\`${title}\` could not be started: ${error.message}`)))
-      .on("close", (code, signal) => (code === 0 ? resolve() : reject(new Failure(`\`${title}\` failed (${signal ?? `exit code ${code}`}).`))));
+      .on("close", (code, signal) =>
+        code === 0 ? resolve() : reject(new Failure(`\`${title}\` failed (${signal ?? `exit code ${code}`}).`)),
+      );
   }).finally(() => clearInterval(heartbeat));
 }
 

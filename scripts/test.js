@@ -20,10 +20,16 @@ function testFiles(suite, parts) {
 
 async function runFiles(files) {
   const counts = { passed: 0, failed: 0 };
-  const count = (outcome) => ({ details }) => void (details.type !== "suite" && counts[outcome]++);
+  const count =
+    (outcome) =>
+    ({ details }) =>
+      void (details.type !== "suite" && counts[outcome]++);
   let ok = true;
   const events = run({ files, concurrency: FILES_AT_ONCE, timeout: FILE_LIMIT_MS });
-  events.on("test:pass", count("passed")).on("test:fail", count("failed")).on("test:fail", () => (ok = false));
+  events
+    .on("test:pass", count("passed"))
+    .on("test:fail", count("failed"))
+    .on("test:fail", () => (ok = false));
   const report = events.compose(new spec());
   report.pipe(process.stdout);
   await finished(report);

@@ -10,7 +10,10 @@ exports.programFor = (tenants) => async () => {
     const labels = { app: "web" };
     new k8s.apps.v1.Deployment(`${name}-web`, {
       metadata: { name: "web", namespace: namespace.metadata.name, annotations },
-      spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers: [{ name: "web", image }] } } },
+      spec: {
+        selector: { matchLabels: labels },
+        template: { metadata: { labels }, spec: { containers: [{ name: "web", image }] } },
+      },
     });
   }
   return { tenants: Object.keys(tenants) };

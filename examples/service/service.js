@@ -13,7 +13,12 @@ async function reconcile(stack, signal) {
   try {
     // Read once, outside the program, so that the preview and the update see the same tenants.
     const tenants = JSON.parse(await readFile(path.join(__dirname, "tenants.json"), "utf8"));
-    const { summary } = await guardedUp(stack, { program: programFor(tenants), signal, timeoutMs: 15 * 60_000, recover: true });
+    const { summary } = await guardedUp(stack, {
+      program: programFor(tenants),
+      signal,
+      timeoutMs: 15 * 60_000,
+      recover: true,
+    });
     console.log(`Deployed: ${JSON.stringify(summary.resourceChanges)}`);
     return true;
   } catch (error) {
@@ -25,7 +30,8 @@ async function reconcile(stack, signal) {
 
 async function main() {
   const shutdown = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => shutdown.abort(new Error(`The service received ${name}.`)));
+  for (const name of ["SIGINT", "SIGTERM"])
+    process.on(name, () => shutdown.abort(new Error(`The service received ${name}.`)));
   const { signal } = shutdown;
   const stack = await LocalWorkspace.createOrSelectStack({ stackName: process.env.STACK ?? "dev", workDir: __dirname });
 

@@ -7,7 +7,9 @@ const isOwn = ({ urn }) => urn.includes("::kubernetes:");
 /** Every name in the small stack ends in -0, and each copy gets its own number. */
 function multiplied(entries, size) {
   const group = JSON.stringify(entries.filter(isOwn));
-  const copies = Array.from({ length: size / 10 }, (_, index) => JSON.parse(group.replace(/-0(?=["/\\])/g, `-${index}`)));
+  const copies = Array.from({ length: size / 10 }, (_, index) =>
+    JSON.parse(group.replace(/-0(?=["/\\])/g, `-${index}`)),
+  );
   return [...entries.filter((entry) => !isOwn(entry)), ...copies.flat()];
 }
 
@@ -20,7 +22,10 @@ async function capture() {
   const previews = { unchanged, "provider replaced": await preview() };
   return {
     project,
-    state: (size) => ({ ...state, deployment: { ...state.deployment, resources: multiplied(state.deployment.resources, size) } }),
+    state: (size) => ({
+      ...state,
+      deployment: { ...state.deployment, resources: multiplied(state.deployment.resources, size) },
+    }),
     preview: (kind, size) => ({ ...previews[kind], steps: multiplied(previews[kind].steps, size) }),
   };
 }

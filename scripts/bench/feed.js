@@ -13,13 +13,20 @@ async function feed(file) {
   let ms = 0;
   async function timed(callbacksOf, args) {
     const started = performance.now();
-    for (const policy of policies) for (const callback of [callbacksOf(policy) ?? []].flat()) await callback({ ...args, getConfig }, report);
+    for (const policy of policies)
+      for (const callback of [callbacksOf(policy) ?? []].flat()) await callback({ ...args, getConfig }, report);
     ms += performance.now() - started;
   }
 
   for await (const line of readline.createInterface(fs.createReadStream(file))) {
     const { urn, type, id, inputs = {}, outputs = {}, parent, provider } = JSON.parse(line);
-    const resource = { urn, type, name: urn.split("::").at(-1), props: inputs, opts: { parent, protect: false, ignoreChanges: [], aliases: [] } };
+    const resource = {
+      urn,
+      type,
+      name: urn.split("::").at(-1),
+      props: inputs,
+      opts: { parent, protect: false, ignoreChanges: [], aliases: [] },
+    };
     if (type.startsWith("pulumi:providers:")) providers.set(`${urn}::${id}`, resource);
     await timed((policy) => policy.validateResource, { ...resource, provider: providers.get(provider) });
     resources.push({ urn, props: outputs, dependencies: [] });

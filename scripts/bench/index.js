@@ -15,11 +15,17 @@ main(async () => {
   const { size } = require("./size");
   const measures = { small: () => previews(10, 21), large: () => previews(1000, 11), scale, check, size };
 
-  console.log(`${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GB, ${os.type()}, Node ${process.versions.node}`);
+  console.log(
+    `${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GB, ${os.type()}, Node ${process.versions.node}`,
+  );
   let met = true;
   for (const part of asked.length ? asked : PARTS) {
     const { heading, rows } = await measures[part]();
-    const lines = [[...heading, "target"], [...heading, ""].map(() => "---"), ...rows.map(({ cells, ok }) => [...cells, ok ? "met" : "MISSED"])];
+    const lines = [
+      [...heading, "target"],
+      [...heading, ""].map(() => "---"),
+      ...rows.map(({ cells, ok }) => [...cells, ok ? "met" : "MISSED"]),
+    ];
     console.log(`\n${lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`);
     met &&= rows.every(({ ok }) => ok);
   }

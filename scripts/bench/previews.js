@@ -26,22 +26,51 @@ async function previews(size, rounds) {
     "index.js": 'new (require("@pulumi/policy").PolicyPack)("empty", { policies: [] });',
   });
   // Settings that may leave the stack alone hold the export back until they arrive, as Pulumi Cloud's always do.
-  const late = ["--policy-pack-config", project.write("late.json", { "pack-settings": { ignoreStacks: ["review-*"] } })];
+  const late = [
+    "--policy-pack-config",
+    project.write("late.json", { "pack-settings": { ignoreStacks: ["review-*"] } }),
+  ];
 
   const rows = [];
   for (const changed of [false, true]) {
     const label = changed ? "provider replaced" : "unchanged";
     progress(`Previewing ${size} resources, ${label}, ${rounds} times with each pack`);
     project.respell(changed);
-    const preview = (folder, ...flags) => async () => {
-      const { verdict, output } = await project.pulumi(["preview", ...(folder ? ["--policy-pack", folder] : []), ...flags]);
-      assert.equal(verdict, changed && folder === holdfast ? "block" : "pass", output.slice(-2000));
-    };
+    const preview =
+      (folder, ...flags) =>
+      async () => {
+        const { verdict, output } = await project.pulumi([
+          "preview",
+          ...(folder ? ["--policy-pack", folder] : []),
+          ...flags,
+        ]);
+        assert.equal(verdict, changed && folder === holdfast ? "block" : "pass", output.slice(-2000));
+      };
     const times = await interleaved(rounds, [preview(), preview(empty), preview(holdfast), preview(holdfast, ...late)]);
     const [ratio, lateRatio] = times.slice(2).map((each) => medianRatio(each, times[1]));
-    rows.push({ cells: [`${size}, ${label}`, ...times.slice(0, 3).map(medianSeconds), ratio.toFixed(2), ratioSpread(times[2], times[1]), lateRatio.toFixed(2)], ok: ratio <= MOST });
+    rows.push({
+      cells: [
+        `${size}, ${label}`,
+        ...times.slice(0, 3).map(medianSeconds),
+        ratio.toFixed(2),
+        ratioSpread(times[2], times[1]),
+        lateRatio.toFixed(2),
+      ],
+      ok: ratio <= MOST,
+    });
   }
-  return { heading: ["resources", "no pack", "empty pack", "Holdfast", `Holdfast / empty (at most ${MOST.toFixed(2)})`, "middle half", "as if enforced"], rows };
+  return {
+    heading: [
+      "resources",
+      "no pack",
+      "empty pack",
+      "Holdfast",
+      `Holdfast / empty (at most ${MOST.toFixed(2)})`,
+      "middle half",
+      "as if enforced",
+    ],
+    rows,
+  };
 }
 
 module.exports = { previews };

@@ -14,13 +14,20 @@ const ofKind = (resources, kind) => resources.filter(({ type }) => type.endsWith
 const CASES = {
   unchanged: { says: /one edit from replacement/ },
   "fan-out from one provider": {
-    change: (resources) => (ofKind(resources, "kubernetes")[0].inputs.kubeconfig = lab.kubeconfig({ host: "localhost" })),
+    change: (resources) =>
+      (ofKind(resources, "kubernetes")[0].inputs.kubeconfig = lab.kubeconfig({ host: "localhost" })),
     says: /^Provider "cluster" will be replaced/,
   },
   "one delete-first chain": {
     shape(resources) {
-      const links = resources.filter(({ type }) => /:(ConfigMap|Deployment)$/.test(type)).sort((a, b) => b.type.localeCompare(a.type));
-      links.slice(1).forEach((link, index) => (link.propertyDependencies = { [link.inputs.data ? "data" : "spec"]: [links[index].urn] }));
+      const links = resources
+        .filter(({ type }) => /:(ConfigMap|Deployment)$/.test(type))
+        .sort((a, b) => b.type.localeCompare(a.type));
+      links
+        .slice(1)
+        .forEach(
+          (link, index) => (link.propertyDependencies = { [link.inputs.data ? "data" : "spec"]: [links[index].urn] }),
+        );
     },
     change: (resources) => (ofKind(resources, "ConfigMap")[0].inputs.data.mode = "slow"),
     says: /^ConfigMap .* will be replaced/,
@@ -46,7 +53,10 @@ async function fed({ shape, change, says }, size) {
   const program = structuredClone(state.deployment.resources);
   change?.(program);
   const revealed = (_, value) => (value?.plaintext ? JSON.parse(value.plaintext) : value);
-  const lines = project.write("program.jsonl", program.map((resource) => JSON.stringify(resource, revealed)).join("\n"));
+  const lines = project.write(
+    "program.jsonl",
+    program.map((resource) => JSON.stringify(resource, revealed)).join("\n"),
+  );
   const cli = project.write("bin/pulumi", `#!/bin/sh\nexec cat "$(dirname "$0")/state.json"\n`);
   project.write("bin/state.json", JSON.stringify(state, null, 4));
   fs.chmodSync(cli, 0o755);
@@ -58,10 +68,17 @@ async function fed({ shape, change, says }, size) {
     PULUMI_NODEJS_DRY_RUN: "true",
   };
   const runs = [];
-  while (runs.length < 3) runs.push(JSON.parse((await must(run(process.execPath, [path.join(__dirname, "feed.js"), lines], { env }))).stdout));
+  while (runs.length < 3)
+    runs.push(
+      JSON.parse((await must(run(process.execPath, [path.join(__dirname, "feed.js"), lines], { env }))).stdout),
+    );
   const text = runs[0].messages.join("\n");
   assert.match(text, says);
-  return { ms: median(runs.map(({ ms }) => ms)), megabytes: median(runs.map(({ megabytes }) => megabytes)), lines: text.split("\n").length };
+  return {
+    ms: median(runs.map(({ ms }) => ms)),
+    megabytes: median(runs.map(({ megabytes }) => megabytes)),
+    lines: text.split("\n").length,
+  };
 }
 
 async function scale() {
@@ -70,28 +87,55 @@ async function scale() {
     const [few, many] = [await fed(scenario, 1000), await fed(scenario, 10_000)];
     const growth = Math.max(many.ms / few.ms, many.megabytes / few.megabytes);
     const costs = [few, many].map(({ ms, megabytes }) => `${seconds(ms)}, ${Math.round(megabytes)} MB`);
-    rows.push({ cells: [label, ...costs, growth.toFixed(1), many.lines], ok: growth <= MOST_GROWTH && many.megabytes < MOST_MEGABYTES });
+    rows.push({
+      cells: [label, ...costs, growth.toFixed(1), many.lines],
+      ok: growth <= MOST_GROWTH && many.megabytes < MOST_MEGABYTES,
+    });
   }
-  return { heading: ["stack", "1,000 resources", `10,000 (under ${MOST_MEGABYTES} MB)`, `growth (at most ${MOST_GROWTH})`, "lines printed"], rows };
+  return {
+    heading: [
+      "stack",
+      "1,000 resources",
+      `10,000 (under ${MOST_MEGABYTES} MB)`,
+      `growth (at most ${MOST_GROWTH})`,
+      "lines printed",
+    ],
+    rows,
+  };
 }
 
 async function check() {
   const { project, preview } = await copies();
   const rows = [];
-  for (const [kind, code] of [["unchanged", 0], ["provider replaced", 1]]) {
+  for (const [kind, code] of [
+    ["unchanged", 0],
+    ["provider replaced", 1],
+  ]) {
     const file = project.write("preview.json", JSON.stringify(preview(kind, 10_000), null, 4));
-    const node = (expected, ...args) => async () => {
-      const result = await run(process.execPath, args);
-      assert.equal(result.code, expected, result.output);
-    };
+    const node =
+      (expected, ...args) =>
+      async () => {
+        const result = await run(process.execPath, args);
+        assert.equal(result.code, expected, result.output);
+      };
     const times = await interleaved(5, [
       node(0, "--eval", 'JSON.parse(fs.readFileSync(process.argv[1], "utf8"))', file),
       node(code, path.join(lab.pack, "dist/src/cli/main.js"), "check", file),
     ]);
     const ratio = medianRatio(times[1], times[0]);
-    rows.push({ cells: [`${kind}, ${Math.round(fs.statSync(file).size / 2 ** 20)} MB`, ...times.map(medianSeconds), ratio.toFixed(1)], ok: ratio <= MOST_CHECK });
+    rows.push({
+      cells: [
+        `${kind}, ${Math.round(fs.statSync(file).size / 2 ** 20)} MB`,
+        ...times.map(medianSeconds),
+        ratio.toFixed(1),
+      ],
+      ok: ratio <= MOST_CHECK,
+    });
   }
-  return { heading: ["preview of 10,000 resources", "parsing it", "`holdfast check`", `ratio (at most ${MOST_CHECK})`], rows };
+  return {
+    heading: ["preview of 10,000 resources", "parsing it", "`holdfast check`", `ratio (at most ${MOST_CHECK})`],
+    rows,
+  };
 }
 
 module.exports = { check, scale };

@@ -7,7 +7,10 @@ const program = (size, kubeconfig) => (project) => {
   const resources = { cluster };
   for (let group = 0; group < size / 10; group++) {
     const add = (name, type, fields, namespace = `\${shop-${group}.metadata.name}`) => {
-      const metadata = { ...shop.properties.metadata, ...(namespace ? { name, namespace } : { name: `${project.tag}-${group}` }) };
+      const metadata = {
+        ...shop.properties.metadata,
+        ...(namespace ? { name, namespace } : { name: `${project.tag}-${group}` }),
+      };
       resources[`${name}-${group}`] = { type, options: shop.options, properties: { ...fields, metadata } };
     };
     add("shop", shop.type, {}, "");
@@ -16,7 +19,9 @@ const program = (size, kubeconfig) => (project) => {
     for (const name of ["web", "api", "jobs"]) {
       add(`${name}-settings`, "kubernetes:core/v1:ConfigMap", { data: { mode: "fast" } });
       const { spec } = structuredClone(web.properties);
-      spec.template.spec.containers[0].envFrom = [{ configMapRef: { name: `\${${name}-settings-${group}.metadata.name}` } }];
+      spec.template.spec.containers[0].envFrom = [
+        { configMapRef: { name: `\${${name}-settings-${group}.metadata.name}` } },
+      ];
       add(name, web.type, { spec });
     }
   }
@@ -27,8 +32,15 @@ const program = (size, kubeconfig) => (project) => {
 async function deployedStack(size) {
   const project = await lab.project({ program: program(size) });
   progress(`Deploying ${size} resources`);
-  await must(project.pulumi(["up", "--yes", "--skip-preview"], { env: { PULUMI_SKIP_CHECKPOINTS: "true", PULUMI_EXPERIMENTAL: "true" } }));
-  return { ...project, respell: (changed) => project.declare(program(size, changed ? { host: "localhost" } : undefined)) };
+  await must(
+    project.pulumi(["up", "--yes", "--skip-preview"], {
+      env: { PULUMI_SKIP_CHECKPOINTS: "true", PULUMI_EXPERIMENTAL: "true" },
+    }),
+  );
+  return {
+    ...project,
+    respell: (changed) => project.declare(program(size, changed ? { host: "localhost" } : undefined)),
+  };
 }
 
 module.exports = { deployedStack };

@@ -4,7 +4,9 @@ const path = require("node:path");
 const { Failure, progress, step, which } = require("../shell");
 const { installTools, isInstalled, paths } = require(".");
 
-const hasYamlHost = (pulumi) => fs.existsSync(path.join(path.dirname(fs.realpathSync(pulumi)), "pulumi-language-yaml")) || which("pulumi-language-yaml");
+const hasYamlHost = (pulumi) =>
+  fs.existsSync(path.join(path.dirname(fs.realpathSync(pulumi)), "pulumi-language-yaml")) ||
+  which("pulumi-language-yaml");
 
 /** Returns the folder that holds the releases, or nothing if they cannot be had. */
 async function downloadReleases(pulumi, versions) {
@@ -12,7 +14,8 @@ async function downloadReleases(pulumi, versions) {
   const env = { ...process.env, PULUMI_HOME: home, PULUMI_SKIP_UPDATE_CHECK: "true" };
   fs.mkdirSync(home, { recursive: true });
   try {
-    for (const version of versions) await step(pulumi, ["plugin", "install", "resource", "kubernetes", version], { cwd: home, env });
+    for (const version of versions)
+      await step(pulumi, ["plugin", "install", "resource", "kubernetes", version], { cwd: home, env });
     return path.join(home, "plugins");
   } catch (error) {
     if (!(error instanceof Failure)) throw error;

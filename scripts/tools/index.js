@@ -25,21 +25,27 @@ const paths = {
   kube: (name) => at("kube/bin", name),
 };
 
-const builtFrom = (binary, module, pin) => fs.existsSync(binary) && fs.existsSync(at(module, "go.mod")) && fs.readFileSync(at(module, "go.mod"), "utf8").includes(pin);
-const condaHas = (prefix) => fs.existsSync(at("kube/conda-meta")) && fs.readdirSync(at("kube/conda-meta")).some((file) => file.startsWith(prefix));
+const builtFrom = (binary, module, pin) =>
+  fs.existsSync(binary) &&
+  fs.existsSync(at(module, "go.mod")) &&
+  fs.readFileSync(at(module, "go.mod"), "utf8").includes(pin);
+const condaHas = (prefix) =>
+  fs.existsSync(at("kube/conda-meta")) && fs.readdirSync(at("kube/conda-meta")).some((file) => file.startsWith(prefix));
 
 /** In the order of installation: the quick ones first, so that a fault in them shows before the long builds. */
 const TOOLS = {
   launcher: {
     title: "the policy pack launcher",
     ready: () => fs.existsSync(paths.launcher),
-    install: () => fs.writeFileSync(paths.launcher, fs.readFileSync(path.join(__dirname, "launcher.sh")), { mode: 0o755 }),
+    install: () =>
+      fs.writeFileSync(paths.launcher, fs.readFileSync(path.join(__dirname, "launcher.sh")), { mode: 0o755 }),
   },
   kubernetes: {
     title: `the Kubernetes ${KUBERNETES} control plane, from conda-forge`,
     needs: "conda",
     ready: () => [`kubernetes-server-${KUBERNETES}-`, `kubernetes-client-${KUBERNETES}-`, "etcd-"].every(condaHas),
-    install: () => condaCreate(at("kube"), `kubernetes-server=${KUBERNETES}`, `kubernetes-client=${KUBERNETES}`, "etcd"),
+    install: () =>
+      condaCreate(at("kube"), `kubernetes-server=${KUBERNETES}`, `kubernetes-client=${KUBERNETES}`, "etcd"),
   },
   engine: {
     title: `the Pulumi CLI ${ENGINE}, from source (about 5 minutes on two cores)`,
@@ -49,14 +55,23 @@ const TOOLS = {
       const command = "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi";
       const go = await goModule("engine", paths.engine);
       await go("get", "-tool", `${command}@${ENGINE}`);
-      await go("build", "-ldflags", `-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=${ENGINE}`, "-o", paths.engine, command);
+      await go(
+        "build",
+        "-ldflags",
+        `-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=${ENGINE}`,
+        "-o",
+        paths.engine,
+        command,
+      );
     },
   },
   // One Go module for the two, since they share most of their dependencies.
   provider: {
     title: "the Kubernetes provider and the Pulumi YAML host, from source (about 10 minutes on two cores)",
     needs: "go",
-    ready: () => builtFrom(paths.provider, "provider", PROVIDER) && builtFrom(paths.yamlHost, "provider", `pulumi-yaml ${YAML_HOST}`),
+    ready: () =>
+      builtFrom(paths.provider, "provider", PROVIDER) &&
+      builtFrom(paths.yamlHost, "provider", `pulumi-yaml ${YAML_HOST}`),
     async install() {
       const provider = "github.com/pulumi/pulumi-kubernetes/provider/v4";
       const host = "github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml";
@@ -64,9 +79,16 @@ const TOOLS = {
       fs.copyFileSync(path.join(__dirname, "provider.go"), at("provider/main.go"));
       await go("get", `${provider}/pkg/provider@${PROVIDER}`);
       await go("get", "-tool", `${host}@${YAML_HOST}`);
-      const source = execFileSync(findGo(), ["list", "-m", "-f", "{{.Dir}}", provider], { cwd: at("provider"), env: goEnv(), encoding: "utf8" }).trim();
+      const source = execFileSync(findGo(), ["list", "-m", "-f", "{{.Dir}}", provider], {
+        cwd: at("provider"),
+        env: goEnv(),
+        encoding: "utf8",
+      }).trim();
       // Not copied: that would keep the module cache's read-only mode.
-      fs.writeFileSync(at("provider/schema.json"), fs.readFileSync(path.join(source, "cmd/pulumi-resource-kubernetes/schema.json")));
+      fs.writeFileSync(
+        at("provider/schema.json"),
+        fs.readFileSync(path.join(source, "cmd/pulumi-resource-kubernetes/schema.json")),
+      );
       await go("build", "-ldflags", "-s -w", "-o", paths.provider, ".");
       await go("build", "-ldflags", "-s -w", "-o", paths.yamlHost, host);
     },
@@ -85,7 +107,17 @@ function recentEnough(go) {
 
 function condaCreate(prefix, ...packages) {
   fs.rmSync(prefix, { recursive: true, force: true });
-  return step(findConda(), ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", ...packages]);
+  return step(findConda(), [
+    "create",
+    "--yes",
+    "--quiet",
+    "--prefix",
+    prefix,
+    "--override-channels",
+    "--channel",
+    "conda-forge",
+    ...packages,
+  ]);
 }
 
 /** Starts an empty Go module, and returns a function that runs `go` in it. Old binaries go first, so that a build cut short is not taken as done. */
@@ -102,7 +134,10 @@ async function obtainPrerequisites(missing) {
   const needed = (what) => missing.some(({ needs }) => needs === what);
   const lacksGo = needed("go") && !findGo();
   if ((needed("conda") || lacksGo) && !findConda()) {
-    const purposes = [needed("conda") && "the Kubernetes control plane", lacksGo && `Go (no Go ${ENGINE_GO} or later is on PATH)`];
+    const purposes = [
+      needed("conda") && "the Kubernetes control plane",
+      lacksGo && `Go (no Go ${ENGINE_GO} or later is on PATH)`,
+    ];
     throw new Failure(
       `micromamba, mamba or conda must be on PATH, to install ${purposes.filter(Boolean).join(" and ")}.\n` +
         "Install micromamba (`brew install micromamba`, or see https://mamba.readthedocs.io), then run this again.",
@@ -111,7 +146,10 @@ async function obtainPrerequisites(missing) {
   if (lacksGo) {
     progress(`Installing Go from conda-forge, since no Go ${ENGINE_GO} or later is on PATH`);
     await condaCreate(at("go"), `go-nocgo>=${OLDEST_GO}`);
-    if (!findGo()) throw new Failure(`the Go from conda-forge is older than ${ENGINE_GO}. Install a newer one (https://go.dev/dl), or set GOTOOLCHAIN=auto.`);
+    if (!findGo())
+      throw new Failure(
+        `the Go from conda-forge is older than ${ENGINE_GO}. Install a newer one (https://go.dev/dl), or set GOTOOLCHAIN=auto.`,
+      );
   }
 }
 
@@ -119,9 +157,12 @@ const isInstalled = (name) => TOOLS[name].ready();
 
 /** Installs those of the named tools that the cache lacks. */
 async function installTools(names = Object.keys(TOOLS)) {
-  const missing = Object.keys(TOOLS).filter((name) => names.includes(name) && !isInstalled(name)).map((name) => TOOLS[name]);
+  const missing = Object.keys(TOOLS)
+    .filter((name) => names.includes(name) && !isInstalled(name))
+    .map((name) => TOOLS[name]);
   if (!missing.length) return;
-  if (process.platform === "win32") throw new Failure("the Kubernetes control plane does not run on Windows. Use WSL, or run `npm run test:unit`.");
+  if (process.platform === "win32")
+    throw new Failure("the Kubernetes control plane does not run on Windows. Use WSL, or run `npm run test:unit`.");
   fs.mkdirSync(paths.bin, { recursive: true });
   await obtainPrerequisites(missing);
   progress(`Installing into ${folder}. This happens once.`);

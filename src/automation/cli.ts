@@ -5,7 +5,14 @@ import { identify, killAll, killTreeOnWindows, withDescendants, type ProcessId }
 import { forgetOutsideLeaks } from "./sdk-state";
 
 type Listener = ((text: string) => void) | undefined;
-type Run = (args: string[], cwd: string, env: object, onOutput?: Listener, onError?: Listener, signal?: AbortSignal) => Promise<{ stdout: string }>;
+type Run = (
+  args: string[],
+  cwd: string,
+  env: object,
+  onOutput?: Listener,
+  onError?: Listener,
+  signal?: AbortSignal,
+) => Promise<{ stdout: string }>;
 
 const TRACK_EVERY_MS = 1000;
 const TERMINATE_MS = 3000;
@@ -42,7 +49,8 @@ export class Cli {
     private readonly onProcesses?: (processes: readonly ProcessId[]) => void,
   ) {
     const command = stack.workspace.pulumiCommand as unknown as { run: Run };
-    const run: Run = (args, cwd, env, onOutput, onError) => this.supervise(() => command.run(args, cwd, env, onOutput, onError, this.fallback.signal));
+    const run: Run = (args, cwd, env, onOutput, onError) =>
+      this.supervise(() => command.run(args, cwd, env, onOutput, onError, this.fallback.signal));
     const pulumiCommand = Object.create(command, { run: { value: run } }) as unknown;
     const workspace = Object.create(stack.workspace, { pulumiCommand: { value: pulumiCommand } }) as unknown;
     this.stack = Object.create(stack, { workspace: { value: workspace } }) as Stack;

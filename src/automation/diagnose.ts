@@ -24,13 +24,17 @@ const HINTS: readonly (readonly [RegExp, string])[] = [
 
 function programFailure(errors: readonly unknown[]): Failure {
   const [first, ...others] = [...new Set(errors.map(messageOf))];
-  const hints = HINTS.filter(([pattern]) => errors.some((error) => pattern.test(messageOf(error)))).map(([, hint]) => hint);
+  const hints = HINTS.filter(([pattern]) => errors.some((error) => pattern.test(messageOf(error)))).map(
+    ([, hint]) => hint,
+  );
   const also = others.length ? [`The program also failed with:\n${listed(others, OTHERS_SHOWN)}`] : [];
   return { reason: "program", message: [first, ...also, ...hints].join("\n\n"), cause: errors[0] };
 }
 
 function describeErrors(errors: readonly EngineError[]): string {
-  return [...new Set(errors.map(({ urn, message }) => (urn ? `${message}\n  at ${describeResource(urn)}` : message)))].join("\n");
+  return [
+    ...new Set(errors.map(({ urn, message }) => (urn ? `${message}\n  at ${describeResource(urn)}` : message))),
+  ].join("\n");
 }
 
 /** The SDK puts the command line and all its output before the CLI's own error. */
@@ -47,7 +51,9 @@ export function diagnose({ log, programErrors, stop, commandError: cause }: Evid
 
   const blocks = log.findings.filter(({ level }) => level === "mandatory");
   if (blocks.length) {
-    const message = blocks.map(({ pack, policy, message }) => `Blocked by ${policy} (${pack}): ${message}`).join("\n\n");
+    const message = blocks
+      .map(({ pack, policy, message }) => `Blocked by ${policy} (${pack}): ${message}`)
+      .join("\n\n");
     return { reason: "blocked", message, cause };
   }
   if (stop) return stop;
@@ -55,7 +61,11 @@ export function diagnose({ log, programErrors, stop, commandError: cause }: Evid
   const refusals = log.errors.flatMap((error) => refusalOf(error) ?? []);
   // A step that fails leaves the rest of the plan undone, which the engine reports too.
   if (refusals.length && !log.steps.some(({ status }) => status === "failed")) {
-    return { reason: "plan", message: `The update departed from its preview:\n${listed([...new Set(refusals)].sort())}`, cause };
+    return {
+      reason: "plan",
+      message: `The update departed from its preview:\n${listed([...new Set(refusals)].sort())}`,
+      cause,
+    };
   }
   const errors = log.errors.filter((error) => !refusalOf(error));
   return { reason: "engine", message: errors.length ? describeErrors(errors) : cliError(cause), cause };

@@ -40,7 +40,9 @@ export function listed(lines: readonly string[], most = STEPS_SHOWN): string {
 
 function describeSteps(steps: readonly Step[]): string {
   if (!steps.length) return "No resource was changed.";
-  const lines = steps.map(({ op, urn, status }) => `${op} ${describeResource(urn)}${status === "done" ? "" : ` (${status})`}`);
+  const lines = steps.map(
+    ({ op, urn, status }) => `${op} ${describeResource(urn)}${status === "done" ? "" : ` (${status})`}`,
+  );
   return `Steps that ran:\n${listed(lines)}`;
 }
 
@@ -55,7 +57,10 @@ export class GuardedUpError extends Error {
   readonly steps: readonly Step[];
 
   constructor({ reason, message, cause }: Failure, { phase, findings, steps, leftover }: Progress) {
-    super([message, describeSteps(steps), ...(leftover ? [leftover] : [])].join("\n\n"), cause === undefined ? undefined : { cause });
+    super(
+      [message, describeSteps(steps), ...(leftover ? [leftover] : [])].join("\n\n"),
+      cause === undefined ? undefined : { cause },
+    );
     this.reason = reason;
     this.phase = phase;
     this.findings = findings;

@@ -62,7 +62,15 @@ export class EventLog {
     return this.open.size > 0;
   }
 
-  add({ preludeEvent, policyEvent, diagnosticEvent, summaryEvent, resourcePreEvent, resOutputsEvent, resOpFailedEvent }: EngineEvent): void {
+  add({
+    preludeEvent,
+    policyEvent,
+    diagnosticEvent,
+    summaryEvent,
+    resourcePreEvent,
+    resOutputsEvent,
+    resOpFailedEvent,
+  }: EngineEvent): void {
     if (policyEvent) this.findings.push(findingOf(policyEvent));
     if (preludeEvent) this.started = true;
     if (summaryEvent) this.summarised = true;

@@ -19,7 +19,9 @@ const SDK_ERRORS = ["ConcurrentUpdateError", "StackNotFoundError"];
  */
 export async function guardedUp(stack: Stack, options: GuardedUpOptions = {}): Promise<UpResult> {
   if (typeof stack?.up !== "function" || !stack.workspace?.pulumiCommand) {
-    throw new TypeError("guardedUp: the first argument must be a Stack of a LocalWorkspace. A remote workspace cannot run a local policy pack.");
+    throw new TypeError(
+      "guardedUp: the first argument must be a Stack of a LocalWorkspace. A remote workspace cannot run a local policy pack.",
+    );
   }
   const request = readOptions(options);
   const { up, limits } = request;
@@ -27,9 +29,17 @@ export async function guardedUp(stack: Stack, options: GuardedUpOptions = {}): P
   const record = CallRecord.open(stack, project);
 
   const stop = new AbortController();
-  const timeout: Failure = { reason: "timeout", message: `The deployment did not finish in ${seconds(limits.timeoutMs)} (timeoutMs).` };
+  const timeout: Failure = {
+    reason: "timeout",
+    message: `The deployment did not finish in ${seconds(limits.timeoutMs)} (timeoutMs).`,
+  };
   const timer = setTimeout(() => stop.abort(timeout), limits.timeoutMs);
-  const onAbort = (): void => stop.abort({ reason: "aborted", message: messageOf(up.signal?.reason), cause: up.signal?.reason } satisfies Failure);
+  const onAbort = (): void =>
+    stop.abort({
+      reason: "aborted",
+      message: messageOf(up.signal?.reason),
+      cause: up.signal?.reason,
+    } satisfies Failure);
   up.signal?.addEventListener("abort", onAbort);
   if (up.signal?.aborted) onAbort();
   try {
@@ -39,8 +49,13 @@ export async function guardedUp(stack: Stack, options: GuardedUpOptions = {}): P
     }
     return await deploy({ stack, project: project.name, limits, record, stopped: stop.signal }, { ...up, ...packs });
   } catch (error) {
-    if ((error as Error).name === "ConcurrentUpdateError" && !request.recover && CallRecord.abandoned(stack, project).length) {
-      (error as Error).message += "\nA process on this machine was killed during a guardedUp of this stack. `recover: true` cancels what it left.";
+    if (
+      (error as Error).name === "ConcurrentUpdateError" &&
+      !request.recover &&
+      CallRecord.abandoned(stack, project).length
+    ) {
+      (error as Error).message +=
+        "\nA process on this machine was killed during a guardedUp of this stack. `recover: true` cancels what it left.";
     }
     throw error;
   } finally {
@@ -55,7 +70,10 @@ async function deploy(call: Call, options: UpOptions): Promise<UpResult> {
   const plan = path.join(call.record.folder, "plan.json");
   const steps: Step[] = [];
   const fail = (failure: Failure, phase: Progress["phase"], findings: readonly Finding[], leftover?: string): Error => {
-    const passesThrough = failure.reason === "engine" && !steps.length && SDK_ERRORS.includes((failure.cause as Error | undefined)?.name ?? "");
+    const passesThrough =
+      failure.reason === "engine" &&
+      !steps.length &&
+      SDK_ERRORS.includes((failure.cause as Error | undefined)?.name ?? "");
     return passesThrough ? (failure.cause as Error) : errorFor(failure, { phase, findings, steps, leftover });
   };
   let { replace } = options;
@@ -63,17 +81,23 @@ async function deploy(call: Call, options: UpOptions): Promise<UpResult> {
   let lastRefusal = "";
 
   for (let round = 1; ; round++) {
-    const preview = await operate(call, "preview", { ...options, replace, plan, importFile: undefined }, (stack, all) => stack.preview(all));
+    const preview = await operate(call, "preview", { ...options, replace, plan, importFile: undefined }, (stack, all) =>
+      stack.preview(all),
+    );
     if (preview.failure) throw fail(preview.failure, "preview", preview.log.findings);
 
-    const unpreviewed = options.plan ? unpreviewedIn(path.resolve(call.stack.workspace.workDir, options.plan), plan) : [];
+    const unpreviewed = options.plan
+      ? unpreviewedIn(path.resolve(call.stack.workspace.workDir, options.plan), plan)
+      : [];
     if (unpreviewed.length) {
       const message = `The given plan deletes or replaces what the preview does not:\n${listed(unpreviewed.map(describeResource))}`;
       throw fail({ reason: "plan", message }, "preview", preview.log.findings);
     }
     if (valuesVary) freeValues(plan);
 
-    const update = await operate(call, "update", { ...options, replace, plan: options.plan || plan }, (stack, all) => stack.up(all));
+    const update = await operate(call, "update", { ...options, replace, plan: options.plan || plan }, (stack, all) =>
+      stack.up(all),
+    );
     if (!update.failure) return update.result;
     const { failure, log } = update;
     steps.push(...log.steps);
@@ -87,7 +111,12 @@ async function deploy(call: Call, options: UpOptions): Promise<UpResult> {
         : `Gave up after ${round === 1 ? "1 round" : `${round} rounds`} of preview and update (maxRounds).`;
       const missing = missingFrom(log, preview.log).map(describeResource);
       const which = missing.length ? [`Declared in the preview and not in the update:\n${listed(missing)}`] : [];
-      throw fail({ ...failure, message: [failure.message, ...which, why].join("\n") }, "update", log.findings, leftover);
+      throw fail(
+        { ...failure, message: [failure.message, ...which, why].join("\n") },
+        "update",
+        log.findings,
+        leftover,
+      );
     }
     lastRefusal = failure.message;
     valuesVary ||= log.errors.some(isAboutValues);
@@ -103,5 +132,8 @@ function cannotRecover(cause: unknown): never {
 /** A failure here must not hide the error that led to it, so it becomes a last line of that error. */
 function unlock({ stack, record }: Call, { configFile }: UpOptions): Promise<string | undefined> {
   const leftover = "The stack may still be locked. If no update is running, `pulumi cancel` releases it.";
-  return releaseLock(stack, record.entry, configFile).then(() => undefined, () => leftover);
+  return releaseLock(stack, record.entry, configFile).then(
+    () => undefined,
+    () => leftover,
+  );
 }

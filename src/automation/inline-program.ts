@@ -77,7 +77,9 @@ export class InlineProgram {
 
   /** Until the program starts, only the names tell its run from others. */
   awaits({ settings }: ProgramState): boolean {
-    return !this.state && settings?.options?.project === this.names.project && settings.options.stack === this.names.stack;
+    return (
+      !this.state && settings?.options?.project === this.names.project && settings.options.stack === this.names.stack
+    );
   }
 
   fail(error: unknown, how: "thrown" | "unhandled"): void {
@@ -97,8 +99,11 @@ export class InlineProgram {
 
   /** What the final, successful run leaves going is the caller's affair, as after `stack.up`. */
   async close({ isFinal }: { isFinal: boolean }): Promise<void> {
-    const isOthers = (state: ProgramState): boolean => [...running].some((other) => other !== this && (other.state === state || other.awaits(state)));
-    const states = this.state ? [this.state] : [...sdkHandlers.keys()].filter((state) => this.awaits(state) && !isOthers(state));
+    const isOthers = (state: ProgramState): boolean =>
+      [...running].some((other) => other !== this && (other.state === state || other.awaits(state)));
+    const states = this.state
+      ? [this.state]
+      : [...sdkHandlers.keys()].filter((state) => this.awaits(state) && !isOthers(state));
     if (!isFinal) states.forEach(ignoreLateRejections);
     // Rejections that Node has already queued still need a listener.
     await nextTurn();

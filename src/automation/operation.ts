@@ -18,8 +18,7 @@ export interface Call {
 }
 
 export type Outcome<T> = { readonly log: EventLog } & (
-  | { readonly result: T; readonly failure?: undefined }
-  | { readonly failure: Failure; readonly mayHoldLock: boolean }
+  { readonly result: T; readonly failure?: undefined } | { readonly failure: Failure; readonly mayHoldLock: boolean }
 );
 
 /** A failed run that has been this quiet, with no step in progress, is waiting for a program that will not end. */
@@ -51,12 +50,15 @@ export async function operate<T>(
     if (!inline?.errors.length) stop ??= why;
     cli.stop(limits.graceMs);
   };
-  const hasFailed = (): boolean => Boolean(inline?.errors.length) || (log.errors.length > 0 && !options.continueOnError);
+  const hasFailed = (): boolean =>
+    Boolean(inline?.errors.length) || (log.errors.length > 0 && !options.continueOnError);
   const watchSilence = (): void => {
     clearTimeout(silence);
     if (ended || log.busy || log.summarised) return;
     const message = `The program did not finish: the ${phase} was silent for ${seconds(limits.idleMs)} with no step in progress (idleMs).`;
-    silence = hasFailed() ? setTimeout(interrupt, FAILED_QUIET_MS) : setTimeout(interrupt, limits.idleMs, { reason: "timeout", message });
+    silence = hasFailed()
+      ? setTimeout(interrupt, FAILED_QUIET_MS)
+      : setTimeout(interrupt, limits.idleMs, { reason: "timeout", message });
   };
   let failureSeen = false;
   // A failed program that goes on logging, or failing, is not making progress.
@@ -66,7 +68,9 @@ export async function operate<T>(
   };
 
   const program = options.program ?? stack.workspace.program;
-  const inline = program && new InlineProgram(program, { project, stack: stack.name.split("/").at(-1) ?? "" }, () => onActivity(false));
+  const inline =
+    program &&
+    new InlineProgram(program, { project, stack: stack.name.split("/").at(-1) ?? "" }, () => onActivity(false));
   const onEvent = (event: EngineEvent): void => {
     log.add(event);
     if (event.preludeEvent) cli.track();
@@ -87,7 +91,8 @@ export async function operate<T>(
   watchSilence();
   stopped.addEventListener("abort", onStop);
   if (stopped.aborted) onStop();
-  const work = (async () => start(cli.stack, { ...options, program: inline?.run, onEvent, onOutput, signal: undefined }))();
+  const work = (async () =>
+    start(cli.stack, { ...options, program: inline?.run, onEvent, onOutput, signal: undefined }))();
   const [settled] = await Promise.allSettled([cli.finish(work)]);
   ended = true;
   clearTimeout(silence);

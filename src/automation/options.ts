@@ -29,7 +29,15 @@ export interface Request {
 }
 
 /** Separates Holdfast's options from those of `stack.up`. */
-export function readOptions({ settings, timeoutMs, idleMs, graceMs, maxRounds, recover, ...up }: GuardedUpOptions): Request {
+export function readOptions({
+  settings,
+  timeoutMs,
+  idleMs,
+  graceMs,
+  maxRounds,
+  recover,
+  ...up
+}: GuardedUpOptions): Request {
   const given = { timeoutMs, idleMs, graceMs, maxRounds };
   const limits = { ...DEFAULT_LIMITS };
   for (const name of Object.keys(limits) as (keyof Limits)[]) {
@@ -38,7 +46,10 @@ export function readOptions({ settings, timeoutMs, idleMs, graceMs, maxRounds, r
     limits[name] = Math.min(value, LONGEST_TIMER_MS);
   }
   if (!Number.isInteger(maxRounds ?? 1)) throw new TypeError("guardedUp: maxRounds must be a whole number.");
-  if (settings !== undefined && (!settings || Array.isArray(settings) || !["string", "object"].includes(typeof settings))) {
+  if (
+    settings !== undefined &&
+    (!settings || Array.isArray(settings) || !["string", "object"].includes(typeof settings))
+  ) {
     throw new TypeError("guardedUp: settings must be an object keyed by policy name, or the path of a JSON file.");
   }
   return { up, limits, settings, recover: recover === true };

@@ -63,7 +63,9 @@ export function freeValues(file: string): void {
 }
 
 function destroyed(file: string): string[] {
-  return Object.entries(read(file).resourcePlans ?? {}).flatMap(([urn, { steps }]) => (steps?.some((op) => DESTRUCTIVE.includes(op)) ? [urn] : []));
+  return Object.entries(read(file).resourcePlans ?? {}).flatMap(([urn, { steps }]) =>
+    steps?.some((op) => DESTRUCTIVE.includes(op)) ? [urn] : [],
+  );
 }
 
 /** What the caller's own plan would let be deleted or replaced, and the preview did not. */
@@ -74,7 +76,9 @@ export function unpreviewedIn(callersPlan: string, previewedPlan: string): strin
 
 /** What is left of `replace` after `steps`, so that another round replaces nothing a second time. */
 export function stillToReplace(patterns: readonly string[], planFile: string, steps: readonly Step[]): string[] {
-  const made = new Set(steps.filter(({ op, status }) => status === "done" && op.startsWith("create")).map(({ urn }) => urn));
+  const made = new Set(
+    steps.filter(({ op, status }) => status === "done" && op.startsWith("create")).map(({ urn }) => urn),
+  );
   const wildcard = (part: string): string => ({ "**": ".*", "*": "[^:]*" })[part] ?? `\\${part}`;
   const globs = patterns.map((pattern) => new RegExp(`^${pattern.replace(/\*\*?|[$()+.?[\\\]^{|}]/g, wildcard)}$`));
   return destroyed(planFile).filter((urn) => !made.has(urn) && globs.some((glob) => glob.test(urn)));

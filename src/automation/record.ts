@@ -29,7 +29,11 @@ const STALE_MS = 60_000;
 
 /** Where the calls on one stack keep their folders: in Pulumi's home, which is private and outlasts a restart. */
 function placeOf({ name, workspace }: Stack, project: ProjectSettings): { home: string; prefix: string } {
-  const env: NodeJS.ProcessEnv = { ...process.env, ...(workspace.pulumiHome ? { PULUMI_HOME: workspace.pulumiHome } : {}), ...workspace.envVars };
+  const env: NodeJS.ProcessEnv = {
+    ...process.env,
+    ...(workspace.pulumiHome ? { PULUMI_HOME: workspace.pulumiHome } : {}),
+    ...workspace.envVars,
+  };
   const key = JSON.stringify([env.PULUMI_BACKEND_URL || project.backend?.url, project.name, name]);
   return {
     home: path.resolve(workspace.workDir, env.PULUMI_HOME || path.join(homedir(), ".pulumi")),
@@ -56,16 +60,20 @@ export class CallRecord {
   /** The records of this stack whose process, on this machine, is gone. */
   static abandoned(stack: Stack, project: ProjectSettings): CallRecord[] {
     const { home, prefix } = placeOf(stack, project);
-    return readdirSync(home).filter((name) => name.startsWith(prefix)).flatMap((name) => {
-      try {
-        const folder = path.join(home, name);
-        const record = new CallRecord(folder, JSON.parse(readFileSync(path.join(folder, FILE), "utf8")) as Entry);
-        const { host, owner, written } = record.entry;
-        return host === hostname() && (record.sharesProcesses ? !isAlive(owner) : Date.now() - written > STALE_MS) ? [record] : [];
-      } catch {
-        return []; // What cannot be read proves nothing.
-      }
-    });
+    return readdirSync(home)
+      .filter((name) => name.startsWith(prefix))
+      .flatMap((name) => {
+        try {
+          const folder = path.join(home, name);
+          const record = new CallRecord(folder, JSON.parse(readFileSync(path.join(folder, FILE), "utf8")) as Entry);
+          const { host, owner, written } = record.entry;
+          return host === hostname() && (record.sharesProcesses ? !isAlive(owner) : Date.now() - written > STALE_MS)
+            ? [record]
+            : [];
+        } catch {
+          return []; // What cannot be read proves nothing.
+        }
+      });
   }
 
   /** Its process ids mean the same here. */

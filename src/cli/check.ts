@@ -22,12 +22,21 @@ export interface CheckOptions {
 }
 
 export async function check(options: CheckOptions): Promise<{ output: string; exitCode: 0 | 1 }> {
-  if ([options.preview, options.state, options.config].filter((file) => file === "-").length > 1) throw new CannotJudge("only one file can come from standard input");
-  const configuration = options.config === undefined ? {} : await load(options.config, parseConfiguration, LIMITS.smallFileBytes);
-  const state = options.state === undefined ? undefined : await load(options.state, (bytes) => parseExport(readSavedJson(bytes, "export")));
+  if ([options.preview, options.state, options.config].filter((file) => file === "-").length > 1)
+    throw new CannotJudge("only one file can come from standard input");
+  const configuration =
+    options.config === undefined ? {} : await load(options.config, parseConfiguration, LIMITS.smallFileBytes);
+  const state =
+    options.state === undefined
+      ? undefined
+      : await load(options.state, (bytes) => parseExport(readSavedJson(bytes, "export")));
   const preview = await load(options.preview, (bytes) => readPreview(readSavedJson(bytes, "preview"), state));
   const verdict = judgePreview(preview, configuration, { env: process.env, now: new Date() });
-  const output = render({ stack: fullName(preview.stack), ...verdict, unseen: preview.unseen }, options.format, options.colour);
+  const output = render(
+    { stack: fullName(preview.stack), ...verdict, unseen: preview.unseen },
+    options.format,
+    options.colour,
+  );
   return { output, exitCode: verdict.blocked ? 1 : 0 };
 }
 
@@ -40,15 +49,24 @@ function parseConfiguration(bytes: Buffer): unknown {
     // The parser's own message can quote the file.
     const position = /at position (\d+)(?: \(line.*)?$/.exec((error as Error).message)?.[1];
     const place = position ? ` (line ${text.slice(0, Number(position)).split("\n").length})` : "";
-    throw new CannotJudge(`it is not valid JSON${place}`, "Like --policy-pack-config, it takes no YAML, comments or trailing commas.");
+    throw new CannotJudge(
+      `it is not valid JSON${place}`,
+      "Like --policy-pack-config, it takes no YAML, comments or trailing commas.",
+    );
   }
 }
 
-async function load<Result>(file: string, parse: (bytes: Buffer) => Result, mostBytes: number = LIMITS.savedBytes): Promise<Result> {
+async function load<Result>(
+  file: string,
+  parse: (bytes: Buffer) => Result,
+  mostBytes: number = LIMITS.savedBytes,
+): Promise<Result> {
   try {
     return parse(await read(file, mostBytes));
   } catch (error) {
-    throw error instanceof CannotJudge ? new CannotJudge(`cannot use ${file === "-" ? "standard input" : quoted(file)}: ${error.message}`, error.remedy) : error;
+    throw error instanceof CannotJudge
+      ? new CannotJudge(`cannot use ${file === "-" ? "standard input" : quoted(file)}: ${error.message}`, error.remedy)
+      : error;
   }
 }
 
@@ -75,7 +93,8 @@ function open(file: string, mostBytes: number): NodeJS.ReadableStream {
   }
   const stats = statSync(file);
   // A shell's <(…) has its writer already. A named pipe might wait for one for ever.
-  const refusal = /^\/(dev|proc\/self)\/fd\/\d+$/.test(file) && stats.isFIFO() ? undefined : refusalOf(stats, mostBytes);
+  const refusal =
+    /^\/(dev|proc\/self)\/fd\/\d+$/.test(file) && stats.isFIFO() ? undefined : refusalOf(stats, mostBytes);
   if (refusal) throw new CannotJudge(refusal.why);
   return createReadStream(file, { highWaterMark: CHUNK_BYTES });
 }

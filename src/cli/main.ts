@@ -27,20 +27,38 @@ const COMMANDS: Record<"check" | "doctor", Command> = {
     options: ["state", "config", "format"],
     formats: FORMATS,
     async run(preview, { state, config, format = "text" }, colour) {
-      if (preview === undefined) throw new CannotJudge("check needs the file with the preview, or - for standard input", "See `holdfast check --help`.");
-      return (await import("./check.js")).check({ preview, state, config, format: format as (typeof FORMATS)[number], colour });
+      if (preview === undefined)
+        throw new CannotJudge(
+          "check needs the file with the preview, or - for standard input",
+          "See `holdfast check --help`.",
+        );
+      return (await import("./check.js")).check({
+        preview,
+        state,
+        config,
+        format: format as (typeof FORMATS)[number],
+        colour,
+      });
     },
   },
   doctor: {
     options: ["stack", "format"],
     formats: ["text", "json"],
-    run: async (directory = ".", { stack, format = "text" }, colour) => (await import("./doctor/index.js")).doctor({ directory, stack, format: format as "text" | "json", colour }),
+    run: async (directory = ".", { stack, format = "text" }, colour) =>
+      (await import("./doctor/index.js")).doctor({ directory, stack, format: format as "text" | "json", colour }),
   },
 };
 
 async function main(args: string[]): Promise<Outcome> {
-  const options = Object.fromEntries(Object.values(COMMANDS).flatMap((command) => command.options.map((name) => [name, { type: "string" } as const])));
-  const { tokens, positionals, values } = parseArgs({ args, options: { ...options, help: { type: "boolean", short: "h" } }, strict: false, tokens: true });
+  const options = Object.fromEntries(
+    Object.values(COMMANDS).flatMap((command) => command.options.map((name) => [name, { type: "string" } as const])),
+  );
+  const { tokens, positionals, values } = parseArgs({
+    args,
+    options: { ...options, help: { type: "boolean", short: "h" } },
+    strict: false,
+    tokens: true,
+  });
   const [name, operand, surplus] = positionals[0] === "help" ? positionals.slice(1) : positionals;
   const known = name === "check" || name === "doctor" ? name : undefined;
   if (values.help || positionals[0] === "help") return { output: HELP[known ?? "main"], exitCode: 0 };
@@ -52,19 +70,27 @@ async function main(args: string[]): Promise<Outcome> {
   const seeHelp = `See \`holdfast ${known} --help\`.`;
   const seen = new Set<string>();
   for (const token of tokens.filter((each) => each.kind === "option")) {
-    if (!command.options.includes(token.name)) throw new CannotJudge(`${known} has no option ${quoted(token.rawName)}`, seeHelp);
+    if (!command.options.includes(token.name))
+      throw new CannotJudge(`${known} has no option ${quoted(token.rawName)}`, seeHelp);
     if (seen.has(token.name)) throw new CannotJudge(`${token.rawName} is given twice`, seeHelp);
     seen.add(token.name);
-    if (!token.value || (token.value.startsWith("--") && !token.inlineValue)) throw new CannotJudge(`${token.rawName} needs a value`, seeHelp);
+    if (!token.value || (token.value.startsWith("--") && !token.inlineValue))
+      throw new CannotJudge(`${token.rawName} needs a value`, seeHelp);
   }
   if (surplus !== undefined) throw new CannotJudge(`${known} does not expect ${quoted(surplus)}`, seeHelp);
   const given = values as Values;
-  if (given.format !== undefined && !command.formats.includes(given.format)) throw new CannotJudge(`there is no format ${quoted(given.format)}`, suggest(given.format, command.formats));
-  return command.run(operand, given, process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb");
+  if (given.format !== undefined && !command.formats.includes(given.format))
+    throw new CannotJudge(`there is no format ${quoted(given.format)}`, suggest(given.format, command.formats));
+  return command.run(
+    operand,
+    given,
+    process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb",
+  );
 }
 
 function version(): string {
-  return (JSON.parse(readFileSync(path.join(__dirname, "../../../package.json"), "utf8")) as { version: string }).version;
+  return (JSON.parse(readFileSync(path.join(__dirname, "../../../package.json"), "utf8")) as { version: string })
+    .version;
 }
 
 function fail(error: unknown): void {
@@ -75,12 +101,15 @@ function fail(error: unknown): void {
 
 // A reader that stops early, such as `head`, changes no verdict.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE" && error.code !== "EOF") fail(new CannotJudge(`the report cannot be written (${error.code ?? error.name})`));
+  if (error.code !== "EPIPE" && error.code !== "EOF")
+    fail(new CannotJudge(`the report cannot be written (${error.code ?? error.name})`));
 });
 // Unheard, this would end the process with 1, which means that something blocks.
 process.stderr.on("error", () => undefined);
 
-main(process.argv.slice(2)).then(({ output, exitCode }) => {
-  process.exitCode = exitCode;
-  process.stdout.write(output);
-}).catch(fail);
+main(process.argv.slice(2))
+  .then(({ output, exitCode }) => {
+    process.exitCode = exitCode;
+    process.stdout.write(output);
+  })
+  .catch(fail);

@@ -27,7 +27,10 @@ export function isEngine(executable: string): boolean {
 }
 
 /** The nearest ancestor whose executable matches. Nothing, if there is none or the system will not say. */
-export function findAncestor(matches: (executable: string) => boolean, processTable = systemTable): EngineProcess | undefined {
+export function findAncestor(
+  matches: (executable: string) => boolean,
+  processTable = systemTable,
+): EngineProcess | undefined {
   try {
     const entryOf = processTable();
     for (let pid = process.ppid, depth = 0; pid > 0 && depth < MOST_ANCESTORS; depth++) {
@@ -45,7 +48,11 @@ export function findAncestor(matches: (executable: string) => boolean, processTa
 export const findEngine = once(() => findAncestor(isEngine));
 
 function systemTable(): (pid: number) => ProcessEntry | undefined {
-  return process.platform === "linux" ? linuxEntry : process.platform === "win32" ? windowsAncestors(MOST_ANCESTORS) : bsdEntry;
+  return process.platform === "linux"
+    ? linuxEntry
+    : process.platform === "win32"
+      ? windowsAncestors(MOST_ANCESTORS)
+      : bsdEntry;
 }
 
 function linuxEntry(pid: number): ProcessEntry {
@@ -62,7 +69,12 @@ function linuxEntry(pid: number): ProcessEntry {
 }
 
 function askSystem(tool: string, ...args: string[]): string {
-  return execFileSync(tool, args, { encoding: "utf8", timeout: 10_000, stdio: ["ignore", "pipe", "ignore"], env: { ...process.env, PATH: "/bin:/usr/bin:/usr/sbin:/usr/local/sbin" } });
+  return execFileSync(tool, args, {
+    encoding: "utf8",
+    timeout: 10_000,
+    stdio: ["ignore", "pipe", "ignore"],
+    env: { ...process.env, PATH: "/bin:/usr/bin:/usr/sbin:/usr/local/sbin" },
+  });
 }
 
 export function bsdEntry(pid: number, ask = askSystem): ProcessEntry | undefined {
@@ -74,7 +86,13 @@ export function bsdEntry(pid: number, ask = askSystem): ProcessEntry | undefined
     describe() {
       // `ps` joins the arguments with spaces. One that held a space comes apart here, and is then not understood.
       const line = ps("args");
-      const args = (line.startsWith(`${executable} `) || line === executable ? line.slice(executable.length) : line.replace(/^\S+/, "")).split(" ").filter(Boolean);
+      const args = (
+        line.startsWith(`${executable} `) || line === executable
+          ? line.slice(executable.length)
+          : line.replace(/^\S+/, "")
+      )
+        .split(" ")
+        .filter(Boolean);
       return { identity: `${pid} ${ps("lstart")}`, executable, args, cwd: bsdFolder(pid, ask) };
     },
   };
@@ -84,7 +102,9 @@ export function bsdEntry(pid: number, ask = askSystem): ProcessEntry | undefined
 function bsdFolder(pid: number, ask: typeof askSystem): string | undefined {
   try {
     const folder = /^n(.+)$/m.exec(ask("lsof", "-a", "-d", "cwd", "-p", `${pid}`, "-Fn"))?.[1];
-    return folder?.replace(/(?:\\x[89a-f][\da-f])+/g, (bytes) => Buffer.from(bytes.replaceAll("\\x", ""), "hex").toString());
+    return folder?.replace(/(?:\\x[89a-f][\da-f])+/g, (bytes) =>
+      Buffer.from(bytes.replaceAll("\\x", ""), "hex").toString(),
+    );
   } catch {
     return undefined;
   }

@@ -12,24 +12,51 @@ const ROWS: readonly Row[] = [
   ["input", true, "config-file override-env"],
   ["input", false, "refresh/r run-program ignore-protect skip-config-validation disable-integrity-checking"],
   // `up` saves --config in the stack's file before it starts.
-  ["none", true, "config/c stack/s cwd/C client message/m parallel/p policy-pack policy-pack-config plan save-plan import-file secrets-provider color"],
-  ["none", true, "exec-kind exec-agent event-log output verbose/v memprofilerate otel-traces profiling tracing tracing-header"],
-  ["none", false, "yes/y skip-preview/f debug/d json/j emoji/e fully-qualify-stack-names/Q diff config-path continue-on-error expect-no-changes strict"],
-  ["none", false, "show-config show-full-output show-policy-remediations show-reads show-replacement-steps show-sames show-secrets urns neo copilot"],
-  ["none", false, "suppress-outputs suppress-permalink suppress-progress non-interactive logflow logtostderr attach-debugger skip-plugin-pre-install neo-task-on-failure"],
+  [
+    "none",
+    true,
+    "config/c stack/s cwd/C client message/m parallel/p policy-pack policy-pack-config plan save-plan import-file secrets-provider color",
+  ],
+  [
+    "none",
+    true,
+    "exec-kind exec-agent event-log output verbose/v memprofilerate otel-traces profiling tracing tracing-header",
+  ],
+  [
+    "none",
+    false,
+    "yes/y skip-preview/f debug/d json/j emoji/e fully-qualify-stack-names/Q diff config-path continue-on-error expect-no-changes strict",
+  ],
+  [
+    "none",
+    false,
+    "show-config show-full-output show-policy-remediations show-reads show-replacement-steps show-sames show-secrets urns neo copilot",
+  ],
+  [
+    "none",
+    false,
+    "suppress-outputs suppress-permalink suppress-progress non-interactive logflow logtostderr attach-debugger skip-plugin-pre-install neo-task-on-failure",
+  ],
 ];
 
 const FLAGS = new Map(
   ROWS.flatMap(([role, takesValue, names]) =>
     names.split(" ").flatMap((entry) => {
       const [name = "", letter] = entry.split("/");
-      return [`--${name}`, ...(letter ? [`-${letter}`] : [])].map((spelling) => [spelling, { name, role, takesValue }] as const);
+      return [`--${name}`, ...(letter ? [`-${letter}`] : [])].map(
+        (spelling) => [spelling, { name, role, takesValue }] as const,
+      );
     }),
   ),
 );
 
 /** With `--run-program` these commands load enforced packs too. */
-const OTHER_OPERATIONS = new Map<string | undefined, Operation>([["refresh", "refresh"], ["destroy", "destroy"], ["down", "destroy"], ["dn", "destroy"]]);
+const OTHER_OPERATIONS = new Map<string | undefined, Operation>([
+  ["refresh", "refresh"],
+  ["destroy", "destroy"],
+  ["down", "destroy"],
+  ["dn", "destroy"],
+]);
 
 /** What the engine was asked to do. */
 export class CommandLine {
@@ -48,12 +75,18 @@ export class CommandLine {
         if (previous !== "message") words.push(arg);
         continue;
       }
-      const [, spelling = "", attached] = (arg.startsWith("--") ? /^([^=]*)(?:=(.*))?$/s : /^(..)=?(.+)?$/s).exec(arg) ?? [];
+      const [, spelling = "", attached] =
+        (arg.startsWith("--") ? /^([^=]*)(?:=(.*))?$/s : /^(..)=?(.+)?$/s).exec(arg) ?? [];
       const flag = FLAGS.get(spelling);
       previous = flag?.name ?? "";
       const bundled = flag && !flag.takesValue && attached !== undefined && !arg.startsWith(`${spelling}=`);
       if (bundled) rest.unshift(`-${attached}`);
-      if (flag) append(this.#values, flag.name, (bundled ? undefined : attached) ?? (flag.takesValue ? (rest.shift() ?? "") : "true"));
+      if (flag)
+        append(
+          this.#values,
+          flag.name,
+          (bundled ? undefined : attached) ?? (flag.takesValue ? (rest.shift() ?? "") : "true"),
+        );
       else known = false;
     }
     this.understood = known && words.length <= 1;
@@ -84,14 +117,24 @@ export class CommandLine {
   forces(): ((urn: string) => boolean) | undefined {
     const patterns = [...this.values("replace"), ...this.values("target-replace")];
     if (!patterns.length) return undefined;
-    const [replaced, targeted, excluded] = [patterns, [...this.values("target"), ...this.values("target-replace")], this.values("exclude")].map(urnMatcher);
-    const inScope = (urn: string): boolean => (!this.#values.has("target") && !this.#values.has("target-replace")) || Boolean(targeted?.(urn)) || this.isOn("target-dependents") === true;
+    const [replaced, targeted, excluded] = [
+      patterns,
+      [...this.values("target"), ...this.values("target-replace")],
+      this.values("exclude"),
+    ].map(urnMatcher);
+    const inScope = (urn: string): boolean =>
+      (!this.#values.has("target") && !this.#values.has("target-replace")) ||
+      Boolean(targeted?.(urn)) ||
+      this.isOn("target-dependents") === true;
     return (urn) => Boolean(replaced?.(urn)) && inScope(urn) && !excluded?.(urn);
   }
 }
 
 function urnMatcher(patterns: readonly string[]): (urn: string) => boolean {
-  const source = (pattern: string): string => pattern.replace(/\*\*+|\*|[^\w\s]/g, (token) => (token === "*" ? "[^:]*" : token.startsWith("*") ? ".*" : `\\${token}`));
+  const source = (pattern: string): string =>
+    pattern.replace(/\*\*+|\*|[^\w\s]/g, (token) =>
+      token === "*" ? "[^:]*" : token.startsWith("*") ? ".*" : `\\${token}`,
+    );
   const expressions = patterns.map((pattern) => new RegExp(`^${source(pattern)}$`, "s"));
   return (urn) => expressions.some((expression) => expression.test(urn));
 }

@@ -39,12 +39,20 @@ function psRows(): Row[] {
 function rows(pids?: readonly number[]): Row[] {
   if (process.platform === "win32") return [];
   if (process.platform !== "linux") return orElse([], psRows).filter(({ pid }) => pids?.includes(pid) ?? true);
-  return (pids ?? orElse([], () => readdirSync("/proc")).map(Number).filter(Number.isInteger)).flatMap(procRow);
+  return (
+    pids ??
+    orElse([], () => readdirSync("/proc"))
+      .map(Number)
+      .filter(Number.isInteger)
+  ).flatMap(procRow);
 }
 
 /** Names the boot and the container in which process ids mean what they do here. */
 export function processSpace(): string {
-  return orElse("", () => `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${readlinkSync("/proc/self/ns/pid")}`);
+  return orElse(
+    "",
+    () => `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${readlinkSync("/proc/self/ns/pid")}`,
+  );
 }
 
 export function identify(pid: number): ProcessId {
@@ -74,10 +82,14 @@ export function withDescendants(known: readonly ProcessId[]): ProcessId[] {
 }
 
 /** Signals those that are provably the same processes still, and waits up to `waitMs` for them to end. */
-export async function signalAll(processes: readonly ProcessId[], signal: NodeJS.Signals, waitMs: number): Promise<void> {
+export async function signalAll(
+  processes: readonly ProcessId[],
+  signal: NodeJS.Signals,
+  waitMs: number,
+): Promise<void> {
   const living = (): ProcessId[] => processes.filter((id) => id.started && isAlive(id));
   for (const { pid } of living()) orElse(false, () => process.kill(pid, signal));
-  for (const deadline = Date.now() + waitMs; living().length && Date.now() < deadline; ) await sleep(POLL_MS);
+  for (const deadline = Date.now() + waitMs; living().length && Date.now() < deadline;) await sleep(POLL_MS);
 }
 
 /** Kills them with their descendants. The engine gives each plugin a process group of its own, so no one signal reaches all. */
@@ -87,5 +99,13 @@ export function killAll(processes: readonly ProcessId[]): Promise<void> {
 
 /** Windows has no gentler way to end a console process. */
 export function killTreeOnWindows(pid: number): void {
-  orElse(undefined, () => void execFileSync("taskkill", ["/PID", `${pid}`, "/T", "/F"], { stdio: "ignore", timeout: 10_000, windowsHide: true }));
+  orElse(
+    undefined,
+    () =>
+      void execFileSync("taskkill", ["/PID", `${pid}`, "/T", "/F"], {
+        stdio: "ignore",
+        timeout: 10_000,
+        windowsHide: true,
+      }),
+  );
 }

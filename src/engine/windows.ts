@@ -49,13 +49,28 @@ interface Row {
 
 /** Asks PowerShell once about all of this process's ancestors. */
 export function windowsAncestors(most: number): (pid: number) => ProcessEntry | undefined {
-  const shell = path.join(process.env.SystemRoot ?? "C:\\Windows", "System32", "WindowsPowerShell", "v1.0", "powershell.exe");
-  const output = execFileSync(shell, ["-NoProfile", "-NonInteractive", "-EncodedCommand", Buffer.from(script(process.ppid, most), "utf16le").toString("base64")], {
-    encoding: "utf8",
-    timeout: 20_000,
-    stdio: ["ignore", "pipe", "ignore"],
-    windowsHide: true,
-  });
+  const shell = path.join(
+    process.env.SystemRoot ?? "C:\\Windows",
+    "System32",
+    "WindowsPowerShell",
+    "v1.0",
+    "powershell.exe",
+  );
+  const output = execFileSync(
+    shell,
+    [
+      "-NoProfile",
+      "-NonInteractive",
+      "-EncodedCommand",
+      Buffer.from(script(process.ppid, most), "utf16le").toString("base64"),
+    ],
+    {
+      encoding: "utf8",
+      timeout: 20_000,
+      stdio: ["ignore", "pipe", "ignore"],
+      windowsHide: true,
+    },
+  );
   return windowsTable(output);
 }
 
@@ -66,7 +81,16 @@ export function windowsTable(output: string): (pid: number) => ProcessEntry | un
     const row = rows.find((candidate) => candidate.pid === pid);
     if (!row) return undefined;
     const { parent, executable, line, started, cwd } = row;
-    return { parent, executable, describe: () => ({ identity: `${pid} ${started}`, executable, args: splitCommandLine(line).slice(1), cwd: cwd ?? undefined }) };
+    return {
+      parent,
+      executable,
+      describe: () => ({
+        identity: `${pid} ${started}`,
+        executable,
+        args: splitCommandLine(line).slice(1),
+        cwd: cwd ?? undefined,
+      }),
+    };
   };
 }
 

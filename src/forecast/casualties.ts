@@ -16,7 +16,9 @@ export interface Casualty {
 
 /** What is lost when the engine deletes these resources. `retainOnDelete` spares a resource, but not from its container. */
 export function casualtiesOf(deleted: Iterable<Deployed>, inventory: Inventory): Casualty[] {
-  const roots = [...deleted].flatMap((resource) => (resource.retainOnDelete ? [] : (inventory.thingOf(resource) ?? [])));
+  const roots = [...deleted].flatMap((resource) =>
+    resource.retainOnDelete ? [] : (inventory.thingOf(resource) ?? []),
+  );
   return spread(roots, inventory);
 }
 
@@ -27,17 +29,24 @@ export function casualtiesOf(deleted: Iterable<Deployed>, inventory: Inventory):
 export function outlives(resource: Deployed, goes: (other: Deployed) => boolean, stack: DeployedStack): boolean {
   const other = stack.get(resource.deletedWith);
   const kind = other && goes(other) ? kindOf(other) : undefined;
-  return kind !== undefined && isBuiltIn(kind) && kindOf(resource) !== undefined && valueAt(resource.outputs, "metadata", "ownerReferences") === undefined;
+  return (
+    kind !== undefined &&
+    isBuiltIn(kind) &&
+    kindOf(resource) !== undefined &&
+    valueAt(resource.outputs, "metadata", "ownerReferences") === undefined
+  );
 }
 
 export function spread(roots: readonly Thing[], inventory: Inventory): Casualty[] {
   const containers = new Map<Thing, Thing | undefined>(roots.map((thing) => [thing, undefined]));
-  const encloses = (outer: Thing, inner: Thing | undefined): boolean => inner !== undefined && (inner === outer || encloses(outer, containers.get(inner)));
+  const encloses = (outer: Thing, inner: Thing | undefined): boolean =>
+    inner !== undefined && (inner === outer || encloses(outer, containers.get(inner)));
   // A Map visits what is added during the walk, so this runs until nothing more is found.
   for (const thing of containers.keys()) {
     for (const content of inventory.contents(thing)) {
       const holder = containers.get(content);
-      const closer = holder === undefined || encloses(holder, thing) || (content.installed && content.resource === thing.resource);
+      const closer =
+        holder === undefined || encloses(holder, thing) || (content.installed && content.resource === thing.resource);
       // A chart can install the very Namespace that its Release lives in.
       if (closer && !encloses(content, thing)) containers.set(content, thing);
     }

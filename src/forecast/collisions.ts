@@ -30,11 +30,15 @@ export class Collisions {
   /** Nothing where the name is generated or unknown, or the object is only rendered to a file. */
   objectOf(proposed: Proposed): ObjectName | undefined {
     const kind = kindOf(proposed);
-    const name = kind && !isAutoNamed(proposed) && !isRendering(proposed.provider) ? knownText(declared(proposed, kind, "name")) : undefined;
+    const name =
+      kind && !isAutoNamed(proposed) && !isRendering(proposed.provider)
+        ? knownText(declared(proposed, kind, "name"))
+        : undefined;
     if (!kind || name === undefined) return undefined;
     if (this.world.inventory.isClusterScoped(kind.groupKind)) return { ...kind, namespace: undefined, name };
     const spelled = declared(proposed, kind, "namespace");
-    if (spelled === undefined) return { ...kind, namespace: proposed.provider && this.world.clusters.defaultNamespace(proposed.provider), name };
+    if (spelled === undefined)
+      return { ...kind, namespace: proposed.provider && this.world.clusters.defaultNamespace(proposed.provider), name };
     const namespace = knownText(spelled);
     return namespace === undefined ? undefined : { ...kind, namespace, name };
   }
@@ -46,15 +50,26 @@ export class Collisions {
     const declaration = { proposed, deployed, object };
     const rivals = this.#declarations.get(objectKey(object)) ?? [];
     const arriving = this.#arrives(declaration);
-    const twin = rivals.find((rival) => (arriving || this.#arrives(rival)) && this.#compare(rival.proposed.provider, proposed.provider) === "same");
+    const twin = rivals.find(
+      (rival) =>
+        (arriving || this.#arrives(rival)) && this.#compare(rival.proposed.provider, proposed.provider) === "same",
+    );
     append(this.#declarations, objectKey(object), declaration);
     if (twin) return arriving ? this.#declaredTwice(twin, declaration) : this.#declaredTwice(declaration, twin);
     if (!arriving) return undefined;
 
-    const holder = this.world.inventory.named(object).find((thing) => thing.resource !== deployed && this.#deletes(thing) && this.#meets(thing, proposed) === "same");
+    const holder = this.world.inventory
+      .named(object)
+      .find((thing) => thing.resource !== deployed && this.#deletes(thing) && this.#meets(thing, proposed) === "same");
     if (!holder) return undefined;
     const { resource, installed } = holder;
-    const how = resource.pendingDeletion ? "pending-deletion" : installed ? "installed" : this.#redeclared.has(resource) ? "handed-over" : "renamed";
+    const how = resource.pendingDeletion
+      ? "pending-deletion"
+      : installed
+        ? "installed"
+        : this.#redeclared.has(resource)
+          ? "handed-over"
+          : "renamed";
     // The holder may yet turn up in this run, and then this is a second declaration.
     return this.#takeover(how, holder, proposed, how === "renamed" ? [sharing(resource, proposed)] : []);
   }
@@ -64,18 +79,26 @@ export class Collisions {
     return removed.flatMap((resource) => {
       const thing = resource.retainOnDelete ? undefined : this.world.inventory.thingOf(resource);
       const rivals = (thing?.object && this.#declarations.get(objectKey(thing.object))) ?? [];
-      const heir = thing && rivals.find((rival) => {
-        const sameness = this.#meets(thing, rival.proposed);
-        return sameness === "same" || (sameness === "perhaps" && this.#arrives(rival));
-      });
-      return thing && heir ? [this.#takeover(this.#arrives(heir) ? "renamed" : "removed", thing, heir.proposed, [])] : [];
+      const heir =
+        thing &&
+        rivals.find((rival) => {
+          const sameness = this.#meets(thing, rival.proposed);
+          return sameness === "same" || (sameness === "perhaps" && this.#arrives(rival));
+        });
+      return thing && heir
+        ? [this.#takeover(this.#arrives(heir) ? "renamed" : "removed", thing, heir.proposed, [])]
+        : [];
     });
   }
 
   /** Whether the resource is new to this object. Two that already share one in the state are left in peace. */
   #arrives({ deployed, object }: Declaration): boolean {
     const before = deployed && this.world.inventory.thingOf(deployed)?.object;
-    return !deployed || (before !== undefined && (before.name !== object.name || (object.namespace !== undefined && before.namespace !== object.namespace)));
+    return (
+      !deployed ||
+      (before !== undefined &&
+        (before.name !== object.name || (object.namespace !== undefined && before.namespace !== object.namespace)))
+    );
   }
 
   #deletes({ resource, installed }: Thing): boolean {
@@ -84,7 +107,11 @@ export class Collisions {
 
   #meets(thing: Thing, proposed: Proposed): Sameness {
     const provider = this.world.stack.providerOf(thing.resource);
-    const continued = provider && proposed.provider && this.providers.continues(proposed.provider) === provider && !this.world.replaced.covers(provider, "may");
+    const continued =
+      provider &&
+      proposed.provider &&
+      this.providers.continues(proposed.provider) === provider &&
+      !this.world.replaced.covers(provider, "may");
     return continued ? "same" : this.#compare(provider, proposed.provider, false);
   }
 
@@ -95,30 +122,64 @@ export class Collisions {
   #declaredTwice(first: Declaration, second: Declaration): Collision {
     const holder = first.deployed && !this.#arrives(first) ? first.deployed : undefined;
     const urns = [first.proposed.urn, second.proposed.urn].sort();
-    const own: Transition = holder ? sharing(holder, second.proposed) : { policy: POLICY, verb: "share", subject: first.object.kind, facts: urns };
+    const own: Transition = holder
+      ? sharing(holder, second.proposed)
+      : { policy: POLICY, verb: "share", subject: first.object.kind, facts: urns };
     const partOf = holder ? [takingOver(holder, second.proposed)] : [];
-    return { how: "declared-twice", certainty: "will", object: first.object, holder: holder ?? first.proposed, newcomer: second.proposed, casualties: [], transition: own, partOf };
+    return {
+      how: "declared-twice",
+      certainty: "will",
+      object: first.object,
+      holder: holder ?? first.proposed,
+      newcomer: second.proposed,
+      casualties: [],
+      transition: own,
+      partOf,
+    };
   }
 
   #takeover(how: Collision["how"], thing: Thing, newcomer: Proposed, partOf: Transition[]): Collision {
     const casualties = spread([thing], this.world.inventory);
     // Only this object is accounted for: what lies in it may have been dropped from the program as well.
-    this.world.claim(casualties.filter((casualty) => casualty.thing === thing), "will");
+    this.world.claim(
+      casualties.filter((casualty) => casualty.thing === thing),
+      "will",
+    );
     const object = thing.object as ObjectName;
-    const collision = { how, certainty: "will", object, holder: thing.resource, newcomer, casualties, transition: takingOver(thing.resource, newcomer), partOf } as const;
+    const collision = {
+      how,
+      certainty: "will",
+      object,
+      holder: thing.resource,
+      newcomer,
+      casualties,
+      transition: takingOver(thing.resource, newcomer),
+      partOf,
+    } as const;
     const parents = this.#renamedParents(thing.resource, newcomer);
     if (!parents) return collision;
     const ofParents = takingOver(parents.holder, parents.newcomer);
     // After an update that failed midway both parents are deployed, and an alias between them is too late.
-    if (how !== "renamed" || this.#seen.get(parents.newcomer.urn)?.deployed) return { ...collision, partOf: [...partOf, ofParents] };
+    if (how !== "renamed" || this.#seen.get(parents.newcomer.urn)?.deployed)
+      return { ...collision, partOf: [...partOf, ofParents] };
     return { ...collision, ...parents, casualties: this.#below(parents.holder), transition: ofParents };
   }
 
   /** The outermost ancestors whose alias this resource would inherit. A child's name follows its parent's, if it begins with it. */
   #renamedParents(holder: Deployed, newcomer: Proposed): { holder: Deployed; newcomer: Proposed } | undefined {
     const [old, next] = [this.world.stack.get(holder.parent), this.#seen.get(newcomer.parent)?.proposed];
-    if (!old || !next || old.type === ROOT_TYPE || next.type === ROOT_TYPE || this.#redeclared.has(old) || holder.type !== newcomer.type) return undefined;
-    const inherited = newcomer.name.startsWith(next.name) ? old.name + newcomer.name.slice(next.name.length) : newcomer.name;
+    if (
+      !old ||
+      !next ||
+      old.type === ROOT_TYPE ||
+      next.type === ROOT_TYPE ||
+      this.#redeclared.has(old) ||
+      holder.type !== newcomer.type
+    )
+      return undefined;
+    const inherited = newcomer.name.startsWith(next.name)
+      ? old.name + newcomer.name.slice(next.name.length)
+      : newcomer.name;
     return inherited === holder.name ? (this.#renamedParents(old, next) ?? { holder: old, newcomer: next }) : undefined;
   }
 

@@ -48,16 +48,31 @@ export class DeployedStack {
   }
 
   readonly #byDependency = once(() =>
-    indexBy(this.live, (resource) => new Set([...resource.dependencies, ...Object.values(resource.propertyDependencies).flat(), ...resource.replacedWith])),
+    indexBy(
+      this.live,
+      (resource) =>
+        new Set([
+          ...resource.dependencies,
+          ...Object.values(resource.propertyDependencies).flat(),
+          ...resource.replacedWith,
+        ]),
+    ),
   );
   dependentsOf(resource: Deployed): readonly Deployed[] {
     return this.#byDependency().get(resource.urn) ?? [];
   }
 
-  readonly #byTrigger = once(() => indexBy(this.live, ({ replacementTrigger: trigger }) => new Set(trigger === null ? [] : JSON.stringify(trigger).match(UID))));
+  readonly #byTrigger = once(() =>
+    indexBy(
+      this.live,
+      ({ replacementTrigger: trigger }) => new Set(trigger === null ? [] : JSON.stringify(trigger).match(UID)),
+    ),
+  );
   /** The resources whose `replacementTrigger` holds this object's UID. */
   triggeredBy(resource: Deployed): readonly Deployed[] {
-    return this.#byTrigger().size ? (this.#byTrigger().get(knownText(valueAt(resource.outputs, "metadata", "uid")) ?? "") ?? []) : [];
+    return this.#byTrigger().size
+      ? (this.#byTrigger().get(knownText(valueAt(resource.outputs, "metadata", "uid")) ?? "") ?? [])
+      : [];
   }
 
   readonly #providerPackages = once(() => new Set(this.providers.map((provider) => packageOf(provider.type))));
@@ -71,14 +86,20 @@ export class DeployedStack {
     const own = packageOf(resource.type);
     const type = parseUrn(resource.urn)?.parentTypes.find((ancestor) => {
       const name = packageOf(ancestor);
-      return name !== own && (COMPONENT_PACKAGES.has(name) || (this.#providerPackages().has(name) && this.#componentTypes().has(ancestor) && name !== "kubernetes"));
+      return (
+        name !== own &&
+        (COMPONENT_PACKAGES.has(name) ||
+          (this.#providerPackages().has(name) && this.#componentTypes().has(ancestor) && name !== "kubernetes"))
+      );
     });
     if (type === undefined) return undefined;
     const owner = this.#nearest(type)(resource.parent);
     return owner === undefined ? type : `${type} "${nameOf(owner)}"`;
   }
 
-  readonly #componentTypes = once(() => new Set(this.live.filter((resource) => !resource.custom).map((resource) => resource.type)));
+  readonly #componentTypes = once(
+    () => new Set(this.live.filter((resource) => !resource.custom).map((resource) => resource.type)),
+  );
 
   readonly #nearest = memoised((type: string) =>
     memoised((start: string | undefined): string | undefined => {

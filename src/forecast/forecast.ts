@@ -44,7 +44,13 @@ export class Forecast {
     const deployed = this.world.stack.match(proposed);
     const change = this.#change(proposed, deployed);
     const object = this.#collisions.objectOf(proposed);
-    const step = { proposed, deployed, object, ...change, collision: this.#collisions.observe({ proposed, deployed, object }) };
+    const step = {
+      proposed,
+      deployed,
+      object,
+      ...change,
+      collision: this.#collisions.observe({ proposed, deployed, object }),
+    };
     this.#steps.set(proposed.urn, step);
     if (deployed) this.#stepOf.set(deployed, step);
     return step;
@@ -52,7 +58,11 @@ export class Forecast {
 
   #change(proposed: Proposed, deployed: Deployed | undefined): Partial<Step> {
     const isProvider = isProviderType(proposed.type);
-    const { decided, ...byProvider } = isProvider ? this.#providers.ofProvider(proposed, deployed) : deployed ? this.#providers.ofResource(proposed, deployed) : {};
+    const { decided, ...byProvider } = isProvider
+      ? this.#providers.ofProvider(proposed, deployed)
+      : deployed
+        ? this.#providers.ofResource(proposed, deployed)
+        : {};
     if (!deployed?.custom || deployed.external || deployed.pendingReplacement || decided) return byProvider;
 
     const asChecked = ownReasons(deployed, proposed, this.world);
@@ -63,20 +73,28 @@ export class Forecast {
     const { loss: followed, transition } = moved ? this.#providers.ofNamespaceMove(proposed, deployed, moved) : {};
     const own = replacement(deployed, proposed, reasons, this.world, transition ? [transition] : []);
     // A change that is certain outranks the provider's that is not.
-    return { ...byProvider, loss: own ? (followed ?? own) : byProvider.loss, presumedUnchanged: all.length > reasons.length && !reasons.length };
+    return {
+      ...byProvider,
+      loss: own ? (followed ?? own) : byProvider.loss,
+      presumedUnchanged: all.length > reasons.length && !reasons.length,
+    };
   }
 
   /** The inputs that a resource took from others, when it was deployed. */
   #sources(deployed: Deployed, { path }: Pick<Reason, "path">): Step[] {
     const [key = ""] = path.split(/[.[]/, 1);
-    const urns = [...(deployed.propertyDependencies[key] ?? []), ...(key === "data" ? (deployed.propertyDependencies.stringData ?? []) : [])];
+    const urns = [
+      ...(deployed.propertyDependencies[key] ?? []),
+      ...(key === "data" ? (deployed.propertyDependencies.stringData ?? []) : []),
+    ];
     return urns.flatMap((urn) => this.#stepOf.get(this.world.stack.get(urn) as Deployed) ?? []);
   }
 
   /** An unconfigured provider gives its resources no outputs, so that all taken from them is unknown though nothing changes. */
   #hiddenByProvider(reason: Reason, deployed: Deployed): boolean {
     const sources = this.#sources(deployed, reason);
-    const isReplaced = (step: Step): boolean => step.deployed !== undefined && this.world.replaced.covers(step.deployed, "may");
+    const isReplaced = (step: Step): boolean =>
+      step.deployed !== undefined && this.world.replaced.covers(step.deployed, "may");
     return sources.some(({ proposed }) => this.#isUnconfigured(proposed.provider)) && !sources.some(isReplaced);
   }
 
@@ -85,15 +103,24 @@ export class Forecast {
     const { clusters, stack, setting } = this.world;
     if (!setting.preview || reason.path !== "metadata.namespace") return false;
     // A saved preview masks a secret kubeconfig, and with it the default.
-    const isDefaultOf = (provider: Provider | undefined): boolean => provider !== undefined && (clusters.defaultNamespace(provider) ?? "default") === reason.to;
-    return isDefaultOf(proposed.provider) && isDefaultOf(stack.providerOf(deployed)) && this.#sources(deployed, reason).some(this.#isChanging);
+    const isDefaultOf = (provider: Provider | undefined): boolean =>
+      provider !== undefined && (clusters.defaultNamespace(provider) ?? "default") === reason.to;
+    return (
+      isDefaultOf(proposed.provider) &&
+      isDefaultOf(stack.providerOf(deployed)) &&
+      this.#sources(deployed, reason).some(this.#isChanging)
+    );
   }
 
   readonly #isUnconfigured = memoised((provider: Provider | undefined) => holds(provider?.inputs, UNKNOWN));
 
   /** Whether the resource's outputs can be unknown in a preview. */
-  readonly #isChanging = memoised(({ proposed, deployed }: Step): boolean =>
-    !deployed || this.world.replaced.covers(deployed, "may") || this.#isUnconfigured(proposed.provider) || !same(deployed.inputs, proposed.inputs),
+  readonly #isChanging = memoised(
+    ({ proposed, deployed }: Step): boolean =>
+      !deployed ||
+      this.world.replaced.covers(deployed, "may") ||
+      this.#isUnconfigured(proposed.provider) ||
+      !same(deployed.inputs, proposed.inputs),
   );
 
   /** `settled` holds, by URN, every resource that is left. */
@@ -101,19 +128,32 @@ export class Forecast {
     const { world } = this;
     const steps = [...this.#steps.values()];
     const replacements = this.#unforeseen(steps, settled);
-    const missing = world.stack.live.filter((resource) => resource.type !== ROOT_TYPE && !this.#stepOf.has(resource) && !settled.has(resource.urn));
+    const missing = world.stack.live.filter(
+      (resource) => resource.type !== ROOT_TYPE && !this.#stepOf.has(resource) && !settled.has(resource.urn),
+    );
     const parents = once(() => new Set(steps.map(({ proposed }) => proposed.parent)));
-    const sorted = sortMissing(missing, {
-      stepOf: (resource) => this.#stepOf.get(resource),
-      hasChildren: ({ proposed }) => parents().has(proposed.urn),
-      mayHaveUnknownInputs: ({ proposed }, child) => {
-        const provider = this.#stepOf.get(world.stack.providerOf(child) as Deployed)?.proposed;
-        const sources = (settled.get(proposed.urn)?.dependencies ?? []).flatMap((urn) => this.#steps.get(urn) ?? []);
-        return this.#isUnconfigured(provider) || sources.some(this.#isChanging);
+    const sorted = sortMissing(
+      missing,
+      {
+        stepOf: (resource) => this.#stepOf.get(resource),
+        hasChildren: ({ proposed }) => parents().has(proposed.urn),
+        mayHaveUnknownInputs: ({ proposed }, child) => {
+          const provider = this.#stepOf.get(world.stack.providerOf(child) as Deployed)?.proposed;
+          const sources = (settled.get(proposed.urn)?.dependencies ?? []).flatMap((urn) => this.#steps.get(urn) ?? []);
+          return this.#isUnconfigured(provider) || sources.some(this.#isChanging);
+        },
       },
-    }, world);
+      world,
+    );
     const collisions = this.#collisions.ofRemoved(sorted.removed);
-    return { steps, replacements, collisions, ...removals(sorted, world), unrendered: sorted.unrendered, dropped: this.#dropped(steps, settled) };
+    return {
+      steps,
+      replacements,
+      collisions,
+      ...removals(sorted, world),
+      unrendered: sorted.unrendered,
+      dropped: this.#dropped(steps, settled),
+    };
   }
 
   /**
@@ -128,13 +168,26 @@ export class Forecast {
       if (!deployed?.custom) return [];
       const outputs = settled.get(proposed.urn)?.outputs;
       if (isRecord(outputs?.status)) return [];
-      if (isUnchecked(proposed) || Object.values(deployed.propertyDependencies).flat().some((urn) => clouded.has(urn))) {
+      if (
+        isUnchecked(proposed) ||
+        Object.values(deployed.propertyDependencies)
+          .flat()
+          .some((urn) => clouded.has(urn))
+      ) {
         clouded.add(deployed.urn);
         // A policy is never shown the new trigger, so the update cannot settle this either.
-        return deployed.replacementTrigger === null ? [] : (replacement(deployed, proposed, [PERHAPS_TRIGGERED], this.world) ?? []);
+        return deployed.replacementTrigger === null
+          ? []
+          : (replacement(deployed, proposed, [PERHAPS_TRIGGERED], this.world) ?? []);
       }
       if (!outputs || !inventory.thingOf(deployed)?.object || replaced.covers(deployed, "may")) return [];
-      if (!previewedAsCreate(deployed, proposed, outputs, { env: setting.host.env, refreshes: setting.refreshes ?? false })) return [];
+      if (
+        !previewedAsCreate(deployed, proposed, outputs, {
+          env: setting.host.env,
+          refreshes: setting.refreshes ?? false,
+        })
+      )
+        return [];
       return replacement(deployed, proposed, [FORCED], this.world) ?? [];
     });
   }
@@ -144,7 +197,9 @@ export class Forecast {
     return (setting.preview ? [] : steps).flatMap(({ proposed, deployed, object }) => {
       const names = settled.get(proposed.urn)?.outputs?.resourceNames;
       if (!deployed || !isRecord(names) || replaced.covers(deployed, "may")) return [];
-      const kept = new Set(installedObjects(names, object?.namespace ?? inventory.thingOf(deployed)?.object?.namespace).map(objectKey));
+      const kept = new Set(
+        installedObjects(names, object?.namespace ?? inventory.thingOf(deployed)?.object?.namespace).map(objectKey),
+      );
       return this.atStakeIn(deployed).filter((thing) => thing.object && !kept.has(objectKey(thing.object)));
     });
   }

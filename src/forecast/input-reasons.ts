@@ -2,7 +2,15 @@ import type { Clusters } from "../kubernetes/clusters";
 import { RELEASE } from "../kubernetes/kinds";
 import { managedCluster, SPELLINGS, type ManagedCluster } from "../kubernetes/managed-clusters";
 import { canonicalQuantity, foldStringData, isEmpty, pruneToShape, QUANTITY_PARENTS } from "../kubernetes/normalise";
-import { declared, deployedObject, identityPath, isAutoNamed, kindOf, type ObjectKind, type ObjectName } from "../kubernetes/objects";
+import {
+  declared,
+  deployedObject,
+  identityPath,
+  isAutoNamed,
+  kindOf,
+  type ObjectKind,
+  type ObjectName,
+} from "../kubernetes/objects";
 import { OPAQUE_KINDS, RELEASE_REPLACED_SINCE, replacingPaths } from "../kubernetes/replace-rules";
 import { differences, isCertain, same, type Difference } from "../model/difference";
 import { contains, overlaps, parsePaths, type Path } from "../model/paths";
@@ -20,7 +28,12 @@ const GENERATED_SUFFIX = /-[0-9a-f]{8}(?![0-9a-z])/g;
 /** The fields whose change makes the resource's provider, or its own `replaceOnChanges`, replace it. */
 export function inputReasons(old: Deployed, next: Proposed, clusters: Clusters): Reason[] {
   const [object, kind, cluster] = [deployedObject(old), kindOf(next), managedCluster(next.type)];
-  const reasons = object && kind ? objectReasons(old, next, object, kind, clusters) : cluster ? clusterReasons(old, next, cluster) : [];
+  const reasons =
+    object && kind
+      ? objectReasons(old, next, object, kind, clusters)
+      : cluster
+        ? clusterReasons(old, next, cluster)
+        : [];
   if (reasons.some((reason) => reason.certain) || !old.replaceOnChanges.length) return reasons;
   const changes = differences(old.inputs, next.inputs).filter((difference) => !isNoise(difference, old, next));
   const optional = matching(changes, parsePaths(old.replaceOnChanges), next.ignoreChanges);
@@ -32,7 +45,13 @@ export function isUnchecked(next: Proposed): boolean {
   return holds(next.inputs, UNKNOWN) || holds(next.provider?.inputs, UNKNOWN);
 }
 
-function objectReasons(old: Deployed, next: Proposed, object: ObjectName, kind: ObjectKind, clusters: Clusters): Reason[] {
+function objectReasons(
+  old: Deployed,
+  next: Proposed,
+  object: ObjectName,
+  kind: ObjectKind,
+  clusters: Clusters,
+): Reason[] {
   const version = next.provider && versionOf(next.provider);
   if (kind.groupKind === RELEASE && !isAtLeast(version, RELEASE_REPLACED_SINCE)) return [];
   const identity = identityChanges(old, next, object, kind, clusters);
@@ -40,7 +59,11 @@ function objectReasons(old: Deployed, next: Proposed, object: ObjectName, kind: 
   const fields = rules.length ? fieldChanges(old, next, kind, rules, isAtLeast(version, COMPARES_LIVE_SINCE)) : [];
   const showable = (path: Path): boolean => !old.isSecretAt(path);
   return [
-    ...matching(identity, identity.map(({ path }) => path), next.ignoreChanges).map(([rule, difference]) => reason("input", rule, difference, showable(rule))),
+    ...matching(
+      identity,
+      identity.map(({ path }) => path),
+      next.ignoreChanges,
+    ).map(([rule, difference]) => reason("input", rule, difference, showable(rule))),
     ...matching(fields, rules, next.ignoreChanges).map(([rule, difference]) => {
       const drifted = kind.groupKind !== "/Secret" && same(valueAt(old.inputs, ...difference.path), difference.after);
       return reason(drifted ? "drift" : "input", rule, difference, !OPAQUE_KINDS.has(kind.groupKind) && showable(rule));
@@ -48,21 +71,50 @@ function objectReasons(old: Deployed, next: Proposed, object: ObjectName, kind: 
   ];
 }
 
-function identityChanges(old: Deployed, next: Proposed, object: ObjectName, kind: ObjectKind, clusters: Clusters): Difference[] {
+function identityChanges(
+  old: Deployed,
+  next: Proposed,
+  object: ObjectName,
+  kind: ObjectKind,
+  clusters: Clusters,
+): Difference[] {
   const spelled = declared(next, kind, "name");
-  const generated = isAutoNamed(old) || kind.groupKind === RELEASE || valueAt(next.inputs, "metadata", "generateName") !== undefined;
-  const keepsName = spelled === undefined ? generated || declared(old, kind, "name") === undefined : isAutoNamed(next) && isAutoNamed(old);
-  const changes: Difference[] = [{ path: identityPath(kind, "name"), before: object.name, after: keepsName ? object.name : isAutoNamed(next) ? undefined : spelled }];
+  const generated =
+    isAutoNamed(old) || kind.groupKind === RELEASE || valueAt(next.inputs, "metadata", "generateName") !== undefined;
+  const keepsName =
+    spelled === undefined
+      ? generated || declared(old, kind, "name") === undefined
+      : isAutoNamed(next) && isAutoNamed(old);
+  const changes: Difference[] = [
+    {
+      path: identityPath(kind, "name"),
+      before: object.name,
+      after: keepsName ? object.name : isAutoNamed(next) ? undefined : spelled,
+    },
+  ];
   if (object.namespace !== undefined) {
     const unknownDefault = next.provider?.inputs.namespace === UNKNOWN ? UNKNOWN : undefined;
-    const after = declared(next, kind, "namespace") ?? unknownDefault ?? (next.provider && clusters.defaultNamespace(next.provider)) ?? object.namespace;
+    const after =
+      declared(next, kind, "namespace") ??
+      unknownDefault ??
+      (next.provider && clusters.defaultNamespace(next.provider)) ??
+      object.namespace;
     changes.push({ path: identityPath(kind, "namespace"), before: object.namespace, after });
   }
-  return changes.filter(({ before, after, path }) => before !== after && !(after === MASKED && valueAt(old.inputs, ...path) === MASKED));
+  return changes.filter(
+    ({ before, after, path }) => before !== after && !(after === MASKED && valueAt(old.inputs, ...path) === MASKED),
+  );
 }
 
-function fieldChanges(old: Deployed, next: Proposed, kind: ObjectKind, rules: readonly Path[], comparesLive: boolean): Difference[] {
-  const normalise = (inputs: Properties): Properties => (comparesLive && kind.groupKind === "/Secret" ? foldStringData(inputs) : inputs);
+function fieldChanges(
+  old: Deployed,
+  next: Proposed,
+  kind: ObjectKind,
+  rules: readonly Path[],
+  comparesLive: boolean,
+): Difference[] {
+  const normalise = (inputs: Properties): Properties =>
+    comparesLive && kind.groupKind === "/Secret" ? foldStringData(inputs) : inputs;
   const [shape, after] = [normalise(old.inputs), normalise(next.inputs)];
   const live = comparesLive && old.outputs.metadata !== undefined ? old.outputs : shape;
   return [...new Set(rules.map(([key = ""]) => key))].flatMap((key) =>
@@ -75,40 +127,62 @@ function fieldChanges(old: Deployed, next: Proposed, kind: ObjectKind, rules: re
 /** A difference that the provider's Check takes out, once it gets to run. */
 function isNoise({ path, before, after }: Difference, old: Deployed, next: Proposed): boolean {
   if (QUANTITY_PARENTS.has(path.at(-2))) return canonicalQuantity(before) === canonicalQuantity(after);
-  if (after === undefined && path[0] === "metadata" && path[1] !== "labels" && holds(next.provider?.inputs, UNKNOWN)) return true;
+  if (after === undefined && path[0] === "metadata" && path[1] !== "labels" && holds(next.provider?.inputs, UNKNOWN))
+    return true;
   return isEmpty(before) && isEmpty(after) && (isUnchecked(next) || same(valueAt(old.inputs, ...path), after));
 }
 
 function clusterReasons(old: Deployed, next: Proposed, { replacing, computed }: ManagedCluster): Reason[] {
   const respelled = ({ path, before, after }: Difference): boolean => {
     const spell = SPELLINGS.get(path.at(-1)) ?? String;
-    return same(before, after) || (typeof before === "string" && typeof after === "string" && spell(before) === spell(after));
+    return (
+      same(before, after) || (typeof before === "string" && typeof after === "string" && spell(before) === spell(after))
+    );
   };
   const changes = differences(old.inputs, next.inputs).filter(
-    (difference) => !difference.path.includes("__defaults") && !respelled(difference) && !(isEmpty(difference.before) && isEmpty(difference.after)),
+    (difference) =>
+      !difference.path.includes("__defaults") &&
+      !respelled(difference) &&
+      !(isEmpty(difference.before) && isEmpty(difference.after)),
   );
   const differsFromLive = ([rule, { path, after }]: [Path, Difference]): boolean => {
     const fullPath = [...path, ...rule.slice(path.length)];
     const wanted = valueAt(after, ...rule.slice(path.length));
-    return wanted !== undefined && !respelled({ path: fullPath, before: valueAt(old.outputs, ...fullPath), after: wanted });
+    return (
+      wanted !== undefined && !respelled({ path: fullPath, before: valueAt(old.outputs, ...fullPath), after: wanted })
+    );
   };
-  const matches = [...matching(changes, replacing, next.ignoreChanges), ...matching(changes, computed, next.ignoreChanges).filter(differsFromLive)];
+  const matches = [
+    ...matching(changes, replacing, next.ignoreChanges),
+    ...matching(changes, computed, next.ignoreChanges).filter(differsFromLive),
+  ];
   return matches.map(([rule, difference]) => reason("input", rule, difference, !old.isSecretAt(rule)));
 }
 
 /** Pairs each difference with the rule that it falls under. Adding a parent of the rule's field counts; removing one does not. */
-function matching(changes: readonly Difference[], rules: readonly Path[], ignoreChanges: readonly string[]): [Path, Difference][] {
+function matching(
+  changes: readonly Difference[],
+  rules: readonly Path[],
+  ignoreChanges: readonly string[],
+): [Path, Difference][] {
   if (!changes.length) return [];
   const ignored = parsePaths(ignoreChanges);
   const reaches = (value: Value | undefined, [key, ...rest]: Path): boolean => {
-    if (key === undefined || typeof value !== "object" || value === null) return key === undefined && value !== undefined;
+    if (key === undefined || typeof value !== "object" || value === null)
+      return key === undefined && value !== undefined;
     return key === "*" ? Object.values(value).some((item) => reaches(item, rest)) : reaches(valueAt(value, key), rest);
   };
   return changes.flatMap((difference) => {
     const { path, before, after } = difference;
     const hits = (rule: Path): boolean =>
-      contains(rule, path) || (overlaps(rule, path) && reaches(isCertain(difference) ? after : after === UNKNOWN || after === MASKED ? before : after, rule.slice(path.length)));
-    const heeded = (rule: Path): boolean => !ignored.some((pattern) => contains(pattern, [...path, ...rule.slice(path.length)]));
+      contains(rule, path) ||
+      (overlaps(rule, path) &&
+        reaches(
+          isCertain(difference) ? after : after === UNKNOWN || after === MASKED ? before : after,
+          rule.slice(path.length),
+        ));
+    const heeded = (rule: Path): boolean =>
+      !ignored.some((pattern) => contains(pattern, [...path, ...rule.slice(path.length)]));
     return rules.filter((rule) => hits(rule) && heeded(rule)).map((rule): [Path, Difference] => [rule, difference]);
   });
 }
@@ -116,12 +190,16 @@ function matching(changes: readonly Difference[], rules: readonly Path[], ignore
 function reason(source: Reason["source"], rule: Path, difference: Difference, showable: boolean): Reason {
   const { path, before, after } = difference;
   const certain = isCertain(difference);
-  const name = rule.map((segment) => (typeof segment === "number" || segment === "*" ? `[${segment}]` : `.${segment}`)).join("").replace(/^\./, "");
+  const name = rule
+    .map((segment) => (typeof segment === "number" || segment === "*" ? `[${segment}]` : `.${segment}`))
+    .join("")
+    .replace(/^\./, "");
   if (!showable || !certain) return { source, path: name, certain, target: name };
   const value = QUANTITY_PARENTS.has(path.at(-2)) ? canonicalQuantity(after) : after;
   // A policy is not told which new values are secret. A name or namespace cannot be one: it stands in the resource's ID.
   const isPublic = /^(metadata\.)?name(space)?$/.test(name);
-  const shown = path.length === rule.length ? { from: knownText(before), to: isPublic ? knownText(after) : undefined } : {};
+  const shown =
+    path.length === rule.length ? { from: knownText(before), to: isPublic ? knownText(after) : undefined } : {};
   return { source, path: name, certain, ...shown, target: targetOf(path, value) };
 }
 

@@ -1,7 +1,13 @@
 import { isRendering, type Clusters } from "../kubernetes/clusters";
 import { CLUSTER_SCOPED, CRD, GUARDED_KINDS, NAMESPACE, RELEASE, type Worth } from "../kubernetes/kinds";
 import { managedCluster } from "../kubernetes/managed-clusters";
-import { deployedObject, installedObjects, KUBERNETES_PROVIDER, objectKey, type ObjectName } from "../kubernetes/objects";
+import {
+  deployedObject,
+  installedObjects,
+  KUBERNETES_PROVIDER,
+  objectKey,
+  type ObjectName,
+} from "../kubernetes/objects";
 import { indexBy, memoised, once } from "../model/collections";
 import { matchesAny } from "../model/glob";
 import type { Deployed } from "../model/resources";
@@ -41,7 +47,9 @@ export class Inventory {
       const rendered = object.groupKind !== RELEASE && isRendering(this.stack.providerOf(resource));
       return rendered ? undefined : { kind: object.kind, name: object.name, object, resource, installed: false };
     }
-    const kind = managedCluster(resource.type)?.kind ?? (matchesAny(this.guard.guardTypes, resource.type) ? resource.type : undefined);
+    const kind =
+      managedCluster(resource.type)?.kind ??
+      (matchesAny(this.guard.guardTypes, resource.type) ? resource.type : undefined);
     return kind === undefined ? undefined : { kind, name: resource.name, object, resource, installed: false };
   });
 
@@ -49,7 +57,13 @@ export class Inventory {
     const holder = this.thingOf(release)?.object;
     if (holder?.groupKind !== RELEASE) return [];
     const objects = installedObjects(release.outputs.resourceNames, holder.namespace);
-    return objects.map((object) => ({ kind: object.kind, name: object.name, object, resource: release, installed: true }));
+    return objects.map((object) => ({
+      kind: object.kind,
+      name: object.name,
+      object,
+      resource: release,
+      installed: true,
+    }));
   });
 
   /** Nothing, if it is not guarded. */
@@ -61,7 +75,10 @@ export class Inventory {
     const special =
       (object.groupKind === "/Service" && !installed && valueAt(resource.inputs, "spec", "type") === "LoadBalancer") ||
       (object.groupKind === "/ConfigMap" && object.namespace === "kube-system" && object.name === "aws-auth");
-    return GUARDED_KINDS.get(object.groupKind) ?? (special || names.some((name) => matchesAny(this.guard.guardTypes, name)) ? "other" : undefined);
+    return (
+      GUARDED_KINDS.get(object.groupKind) ??
+      (special || names.some((name) => matchesAny(this.guard.guardTypes, name)) ? "other" : undefined)
+    );
   }
 
   isGuarded(resource: Deployed): boolean {
@@ -80,10 +97,17 @@ export class Inventory {
     const { object, resource } = thing;
     if (!object) return managedCluster(resource.type) ? this.#onCluster(resource) : [];
     if (object.groupKind === RELEASE) return this.installedBy(resource);
-    const inside = object.groupKind === NAMESPACE ? this.#byNamespace().get(object.name) : object.groupKind === CRD ? this.#instancesOf(thing) : [];
+    const inside =
+      object.groupKind === NAMESPACE
+        ? this.#byNamespace().get(object.name)
+        : object.groupKind === CRD
+          ? this.#instancesOf(thing)
+          : [];
     const provider = this.stack.providerOf(resource);
     return (inside ?? []).filter(
-      (other) => (resource.pendingDeletion || !other.resource.pendingDeletion) && this.clusters.compare(provider, this.stack.providerOf(other.resource)) !== "different",
+      (other) =>
+        (resource.pendingDeletion || !other.resource.pendingDeletion) &&
+        this.clusters.compare(provider, this.stack.providerOf(other.resource)) !== "different",
     );
   }
 
@@ -93,10 +117,15 @@ export class Inventory {
   }
 
   isClusterScoped(groupKind: string): boolean {
-    return CLUSTER_SCOPED.has(groupKind) || (this.#byKind().get(groupKind)?.[0]?.object?.namespace ?? this.#byKind().has(groupKind)) === true;
+    return (
+      CLUSTER_SCOPED.has(groupKind) ||
+      (this.#byKind().get(groupKind)?.[0]?.object?.namespace ?? this.#byKind().has(groupKind)) === true
+    );
   }
 
-  readonly #things = once(() => this.stack.all.flatMap((resource) => [this.thingOf(resource) ?? [], this.installedBy(resource)].flat()));
+  readonly #things = once(() =>
+    this.stack.all.flatMap((resource) => [this.thingOf(resource) ?? [], this.installedBy(resource)].flat()),
+  );
   readonly #byName = once(() => indexBy(this.#things(), ({ object }) => (object ? [objectKey(object)] : [])));
   readonly #byNamespace = once(() => indexBy(this.#things(), ({ object }) => [object?.namespace]));
   readonly #byKind = once(() => indexBy(this.#things(), ({ object }) => [object?.groupKind]));
@@ -108,12 +137,21 @@ export class Inventory {
     if (kind) return this.#byKind().get(`${group.join(".")}/${kind}`) ?? [];
     // A Release lists only a CRD's name, so the kind is told from the plural.
     const pluralOf = (other: Thing): string => other.kind.toLowerCase().replace(/[ys]$/, "");
-    return group.length ? (this.#byGroup().get(group.join(".")) ?? []).filter((other) => plural.replace(/(ies|ses|es|s)$/, "") === pluralOf(other).replace(/e$/, "")) : [];
+    return group.length
+      ? (this.#byGroup().get(group.join(".")) ?? []).filter(
+          (other) => plural.replace(/(ies|ses|es|s)$/, "") === pluralOf(other).replace(/e$/, ""),
+        )
+      : [];
   }
 
   /** A provider is on a cluster if its configuration derives from the cluster, or holds its address. */
   #onCluster(cluster: Deployed): Thing[] {
-    const endpoints = (managedCluster(cluster.type)?.endpoints ?? []).flatMap((key) => knownText(cluster.outputs[key])?.toLowerCase().replace(/^https:\/\//, "") ?? []);
+    const endpoints = (managedCluster(cluster.type)?.endpoints ?? []).flatMap(
+      (key) =>
+        knownText(cluster.outputs[key])
+          ?.toLowerCase()
+          .replace(/^https:\/\//, "") ?? [],
+    );
     // A pending cluster shares its URN with its successor, which later providers depend on.
     const successorMade = cluster.pendingDeletion ? this.stack.get(cluster.urn)?.created : undefined;
     const derived = new Set(this.stack.dependentsOf(cluster));
@@ -125,7 +163,9 @@ export class Inventory {
       return isDerived && !(successorMade && provider.created && provider.created > successorMade);
     });
     const resources = providers.flatMap((provider) => this.stack.under(provider));
-    const leftovers = cluster.pendingDeletion ? this.stack.pending.filter((entry) => providers.some((provider) => provider === this.stack.providerOf(entry))) : [];
+    const leftovers = cluster.pendingDeletion
+      ? this.stack.pending.filter((entry) => providers.some((provider) => provider === this.stack.providerOf(entry)))
+      : [];
     return [...resources, ...leftovers].flatMap((resource) => this.thingOf(resource) ?? []);
   }
 }

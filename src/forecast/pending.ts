@@ -28,7 +28,9 @@ export function pendingDeletions(world: World): Loss[] {
       cause,
       casualties,
       transition: transition("no-pending-deletion", "finish-deleting", cause),
-      partOf: [cause, ...cause.replacedWith.flatMap((urn) => pendingByUrn.get(urn) ?? [])].flatMap((entry) => origins(entry, world)),
+      partOf: [cause, ...cause.replacedWith.flatMap((urn) => pendingByUrn.get(urn) ?? [])].flatMap((entry) =>
+        origins(entry, world),
+      ),
     }));
 }
 
@@ -38,12 +40,21 @@ function origins(entry: Deployed, world: World): Transition[] {
   const successor = stack.get(entry.urn);
   if (!successor) return [];
   const next = redeclared(successor, stack.providerOf(successor));
-  const [from, to] = stack.providers.includes(entry) ? [entry, successor] : [stack.providerOf(entry), stack.providerOf(successor)];
+  const [from, to] = stack.providers.includes(entry)
+    ? [entry, successor]
+    : [stack.providerOf(entry), stack.providerOf(successor)];
   const byProvider = from && to && from !== to ? configReasons(from, to, clusters) : [];
   if (from && to && byProvider.length) return [replacingProvider(from, to, byProvider)];
 
   const reasons = inputReasons(entry, next, clusters);
-  const [namespace, newNamespace] = [entry, successor].map((resource) => inventory.thingOf(resource)?.object?.namespace);
-  const followedDefault = from && namespace && namespace !== newNamespace ? [movingDefaultNamespace(from, namespace, newNamespace)] : [];
-  return [replacing(entry, reasons.length && !entry.tainted ? reasons : [FORCED]), ...namespaceRenames(entry, next, world), ...followedDefault];
+  const [namespace, newNamespace] = [entry, successor].map(
+    (resource) => inventory.thingOf(resource)?.object?.namespace,
+  );
+  const followedDefault =
+    from && namespace && namespace !== newNamespace ? [movingDefaultNamespace(from, namespace, newNamespace)] : [];
+  return [
+    replacing(entry, reasons.length && !entry.tainted ? reasons : [FORCED]),
+    ...namespaceRenames(entry, next, world),
+    ...followedDefault,
+  ];
 }

@@ -30,11 +30,15 @@ export class ProviderChanges {
     const under = this.world.stack.under(old);
     // The engine does not ask an aliased provider about its resources.
     const reasons = old.urn === next.urn ? this.#reasons(old, next, under) : [];
-    if (!reasons.length) return { versionMove, repointed: same(old.inputs, next.inputs) ? undefined : { from: old, to: next } };
+    if (!reasons.length)
+      return { versionMove, repointed: same(old.inputs, next.inputs) ? undefined : { from: old, to: next } };
     const replaced = under.filter((resource) => this.#planAllows(resource));
     const casualties = casualtiesOf(replaced, this.world.inventory);
     this.world.replaced.record([old, ...replaced], certaintyOf(reasons));
-    return { versionMove, loss: this.world.claim(casualties, certaintyOf(reasons)) ? this.#loss(old, next, reasons, casualties) : undefined };
+    return {
+      versionMove,
+      loss: this.world.claim(casualties, certaintyOf(reasons)) ? this.#loss(old, next, reasons, casualties) : undefined,
+    };
   }
 
   ofResource(next: Proposed, old: Deployed): Effect {
@@ -45,8 +49,11 @@ export class ProviderChanges {
     if (!reasons.length) return { versionMove, repointed: { from, to } };
     const certainty = certaintyOf(reasons);
     this.world.replaced.record([old], certainty);
-    const news = !this.world.isLost(old, certainty) && this.world.claim(casualtiesOf([old], this.world.inventory), certainty);
-    const loss = news ? { ...this.#loss(from, to, reasons, this.#allUnder(from)), first: from.urn === to.urn ? undefined : old } : undefined;
+    const news =
+      !this.world.isLost(old, certainty) && this.world.claim(casualtiesOf([old], this.world.inventory), certainty);
+    const loss = news
+      ? { ...this.#loss(from, to, reasons, this.#allUnder(from)), first: from.urn === to.urn ? undefined : old }
+      : undefined;
     return { versionMove, loss, decided: certainty === "will" };
   }
 
@@ -58,7 +65,11 @@ export class ProviderChanges {
    * A resource that follows its provider's default namespace. Once the provider's step is saved, the old default is gone
    * from the state and the move looks like the resource's own: `transition` lets a waiver hold for it still.
    */
-  ofNamespaceMove(next: Proposed, old: Deployed, reason: Reason): { loss?: ProviderReplacement; transition?: Transition } {
+  ofNamespaceMove(
+    next: Proposed,
+    old: Deployed,
+    reason: Reason,
+  ): { loss?: ProviderReplacement; transition?: Transition } {
     const { stack, clusters, inventory } = this.world;
     const [from, to, namespace] = [stack.providerOf(old), next.provider, inventory.thingOf(old)?.object?.namespace];
     if (!from || !to || namespace === undefined) return {};
@@ -67,19 +78,32 @@ export class ProviderChanges {
     if (declared !== undefined && declared !== newDefault) return {};
     const transition = movingDefaultNamespace(from, namespace, newDefault);
     if (clusters.defaultNamespace(from) !== namespace) return { transition };
-    const reasons = [{ key: "namespace", certain: reason.certain, text: `its default namespace ${reason.certain ? "changed" : "is not known until the update"}` }];
+    const reasons = [
+      {
+        key: "namespace",
+        certain: reason.certain,
+        text: `its default namespace ${reason.certain ? "changed" : "is not known until the update"}`,
+      },
+    ];
     return { loss: { ...this.#loss(from, to, reasons, this.#inDefaultNamespace(from)), transition, first: old } };
   }
 
-  readonly #allUnder = memoised((provider: Deployed) => casualtiesOf(this.world.stack.under(provider), this.world.inventory));
+  readonly #allUnder = memoised((provider: Deployed) =>
+    casualtiesOf(this.world.stack.under(provider), this.world.inventory),
+  );
 
   readonly #inDefaultNamespace = memoised((provider: Deployed) => {
     const { stack, clusters, inventory } = this.world;
     const namespace = clusters.defaultNamespace(provider);
-    return casualtiesOf(stack.under(provider).filter((resource) => inventory.thingOf(resource)?.object?.namespace === namespace), inventory);
+    return casualtiesOf(
+      stack.under(provider).filter((resource) => inventory.thingOf(resource)?.object?.namespace === namespace),
+      inventory,
+    );
   });
 
-  readonly #forecast = memoised((from: Deployed) => memoised((to: Provider) => configReasons(from, to, this.world.clusters)));
+  readonly #forecast = memoised((from: Deployed) =>
+    memoised((to: Provider) => configReasons(from, to, this.world.clusters)),
+  );
 
   #reasons(from: Deployed, to: Provider, affected: readonly Deployed[]): ConfigReason[] {
     const forecast = this.#forecast(from)(to);
@@ -88,22 +112,49 @@ export class ProviderChanges {
     if (!affected.some((resource) => this.#planAllows(resource))) return [];
     if (forecast.length && !hidesValues(from, to)) return forecast;
     const keys = (from.urn === to.urn && plan.get(from.urn)?.keys) || [];
-    return keys.length ? keys.map((key) => ({ key, certain: true, text: `its ${key} changed` })) : [{ key: "", certain: true, text: "its configuration differs" }];
+    return keys.length
+      ? keys.map((key) => ({ key, certain: true, text: `its ${key} changed` }))
+      : [{ key: "", certain: true, text: "its configuration differs" }];
   }
 
   #planAllows(resource: Deployed): boolean {
     return !this.world.plan || (this.world.plan.get(resource.urn)?.keys.includes("provider") ?? false);
   }
 
-  #loss(from: Deployed, to: Provider, reasons: readonly ConfigReason[], casualties: readonly Casualty[]): ProviderReplacement {
+  #loss(
+    from: Deployed,
+    to: Provider,
+    reasons: readonly ConfigReason[],
+    casualties: readonly Casualty[],
+  ): ProviderReplacement {
     // In a saved preview a masked secret may be an unknown one.
-    const partOf = this.world.plan && hidesValues(from, to) ? [replacingProvider(from, to, reasons.map(({ key }) => ({ key, certain: false })))] : [];
-    return { is: "provider-replacement", certainty: certaintyOf(reasons), cause: from, to, reasons, casualties, transition: replacingProvider(from, to, reasons), partOf };
+    const partOf =
+      this.world.plan && hidesValues(from, to)
+        ? [
+            replacingProvider(
+              from,
+              to,
+              reasons.map(({ key }) => ({ key, certain: false })),
+            ),
+          ]
+        : [];
+    return {
+      is: "provider-replacement",
+      certainty: certaintyOf(reasons),
+      cause: from,
+      to,
+      reasons,
+      casualties,
+      transition: replacingProvider(from, to, reasons),
+      partOf,
+    };
   }
 
   #versionMove(from: Deployed, to: Provider, inPlace: boolean): VersionMove | undefined {
     const [fromVersion, toVersion, name] = [this.#versionOf(from), this.#versionOf(to), packageOf(to.type)];
-    return fromVersion === toVersion || name !== packageOf(from.type) ? undefined : { from, to, package: name, fromVersion, toVersion, inPlace };
+    return fromVersion === toVersion || name !== packageOf(from.type)
+      ? undefined
+      : { from, to, package: name, fromVersion, toVersion, inPlace };
   }
 
   readonly #versionOf = memoised(versionOf);

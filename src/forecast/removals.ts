@@ -38,7 +38,8 @@ export function sortMissing(missing: readonly Deployed[], survivors: Survivors, 
     const step = owner && !owner.custom && owner.type !== ROOT_TYPE ? survivors.stepOf(owner) : undefined;
     const renders = step !== undefined && RENDERING_COMPONENTS.has(step.proposed.type);
     const childless = step !== undefined && !survivors.hasChildren(step);
-    const unknown = step !== undefined && (showsUnknown(step) || (childless && survivors.mayHaveUnknownInputs(step, resource)));
+    const unknown =
+      step !== undefined && (showsUnknown(step) || (childless && survivors.mayHaveUnknownInputs(step, resource)));
     if (owner && unknown && (renders || (childless && showsUnknown(step)))) unrendered.add(owner);
     else removed.push(resource);
     if (unknown) doubtful.add(resource);
@@ -50,18 +51,30 @@ export function sortMissing(missing: readonly Deployed[], survivors: Survivors, 
 export function removals({ removed, doubtful }: Missing, world: World): Pick<Ending, "removals" | "statelessRemovals"> {
   const going = new Set(removed);
   const topOf = topmost(going, world);
-  const deleted = removed.filter((resource) => !world.isLost(resource, "will") && !outlives(resource, (other) => going.has(other), world.stack));
+  const deleted = removed.filter(
+    (resource) => !world.isLost(resource, "will") && !outlives(resource, (other) => going.has(other), world.stack),
+  );
   const groups = [...indexBy(deleted, (resource) => [topOf(resource)])]
     .map(([cause, members]): Removal => {
       const certainty = members.every((member) => doubtful.has(member)) ? "may" : "will";
       const casualties = casualtiesOf(members, world.inventory);
-      return { certainty, cause, causes: [cause], casualties, transition: transition(POLICY, "remove", cause, certainty), partOf: [] };
+      return {
+        certainty,
+        cause,
+        causes: [cause],
+        casualties,
+        transition: transition(POLICY, "remove", cause, certainty),
+        partOf: [],
+      };
     })
     .sort((a, b) => b.casualties.length - a.casualties.length || (a.cause.urn < b.cause.urn ? -1 : 1))
     .filter(({ casualties, certainty }) => world.claim(casualties, certainty));
   const isStateless = ({ casualties }: Removal): boolean => casualties.every(({ worth }) => worth === "stateless");
   const separate = groups.filter((group) => !isStateless(group));
-  return { removals: separate.length > MOST_SEPARATE ? [fold(separate)].flat() : separate, statelessRemovals: fold(groups.filter(isStateless))[0] };
+  return {
+    removals: separate.length > MOST_SEPARATE ? [fold(separate)].flat() : separate,
+    statelessRemovals: fold(groups.filter(isStateless))[0],
+  };
 }
 
 function fold(groups: readonly Removal[]): Removal[] {
@@ -69,7 +82,9 @@ function fold(groups: readonly Removal[]): Removal[] {
   if (!first || !second) return [...groups];
   const causes = groups.map(({ cause }) => cause);
   const certainty: Certainty = groups.some((group) => group.certainty === "will") ? "will" : "may";
-  const casualties = new Map<unknown, Casualty>(groups.flatMap((group) => group.casualties).map((casualty) => [casualty.thing, casualty]));
+  const casualties = new Map<unknown, Casualty>(
+    groups.flatMap((group) => group.casualties).map((casualty) => [casualty.thing, casualty]),
+  );
   const facts = [certainty, ...causes.map((cause) => identityOf(cause).join(" ")).sort()];
   const own = { policy: POLICY, verb: "remove", subject: `${causes.length}-resources`, facts };
   return [{ certainty, cause: first.cause, causes, casualties: [...casualties.values()], transition: own, partOf: [] }];
@@ -81,7 +96,11 @@ function topmost(members: ReadonlySet<Deployed>, world: World): (resource: Deplo
   return (resource) => {
     const line = new Set<Deployed>();
     let top = resource;
-    for (let next: Deployed | undefined = resource; next && members.has(next) && next.type !== ROOT_TYPE && !line.has(next); next = world.stack.get(top.parent)) {
+    for (
+      let next: Deployed | undefined = resource;
+      next && members.has(next) && next.type !== ROOT_TYPE && !line.has(next);
+      next = world.stack.get(top.parent)
+    ) {
       top = tops.get(next) ?? next;
       line.add(next);
     }

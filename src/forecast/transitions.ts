@@ -18,9 +18,16 @@ export interface Transition {
 
 /** Differs for the next resource or object of the same name, so that a waiver is spent once it is used. */
 export function identityOf(resource: Deployed): string[] {
-  const uid = resource.type.startsWith("kubernetes:") ? knownText(valueAt(resource.outputs, "metadata", "uid")) : undefined;
+  const uid = resource.type.startsWith("kubernetes:")
+    ? knownText(valueAt(resource.outputs, "metadata", "uid"))
+    : undefined;
   // A saved preview shows no more of a default provider than its URN and ID.
-  return [resource.urn, resource.id, uid ?? "", resource.type.startsWith("pulumi:providers:") ? "" : (resource.created ?? "")];
+  return [
+    resource.urn,
+    resource.id,
+    uid ?? "",
+    resource.type.startsWith("pulumi:providers:") ? "" : (resource.created ?? ""),
+  ];
 }
 
 export function transition(policy: string, verb: string, cause: Deployed, ...target: string[]): Transition {
@@ -32,9 +39,20 @@ export function certaintyOf(reasons: readonly { certain: boolean }[]): Certainty
 }
 
 /** Where anything is certain, unknown values stay out, so that the update arrives at the same target. */
-function decisive<Item extends { certain: boolean }>(reasons: readonly Item[], target: (reason: Item) => string): string[] {
+function decisive<Item extends { certain: boolean }>(
+  reasons: readonly Item[],
+  target: (reason: Item) => string,
+): string[] {
   const certainty = certaintyOf(reasons);
-  return [certainty, ...new Set(reasons.filter((reason) => reason.certain || certainty === "may").map(target).sort())];
+  return [
+    certainty,
+    ...new Set(
+      reasons
+        .filter((reason) => reason.certain || certainty === "may")
+        .map(target)
+        .sort(),
+    ),
+  ];
 }
 
 export function replacing(cause: Deployed, reasons: readonly Pick<Reason, "certain" | "target">[]): Transition {
@@ -42,18 +60,38 @@ export function replacing(cause: Deployed, reasons: readonly Pick<Reason, "certa
 }
 
 /** A kubeconfig counts by its key alone, marked secret or not. */
-export function replacingProvider(from: Deployed, to: Provider, reasons: readonly Pick<ConfigReason, "certain" | "key">[]): Transition {
-  const valueOf = (key: string): string => (key === "kubeconfig" || from.isSecretAt([key]) ? "" : (knownText(to.inputs[key]) ?? ""));
-  const target = from.urn === to.urn ? decisive(reasons, ({ key }) => `${key}=${valueOf(key)}`) : [certaintyOf(reasons), to.urn];
+export function replacingProvider(
+  from: Deployed,
+  to: Provider,
+  reasons: readonly Pick<ConfigReason, "certain" | "key">[],
+): Transition {
+  const valueOf = (key: string): string =>
+    key === "kubeconfig" || from.isSecretAt([key]) ? "" : (knownText(to.inputs[key]) ?? "");
+  const target =
+    from.urn === to.urn ? decisive(reasons, ({ key }) => `${key}=${valueOf(key)}`) : [certaintyOf(reasons), to.urn];
   return transition("no-provider-replacement", "replace", from, ...target);
 }
 
 export function movingDefaultNamespace(provider: Deployed, from: string, to: string | undefined): Transition {
-  return transition("no-provider-replacement", "replace", provider, "default-namespace", from, provider.isSecretAt(["namespace"]) && to ? "will" : (to ?? "may?"));
+  return transition(
+    "no-provider-replacement",
+    "replace",
+    provider,
+    "default-namespace",
+    from,
+    provider.isSecretAt(["namespace"]) && to ? "will" : (to ?? "may?"),
+  );
 }
 
 /** A provider keeps its ID from version to version, so the time of its last change tells one move from the next. */
-export function movingVersion(policy: string, verb: string, { from, to, fromVersion, toVersion, inPlace, package: name }: VersionMove): Transition {
+export function movingVersion(
+  policy: string,
+  verb: string,
+  { from, to, fromVersion, toVersion, inPlace, package: name }: VersionMove,
+): Transition {
   const moment = inPlace || from.urn === to.urn ? (from.modified ?? "") : to.urn;
-  return { ...transition(policy, verb, from, moment, fromVersion ?? "", toVersion ?? ""), subject: `${name}-${fromVersion ?? "any"}-to-${toVersion ?? "any"}` };
+  return {
+    ...transition(policy, verb, from, moment, fromVersion ?? "", toVersion ?? ""),
+    subject: `${name}-${fromVersion ?? "any"}-to-${toVersion ?? "any"}`,
+  };
 }

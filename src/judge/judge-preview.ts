@@ -5,7 +5,11 @@ import type { Circumstances } from "./judge";
 import { judgeWholeRun } from "./whole-run";
 
 /** Judges the engine's real steps. The preview may come from another machine, so no kubeconfig is read. */
-export function judgePreview(preview: SavedPreview, configuration: unknown, circumstances: Pick<Circumstances, "env" | "now"> & Partial<Circumstances>): Verdict {
+export function judgePreview(
+  preview: SavedPreview,
+  configuration: unknown,
+  circumstances: Pick<Circumstances, "env" | "now"> & Partial<Circumstances>,
+): Verdict {
   const { stack, stackConfig, deployed, proposed, settled, plan } = preview;
   return judgeWholeRun({
     circumstances: { stack, stackConfig, ...circumstances, preview: true },

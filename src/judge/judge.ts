@@ -33,7 +33,9 @@ export interface Circumstances {
 }
 
 /** The deployed state, or why there is none. */
-export type Footing = Omit<Setting, "guard" | "preview" | "deployed"> & { readonly deployed: Setting["deployed"] | CannotJudge | undefined };
+export type Footing = Omit<Setting, "guard" | "preview" | "deployed"> & {
+  readonly deployed: Setting["deployed"] | CannotJudge | undefined;
+};
 
 const identify = ({ policy, facts }: Transition): string => JSON.stringify([policy, ...facts]);
 
@@ -66,7 +68,9 @@ export class Judge implements Run {
     const valid: Record<string, unknown> = {};
     const faults = Object.entries(options).flatMap(([key, value]) => {
       const shape = faultsIn({ [key]: value }, { type: "object", properties: { ...rule.options } }, rule.name);
-      const found = shape.length ? shape : Object.values<string[]>(rule.faultsIn?.({ [key]: value }, this.policyNames) ?? {}).flat();
+      const found = shape.length
+        ? shape
+        : Object.values<string[]>(rule.faultsIn?.({ [key]: value }, this.policyNames) ?? {}).flat();
       if (!found.length && value !== undefined) valid[key] = value;
       return found;
     });
@@ -79,10 +83,13 @@ export class Judge implements Run {
 
   readonly #settings = once((): Settings => {
     const configured = this.#configured.get(SETTINGS_POLICY);
-    if (!configured) this.notice(`${SETTINGS_POLICY} is disabled or is not listed first, so the default settings apply.`);
+    if (!configured)
+      this.notice(`${SETTINGS_POLICY} is disabled or is not listed first, so the default settings apply.`);
     const settings = { ...DEFAULT_SETTINGS, ...configured?.options };
     // A switch that was meant to be off must not be on because it is malformed.
-    return configured?.faults.some((fault) => fault.includes("allowLocalOverrides")) ? { ...settings, allowLocalOverrides: false } : settings;
+    return configured?.faults.some((fault) => fault.includes("allowLocalOverrides"))
+      ? { ...settings, allowLocalOverrides: false }
+      : settings;
   });
 
   get settings(): Settings {
@@ -99,7 +106,12 @@ export class Judge implements Run {
     if (this.ignoresStack) this.notice("The settings leave this stack alone (ignoreStacks), so nothing is checked.");
     this.unreadable = deployed instanceof CannotJudge ? deployed : undefined;
     this.#compares = Array.isArray(deployed);
-    this.#forecast = new Forecast({ ...footing, deployed: Array.isArray(deployed) ? deployed : [], guard: this.settings, preview: this.preview });
+    this.#forecast = new Forecast({
+      ...footing,
+      deployed: Array.isArray(deployed) ? deployed : [],
+      guard: this.settings,
+      preview: this.preview,
+    });
   }
 
   get forecast(): Forecast {
@@ -123,7 +135,8 @@ export class Judge implements Run {
     if (this.#notices.has(text)) return;
     this.#notices.add(text);
     const most = 4 * MOST_SHOWN;
-    if (this.#notices.size <= most + 1) this.onNotice(this.#notices.size <= most ? plain(text) : "More notices are left out.");
+    if (this.#notices.size <= most + 1)
+      this.onNotice(this.#notices.size <= most ? plain(text) : "More notices are left out.");
   }
 
   isFirst(rule: Rule, ...subject: string[]): boolean {
@@ -138,8 +151,15 @@ export class Judge implements Run {
 
   atStart(rule: Rule): Finding[] {
     const faults = this.#configured.get(rule.name)?.faults ?? [];
-    const misconfigured = { urn: "", summary: `The configuration of ${rule.name} is wrong:`, advice: faults.slice(0, MOST_SHOWN) };
-    return [...(faults.length ? this.#weigh(rule, misconfigured) : []), ...this.#apply(rule, () => rule.atStart?.(this, this.optionsOf(rule)))];
+    const misconfigured = {
+      urn: "",
+      summary: `The configuration of ${rule.name} is wrong:`,
+      advice: faults.slice(0, MOST_SHOWN),
+    };
+    return [
+      ...(faults.length ? this.#weigh(rule, misconfigured) : []),
+      ...this.#apply(rule, () => rule.atStart?.(this, this.optionsOf(rule))),
+    ];
   }
 
   onResource(rule: Rule, step: Step): Finding[] {
@@ -159,7 +179,12 @@ export class Judge implements Run {
   fault(rule: Rule, error: unknown): Finding[] {
     const remedy = error instanceof CannotJudge ? error.remedy : "Please report this fault.";
     const summary = `Holdfast cannot judge this run, so it blocks: ${describeError(error)}.`;
-    const transition = { policy: "fault", verb: "unjudged", subject: "run", facts: [this.stack?.project ?? "", this.stack?.stack ?? "", summary] };
+    const transition = {
+      policy: "fault",
+      verb: "unjudged",
+      subject: "run",
+      facts: [this.stack?.project ?? "", this.stack?.stack ?? "", summary],
+    };
     return this.#weigh(rule, { urn: "", summary, advice: remedy ? [remedy] : [], transition });
   }
 
@@ -181,13 +206,21 @@ export class Judge implements Run {
     const { transition, partOf = [], urn, causes = [urn], versions } = objection;
     const key = transition && waiverKey(transition);
     const identity = transition ? identify(transition) : `${rule.name} ${objection.summary}`;
-    if (this.#reported.has(identity) || partOf.some((whole) => whole.policy === rule.name && this.#reported.has(identify(whole)))) return [];
+    if (
+      this.#reported.has(identity) ||
+      partOf.some((whole) => whole.policy === rule.name && this.#reported.has(identify(whole)))
+    )
+      return [];
     this.hasObjections = true;
-    const { grant, refusals } = transition ? this.#waivers().consult({ transitions: [transition, ...partOf], urns: causes, versions }) : { grant: undefined, refusals: [] };
+    const { grant, refusals } = transition
+      ? this.#waivers().consult({ transitions: [transition, ...partOf], urns: causes, versions })
+      : { grant: undefined, refusals: [] };
     if (grant?.direct !== false) this.#reported.add(identity);
     if (grant) {
       // Date and reason stand as in the waiver's value, so that the engine masks one that was set as a secret.
-      this.notice(`Let through by the ${grant.name}, "${grant.expires} ${shortened(grant.reason)}". ${brief(objection)}`);
+      this.notice(
+        `Let through by the ${grant.name}, "${grant.expires} ${shortened(grant.reason)}". ${brief(objection)}`,
+      );
       return [];
     }
     if (objection.certainty === "may" && this.settings.may === "warn") {
@@ -199,7 +232,11 @@ export class Judge implements Run {
     const count = (this.#counts.get(rule.name) ?? 0) + 1;
     this.#counts.set(rule.name, count);
     if (count > MOST_SHOWN) {
-      const more = { urn, summary: `${rule.name} has more findings than the ${MOST_SHOWN} shown. The rest show once those are settled.`, advice: [] };
+      const more = {
+        urn,
+        summary: `${rule.name} has more findings than the ${MOST_SHOWN} shown. The rest show once those are settled.`,
+        advice: [],
+      };
       return count === MOST_SHOWN + 1 ? [toFinding(rule, level, more, [])] : [];
     }
     if (key === undefined) return [toFinding(rule, level, objection, [])];
@@ -208,6 +245,8 @@ export class Judge implements Run {
       return [toFinding(rule, level, objection, [...refusals, central])];
     }
     const { now, unselectedStack } = this.circumstances;
-    return [toFinding(rule, level, objection, refusals, { key, command: waiverCommand(key, now, unselectedStack?.()) })];
+    return [
+      toFinding(rule, level, objection, refusals, { key, command: waiverCommand(key, now, unselectedStack?.()) }),
+    ];
   }
 }

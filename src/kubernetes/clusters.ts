@@ -1,7 +1,15 @@
 import { memoised, once } from "../model/collections";
 import type { Provider } from "../model/resources";
 import { holds, knownText, MASKED, UNKNOWN } from "../model/values";
-import { EMPTY_KUBECONFIG, merge, parseKubeconfig, readKubeconfig, select, type ClusterEntry, type KubeconfigReading } from "./kubeconfig";
+import {
+  EMPTY_KUBECONFIG,
+  merge,
+  parseKubeconfig,
+  readKubeconfig,
+  select,
+  type ClusterEntry,
+  type KubeconfigReading,
+} from "./kubeconfig";
 
 /** The machine that the provider plugin runs on. */
 export interface Host {
@@ -30,23 +38,30 @@ export class Clusters {
   });
 
   readonly #ambient = once(() =>
-    merge(this.host.ambientPaths.map(this.#readText).flatMap((reading) => (reading.is === "parsed" ? [reading.config] : []))),
+    merge(
+      this.host.ambientPaths
+        .map(this.#readText)
+        .flatMap((reading) => (reading.is === "parsed" ? [reading.config] : [])),
+    ),
   );
 
   /** The provider's `kubeconfig` input, as its DiffConfig reads it: an absent one is empty. */
   readonly kubeconfig = memoised(({ inputs: { kubeconfig } }: Provider): KubeconfigReading => {
-    if (kubeconfig === undefined || kubeconfig === "") return { is: "parsed", config: EMPTY_KUBECONFIG, fromFile: false };
+    if (kubeconfig === undefined || kubeconfig === "")
+      return { is: "parsed", config: EMPTY_KUBECONFIG, fromFile: false };
     if (holds(kubeconfig, UNKNOWN)) return { is: "unknown" };
     if (kubeconfig === MASKED) return { is: "unreadable", why: "it is a secret whose value was withheld" };
     return typeof kubeconfig === "string" ? this.#readText(kubeconfig) : readKubeconfig(kubeconfig, false);
   });
 
   /** What the provider really connects to: with no `kubeconfig` input, that is the machine's own. */
-  readonly connection = memoised((provider: Provider): { cluster: ClusterEntry | undefined; namespace: string | undefined } | undefined => {
-    const reading = this.kubeconfig(provider);
-    if (reading.is !== "parsed" || provider.inputs.context === UNKNOWN) return undefined;
-    return select(provider.inputs.kubeconfig ? reading.config : this.#ambient(), provider.inputs);
-  });
+  readonly connection = memoised(
+    (provider: Provider): { cluster: ClusterEntry | undefined; namespace: string | undefined } | undefined => {
+      const reading = this.kubeconfig(provider);
+      if (reading.is !== "parsed" || provider.inputs.context === UNKNOWN) return undefined;
+      return select(provider.inputs.kubeconfig ? reading.config : this.#ambient(), provider.inputs);
+    },
+  );
 
   /** The namespace of objects that name none. Nothing, if it cannot be told. */
   defaultNamespace(provider: Provider): string | undefined {
@@ -57,17 +72,29 @@ export class Clusters {
 
   /** The API server's address, without credentials or the differences that only spelling makes. */
   readonly server = memoised((provider: Provider): string | undefined =>
-    this.connection(provider)?.cluster?.server.toLowerCase().replace(/\/\/[^/]*@/, "//").replace(/(?<!\/)\/+$/, "").replace(/:443$/, ""),
+    this.connection(provider)
+      ?.cluster?.server.toLowerCase()
+      .replace(/\/\/[^/]*@/, "//")
+      .replace(/(?<!\/)\/+$/, "")
+      .replace(/:443$/, ""),
   );
 
   compare(one: Provider | undefined, other: Provider | undefined): Sameness {
     if (one === other) return "same";
     if (!one || !other) return "perhaps";
-    if (isRendering(one) || isRendering(other)) return one.inputs.renderYamlToDirectory === other.inputs.renderYamlToDirectory ? "same" : "different";
-    const [identifier, otherIdentifier] = [knownText(one.inputs.clusterIdentifier), knownText(other.inputs.clusterIdentifier)];
+    if (isRendering(one) || isRendering(other))
+      return one.inputs.renderYamlToDirectory === other.inputs.renderYamlToDirectory ? "same" : "different";
+    const [identifier, otherIdentifier] = [
+      knownText(one.inputs.clusterIdentifier),
+      knownText(other.inputs.clusterIdentifier),
+    ];
     if (identifier && identifier === otherIdentifier) return "same";
     const byAddress = this.#compareAddresses(one, other);
-    return identifier && otherIdentifier && byAddress === "same" ? "perhaps" : identifier && otherIdentifier && !this.server(one) ? "different" : byAddress;
+    return identifier && otherIdentifier && byAddress === "same"
+      ? "perhaps"
+      : identifier && otherIdentifier && !this.server(one)
+        ? "different"
+        : byAddress;
   }
 
   #compareAddresses(one: Provider, other: Provider): Sameness {
@@ -76,10 +103,13 @@ export class Clusters {
       const inputs = (["kubeconfig", "context", "cluster"] as const).map((key) => [one.inputs[key], other.inputs[key]]);
       if (inputs.flat().some((value) => value === UNKNOWN || value === MASKED)) return "perhaps";
       if (inputs.every(([value, otherValue]) => value === otherValue)) return "same";
-      return inputs.some(([value, otherValue]) => value && otherValue && value !== otherValue) ? "different" : "perhaps";
+      return inputs.some(([value, otherValue]) => value && otherValue && value !== otherValue)
+        ? "different"
+        : "perhaps";
     }
     if (server === otherServer) return "same";
-    const authority = (provider: Provider): string | undefined => this.connection(provider)?.cluster?.["certificate-authority-data"];
+    const authority = (provider: Provider): string | undefined =>
+      this.connection(provider)?.cluster?.["certificate-authority-data"];
     const respelled = server.replace(LOOPBACK, "$1127.0.0.1") === otherServer.replace(LOOPBACK, "$1127.0.0.1");
     return respelled || (authority(one) && authority(one) === authority(other)) ? "perhaps" : "different";
   }

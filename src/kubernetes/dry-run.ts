@@ -14,13 +14,19 @@ export interface Preview {
 }
 
 /** Whether a deployed resource's outputs in a preview are those of a create. Its inputs must all be known. */
-export function previewedAsCreate(old: Deployed, next: Proposed, outputs: Properties, { env, refreshes }: Preview): boolean {
+export function previewedAsCreate(
+  old: Deployed,
+  next: Proposed,
+  outputs: Properties,
+  { env, refreshes }: Preview,
+): boolean {
   // A previewed create has no `status`, while an update keeps it.
   if (isRecord(outputs.status)) return false;
   const hadStatus = isRecord(old.outputs.status);
   if (kindOf(old)?.groupKind === RELEASE) {
     // A Release loses its status in an update too. But only a create draws it a new auto-name.
-    const isRenamed = knownText(outputs.name) !== undefined && outputs.name !== next.inputs.name && outputs.name !== old.outputs.name;
+    const isRenamed =
+      knownText(outputs.name) !== undefined && outputs.name !== next.inputs.name && outputs.name !== old.outputs.name;
     return hadStatus && !refreshes && outputs.name !== undefined && (isRenamed || same(old.inputs, next.inputs));
   }
   const [oldUid, uid] = [old.outputs, outputs].map((each) => knownText(valueAt(each, "metadata", "uid")));
@@ -35,11 +41,17 @@ export function previewedAsCreate(old: Deployed, next: Proposed, outputs: Proper
 
 /** Each create applies the whole object under a new field manager. A Patch has a manager of its own too, but owns only a part. */
 function gainsManager(old: Deployed, next: Proposed, outputs: Properties): boolean {
-  const managersOf = (each: Properties): Properties[] => [valueAt(each, "metadata", "managedFields")].flat().filter(isRecord);
+  const managersOf = (each: Properties): Properties[] =>
+    [valueAt(each, "metadata", "managedFields")].flat().filter(isRecord);
   const known = new Set(managersOf(old.outputs).map(({ manager }) => manager));
-  const gained = managersOf(outputs).filter(({ manager }) => !known.has(manager) && knownText(manager)?.startsWith(MANAGER_PREFIX));
+  const gained = managersOf(outputs).filter(
+    ({ manager }) => !known.has(manager) && knownText(manager)?.startsWith(MANAGER_PREFIX),
+  );
   if (!known.size || !gained.length) return false;
   const body = next.inputs.spec === undefined ? "data" : "spec";
   const fields = isRecord(next.inputs[body]) ? Object.keys(next.inputs[body]) : [];
-  return fields.length > 0 && gained.some(({ fieldsV1 }) => fields.every((field) => valueAt(fieldsV1, `f:${body}`, `f:${field}`) !== undefined));
+  return (
+    fields.length > 0 &&
+    gained.some(({ fieldsV1 }) => fields.every((field) => valueAt(fieldsV1, `f:${body}`, `f:${field}`) !== undefined))
+  );
 }

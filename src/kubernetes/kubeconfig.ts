@@ -20,12 +20,14 @@ export type KubeconfigReading =
 const COMPARED = {
   server: text,
   "certificate-authority": text,
-  "certificate-authority-data": (value: Value | undefined): string => Buffer.from(text(value), "base64").toString("base64"),
+  "certificate-authority-data": (value: Value | undefined): string =>
+    Buffer.from(text(value), "base64").toString("base64"),
   "tls-server-name": text,
   "insecure-skip-tls-verify": flag,
   "proxy-url": text,
   "disable-compression": flag,
-  extensions: (value: Value | undefined): string => (Array.isArray(value) && value.length ? JSON.stringify(Object.fromEntries(named(value, "extension")), sortKeys) : ""),
+  extensions: (value: Value | undefined): string =>
+    Array.isArray(value) && value.length ? JSON.stringify(Object.fromEntries(named(value, "extension")), sortKeys) : "",
 } as const;
 
 export type ClusterEntry = Readonly<Record<keyof typeof COMPARED, string>>;
@@ -34,7 +36,8 @@ export const CLUSTER_FIELDS = Object.keys(COMPARED) as (keyof ClusterEntry)[];
 export const EMPTY_KUBECONFIG: Kubeconfig = { currentContext: "", contexts: new Map(), clusters: new Map() };
 
 export function parseKubeconfig(source: string, fromFile: boolean): KubeconfigReading {
-  if (source.length > LIMITS.smallFileBytes) return { is: "unreadable", why: `it is larger than ${megabytes(LIMITS.smallFileBytes)}` };
+  if (source.length > LIMITS.smallFileBytes)
+    return { is: "unreadable", why: `it is larger than ${megabytes(LIMITS.smallFileBytes)}` };
   const parsed = parseYaml(source);
   if (!parsed) return { is: "unreadable", why: "it is not valid YAML or JSON" };
   const mayBePath = typeof parsed.document === "string" && !fromFile && !source.trim().includes("\n");
@@ -43,19 +46,30 @@ export function parseKubeconfig(source: string, fromFile: boolean): KubeconfigRe
 
 export function readKubeconfig(document: unknown, fromFile: boolean): KubeconfigReading {
   if (document === undefined || document === null) return { is: "parsed", config: EMPTY_KUBECONFIG, fromFile };
-  if (!fitsLimits(document)) return { is: "unreadable", why: "it is too large or too deep once its aliases are expanded" };
-  if (!isRecord(document) || ![document.clusters, document.contexts].every(isEntryList)) return { is: "unreadable", why: "it is not a kubeconfig" };
-  const entry = (fields: Properties): ClusterEntry => Object.fromEntries(CLUSTER_FIELDS.map((field) => [field, COMPARED[field](fields[field])])) as ClusterEntry;
+  if (!fitsLimits(document))
+    return { is: "unreadable", why: "it is too large or too deep once its aliases are expanded" };
+  if (!isRecord(document) || ![document.clusters, document.contexts].every(isEntryList))
+    return { is: "unreadable", why: "it is not a kubeconfig" };
+  const entry = (fields: Properties): ClusterEntry =>
+    Object.fromEntries(CLUSTER_FIELDS.map((field) => [field, COMPARED[field](fields[field])])) as ClusterEntry;
   const config: Kubeconfig = {
     currentContext: text(document["current-context"]),
     clusters: new Map(named(document.clusters, "cluster").map(([name, fields]) => [name, entry(fields)])),
-    contexts: new Map(named(document.contexts, "context").map(([name, fields]) => [name, { cluster: text(fields.cluster), namespace: knownText(fields.namespace) }])),
+    contexts: new Map(
+      named(document.contexts, "context").map(([name, fields]) => [
+        name,
+        { cluster: text(fields.cluster), namespace: knownText(fields.namespace) },
+      ]),
+    ),
   };
   return { is: "parsed", config, fromFile };
 }
 
 /** The context and cluster that a provider's `context` and `cluster` inputs select. The context must exist, even if `cluster` is given. */
-export function select(config: Kubeconfig, inputs: Properties): { cluster: ClusterEntry | undefined; namespace: string | undefined } {
+export function select(
+  config: Kubeconfig,
+  inputs: Properties,
+): { cluster: ClusterEntry | undefined; namespace: string | undefined } {
   const context = config.contexts.get(typeof inputs.context === "string" ? inputs.context : config.currentContext);
   const cluster = context && config.clusters.get(typeof inputs.cluster === "string" ? inputs.cluster : context.cluster);
   return { cluster, namespace: context?.namespace };
@@ -78,7 +92,11 @@ function fitsLimits(document: unknown): boolean {
   const walk = (value: unknown, depth: number): boolean => {
     if (typeof value === "string") characters += value.length;
     if (--budget < 0 || depth > LIMITS.nesting || characters > 2 * LIMITS.smallFileBytes) return false;
-    return typeof value !== "object" || value === null || Object.entries(value).every(([key, item]) => walk(key, depth) && walk(item, depth + 1));
+    return (
+      typeof value !== "object" ||
+      value === null ||
+      Object.entries(value).every(([key, item]) => walk(key, depth) && walk(item, depth + 1))
+    );
   };
   return walk(document, 0);
 }
@@ -88,7 +106,9 @@ function isEntryList(list: Value | undefined): boolean {
 }
 
 function named(list: Value | undefined, key: string): [string, Properties][] {
-  return (Array.isArray(list) ? list : []).filter(isRecord).map((item) => [text(item.name), isRecord(item[key]) ? item[key] : {}]);
+  return (Array.isArray(list) ? list : [])
+    .filter(isRecord)
+    .map((item) => [text(item.name), isRecord(item[key]) ? item[key] : {}]);
 }
 
 function text(value: Value | undefined): string {

@@ -27,5 +27,9 @@ const POD_OWNERS: readonly (string | undefined)[] = ["apps/StatefulSet", "apps/D
 /** Whether deleting this workload leaves its pods and claims in place. The provider reads that from the deployed inputs. */
 export function orphansItsPods(resource: Deployed, provider: Provider | undefined): boolean {
   const policy = knownText(valueAt(resource.inputs, "metadata", "annotations", PROPAGATION_ANNOTATION));
-  return policy?.toLowerCase() === "orphan" && POD_OWNERS.includes(kindOf(resource)?.groupKind) && isAtLeast(provider && versionOf(provider), PROPAGATION_SINCE);
+  return (
+    policy?.toLowerCase() === "orphan" &&
+    POD_OWNERS.includes(kindOf(resource)?.groupKind) &&
+    isAtLeast(provider && versionOf(provider), PROPAGATION_SINCE)
+  );
 }

@@ -23,15 +23,24 @@ export function foldStringData(secret: Properties): Properties {
   if (stringData === UNKNOWN || stringData === MASKED) return { ...rest, data: stringData };
   if (typeof data === "string") return { ...rest, data };
   const encode = (values: Value | undefined, convert: (text: string) => string): Properties =>
-    Object.fromEntries(Object.entries(isRecord(values) ? values : {}).map(([key, value]) => [key, knownText(value) ? convert(value as string) : value]));
-  const folded = { ...encode(data, (text) => text.replace(/[\r\n]/g, "")), ...encode(stringData, (text) => Buffer.from(text).toString("base64")) };
+    Object.fromEntries(
+      Object.entries(isRecord(values) ? values : {}).map(([key, value]) => [
+        key,
+        knownText(value) ? convert(value as string) : value,
+      ]),
+    );
+  const folded = {
+    ...encode(data, (text) => text.replace(/[\r\n]/g, "")),
+    ...encode(stringData, (text) => Buffer.from(text).toString("base64")),
+  };
   return Object.keys(folded).length ? { ...rest, data: folded } : rest;
 }
 
 /** The live value, cut down to the shape of the inputs that made it. This is the old side of the v4 provider's Diff. */
 export function pruneToShape(live: Value | undefined, shape: Value | undefined): Value | undefined {
   if (shape === undefined) return undefined;
-  if (Array.isArray(live) && Array.isArray(shape)) return live.slice(0, shape.length).map((item, index) => pruneToShape(item, shape[index]) ?? null);
+  if (Array.isArray(live) && Array.isArray(shape))
+    return live.slice(0, shape.length).map((item, index) => pruneToShape(item, shape[index]) ?? null);
   if (!isRecord(live) || !isRecord(shape)) return live;
   const pruned: Properties = {};
   for (const key of Object.keys(shape)) if (Object.hasOwn(live, key)) pruned[key] = pruneToShape(live[key], shape[key]);
@@ -51,7 +60,10 @@ const BINARY_SUFFIXES = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
  * It keeps binary and decimal suffixes apart, so `1073741824` is not `1Gi`.
  */
 export function canonicalQuantity(value: Value | undefined): Value | undefined {
-  const match = typeof value === "string" || typeof value === "number" ? /^\+?(\d+\.?\d*|\.\d+)([A-Za-z]{0,2})$/.exec(String(value)) : null;
+  const match =
+    typeof value === "string" || typeof value === "number"
+      ? /^\+?(\d+\.?\d*|\.\d+)([A-Za-z]{0,2})$/.exec(String(value))
+      : null;
   if (!match) return value;
   const [, digits = "", suffix = ""] = match;
   const [binary, decimal] = [BINARY_SUFFIXES.indexOf(suffix), DECIMAL_SUFFIXES.indexOf(suffix)];

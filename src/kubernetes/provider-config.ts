@@ -45,13 +45,19 @@ export function configReasons(old: Provider, next: Provider, clusters: Clusters)
   const name = packageOf(next.type);
   if (name === KUBERNETES) return kubernetesReasons(old, next, clusters);
   const keys = CLOUD_PROVIDER_KEYS.get(name) ?? [];
-  return keys.filter((key) => old.inputs[key] !== undefined && next.inputs[key] !== undefined).flatMap((key) => changed(key, old, next));
+  return keys
+    .filter((key) => old.inputs[key] !== undefined && next.inputs[key] !== undefined)
+    .flatMap((key) => changed(key, old, next));
 }
 
 function kubernetesReasons(old: Provider, next: Provider, clusters: Clusters): ConfigReason[] {
   const behaviour = BEHAVIOURS.find(({ since }) => isAtLeast(versionOf(next), since));
   if (!behaviour) return [];
-  if (behaviour.identifier && old.inputs.clusterIdentifier !== undefined && next.inputs.clusterIdentifier !== undefined) {
+  if (
+    behaviour.identifier &&
+    old.inputs.clusterIdentifier !== undefined &&
+    next.inputs.clusterIdentifier !== undefined
+  ) {
     return changed("clusterIdentifier", old, next);
   }
   const edited = SELECTING_KEYS.filter((key) => !same(old.inputs[key], next.inputs[key]));
@@ -59,32 +65,58 @@ function kubernetesReasons(old: Provider, next: Provider, clusters: Clusters): C
   if (!edited.length && !rendering.length) return [];
 
   const [before, after] = [clusters.kubeconfig(old), clusters.kubeconfig(next)];
-  const unknown = edited.filter((key) => (key === "kubeconfig" ? after.is === "unknown" : next.inputs[key] === UNKNOWN));
+  const unknown = edited.filter((key) =>
+    key === "kubeconfig" ? after.is === "unknown" : next.inputs[key] === UNKNOWN,
+  );
   if (unknown.length) return [...rendering, ...unknown.map(notKnown)];
-  const swallowed = [before, after].some((reading) => reading.is === "missing-file" || (reading.is === "parsed" && reading.fromFile && !behaviour.readsFiles));
+  const swallowed = [before, after].some(
+    (reading) =>
+      reading.is === "missing-file" || (reading.is === "parsed" && reading.fromFile && !behaviour.readsFiles),
+  );
   if (swallowed) return [];
   if (behaviour.compares === "cluster-input") return [...rendering, ...changed("cluster", old, next)];
-  if (before.is === "parsed" && after.is === "parsed") return [...rendering, ...entryReasons([before.config, old], [after.config, next], edited, behaviour)];
+  if (before.is === "parsed" && after.is === "parsed")
+    return [...rendering, ...entryReasons([before.config, old], [after.config, next], edited, behaviour)];
 
-  const why = [before, after].flatMap((reading) => (reading.is === "unreadable" ? [reading.why] : []))[0] ?? "it is unknown";
+  const why =
+    [before, after].flatMap((reading) => (reading.is === "unreadable" ? [reading.why] : []))[0] ?? "it is unknown";
   const side = before.is === "parsed" ? "new" : "deployed";
-  return [...rendering, ...edited.map((key) => ({ key, certain: false, text: `its ${key} changed, and the ${side} kubeconfig cannot be compared (${why})` }))];
+  return [
+    ...rendering,
+    ...edited.map((key) => ({
+      key,
+      certain: false,
+      text: `its ${key} changed, and the ${side} kubeconfig cannot be compared (${why})`,
+    })),
+  ];
 }
 
 type Side = readonly [Kubeconfig, Provider];
 
-function entryReasons([oldConfig, old]: Side, [newConfig, next]: Side, edited: readonly string[], behaviour: Behaviour): ConfigReason[] {
+function entryReasons(
+  [oldConfig, old]: Side,
+  [newConfig, next]: Side,
+  edited: readonly string[],
+  behaviour: Behaviour,
+): ConfigReason[] {
   const [before, after] = [select(oldConfig, old.inputs).cluster, select(newConfig, next.inputs).cluster];
   if (!before || !after) {
     if (before === after || !behaviour.oneSideReplaces) return [];
-    return edited.map((key) => ({ key, certain: true, text: `its ${key} ${after ? "now names a" : "no longer names a"} cluster, which this provider version counts as a move` }));
+    return edited.map((key) => ({
+      key,
+      certain: true,
+      text: `its ${key} ${after ? "now names a" : "no longer names a"} cluster, which this provider version counts as a move`,
+    }));
   }
   const fields = CLUSTER_FIELDS.filter((field) => before[field] !== after[field]).join(" and ");
   if (!fields) return [];
   return edited.map((key) => ({
     key,
     certain: true,
-    text: key === "kubeconfig" ? `the ${fields} in its kubeconfig changed` : `its ${key} now selects a cluster with another ${fields}`,
+    text:
+      key === "kubeconfig"
+        ? `the ${fields} in its kubeconfig changed`
+        : `its ${key} now selects a cluster with another ${fields}`,
   }));
 }
 
@@ -92,7 +124,13 @@ function changed(key: string, old: Provider, next: Provider): ConfigReason[] {
   const [before, after] = [old.inputs[key], next.inputs[key]];
   if (same(before, after)) return [];
   if (!isCertain({ before, after })) return [notKnown(key)];
-  return [{ key, certain: true, text: `its ${key} ${before === undefined ? "was added" : after === undefined ? "was removed" : "changed"}` }];
+  return [
+    {
+      key,
+      certain: true,
+      text: `its ${key} ${before === undefined ? "was added" : after === undefined ? "was removed" : "changed"}`,
+    },
+  ];
 }
 
 function notKnown(key: string): ConfigReason {

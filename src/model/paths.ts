@@ -6,7 +6,10 @@ const SEGMENT = /\.?([^.[\]]+)|\.?\[(\d+|\*)\]|\.?\["((?:[^"\\]|\\.)*)"\]/gy;
 export function parsePath(text: string): Path | undefined {
   const segments = [...text.matchAll(SEGMENT)];
   if (!text || segments.reduce((length, [whole]) => length + whole.length, 0) !== text.length) return undefined;
-  return segments.map(([, key, index, inQuotes = ""]) => key ?? (index === "*" ? index : index ? Number(index) : inQuotes.replace(/\\(.)/g, "$1")));
+  return segments.map(
+    ([, key, index, inQuotes = ""]) =>
+      key ?? (index === "*" ? index : index ? Number(index) : inQuotes.replace(/\\(.)/g, "$1")),
+  );
 }
 
 export function parsePaths(texts: readonly string[]): Path[] {

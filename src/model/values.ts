@@ -43,14 +43,16 @@ export function asSecret(value: Value): Properties {
 export function decode(value: unknown, depth = 0): Value {
   if (typeof value === "string") return value.length === UNKNOWN.length && UNKNOWNS.has(value) ? UNKNOWN : value;
   if (typeof value === "number" || typeof value === "boolean") return value;
-  if (depth > LIMITS.nesting) throw new CannotJudge(`a resource's properties are nested more than ${LIMITS.nesting} deep`);
+  if (depth > LIMITS.nesting)
+    throw new CannotJudge(`a resource's properties are nested more than ${LIMITS.nesting} deep`);
   if (Array.isArray(value)) return value.map((item) => decode(item, depth + 1));
   if (!isRecord(value)) return null;
   if (isSecret(value)) return decode(openSecret(value), depth + 1);
   if (SIGNATURE in value || "__pulumiAsset" in value || "__pulumiArchive" in value) return ASSET;
   const copy: Properties = {};
   for (const key of Object.keys(value)) {
-    if (value[key] !== null && value[key] !== undefined && key !== "__proto__") copy[key] = decode(value[key], depth + 1);
+    if (value[key] !== null && value[key] !== undefined && key !== "__proto__")
+      copy[key] = decode(value[key], depth + 1);
   }
   return copy;
 }

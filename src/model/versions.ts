@@ -13,7 +13,8 @@ export const parseVersion = memoised((text: string): SemVer | undefined => {
 
 /** The plugin version that a provider asks for, without build metadata. Nothing if it names none. */
 export function versionOf(provider: Provider): string | undefined {
-  const text = knownText(provider.inputs.version) ?? (isDefaultProvider(provider.name) ? versionInName(provider.name) : undefined);
+  const text =
+    knownText(provider.inputs.version) ?? (isDefaultProvider(provider.name) ? versionInName(provider.name) : undefined);
   return text === undefined ? undefined : parseVersion(text)?.version;
 }
 

@@ -22,5 +22,8 @@ function loadFirst(text: string): unknown {
   // eslint-disable-next-line @typescript-eslint/no-require-imports
   const yaml = require("js-yaml") as typeof Yaml & { types: { merge: Yaml.Type } };
   // The default schema would make a date of a name such as 2027-01-31.
-  return yaml.loadAll(text, undefined, { json: true, schema: yaml.CORE_SCHEMA.extend({ implicit: [yaml.types.merge] }) })[0];
+  return yaml.loadAll(text, undefined, {
+    json: true,
+    schema: yaml.CORE_SCHEMA.extend({ implicit: [yaml.types.merge] }),
+  })[0];
 }

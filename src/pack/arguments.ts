@@ -15,7 +15,18 @@ export class Arguments {
   proposed({ urn, type, name, props, opts, provider }: ResourceValidationArgs): Proposed {
     const { protect, ignoreChanges, aliases, deleteBeforeReplace, parent } = opts;
     const inputs = decodeProperties(unwrapped(props));
-    return { urn, type, name, inputs, protect, ignoreChanges, aliases, deleteBeforeReplace, parent, provider: provider && this.#provider(provider) };
+    return {
+      urn,
+      type,
+      name,
+      inputs,
+      protect,
+      ignoreChanges,
+      aliases,
+      deleteBeforeReplace,
+      parent,
+      provider: provider && this.#provider(provider),
+    };
   }
 
   /** One object for each provider, so that what is worked out about it is worked out once. */

@@ -11,9 +11,15 @@ export const session = once(() => new Session(process.env));
 
 /** A rule as CrossGuard takes it. */
 export function toPolicy(rule: Rule): HoldfastPolicy {
-  const deliver = (findings: readonly Finding[], report: ReportViolation, args: { notApplicable(reason: string): never }, urnOf: (finding: Finding) => string | undefined): void => {
+  const deliver = (
+    findings: readonly Finding[],
+    report: ReportViolation,
+    args: { notApplicable(reason: string): never },
+    urnOf: (finding: Finding) => string | undefined,
+  ): void => {
     for (const finding of findings) report(finding.message, urnOf(finding));
-    if (rule.compares && !session().judge.stack && !findings.length) args.notApplicable("There is no deployed state to compare with.");
+    if (rule.compares && !session().judge.stack && !findings.length)
+      args.notApplicable("There is no deployed state to compare with.");
   };
   return {
     name: rule.name,
@@ -25,8 +31,10 @@ export function toPolicy(rule: Rule): HoldfastPolicy {
     tags: ["kubernetes", "data-loss"],
     url: rule.link,
     ...(rule.options && { configSchema: { properties: { ...rule.options } } }),
-    validateResource: async (args, report) => deliver(await session().onResource(rule, args), report, args, () => undefined),
-    validateStack: async (args, report) => deliver(await session().onStack(rule, args), report, args, ({ urn }) => urn || undefined),
+    validateResource: async (args, report) =>
+      deliver(await session().onResource(rule, args), report, args, () => undefined),
+    validateStack: async (args, report) =>
+      deliver(await session().onStack(rule, args), report, args, ({ urn }) => urn || undefined),
   };
 }
 

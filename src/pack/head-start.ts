@@ -38,7 +38,10 @@ export function headStartWith(options: Record<string, unknown>, env: NodeJS.Proc
   });
 }
 
-function begin(env: NodeJS.ProcessEnv, workplaceOf: (stack: StackName) => Workplace | undefined): HeadStart | undefined {
+function begin(
+  env: NodeJS.ProcessEnv,
+  workplaceOf: (stack: StackName) => Workplace | undefined,
+): HeadStart | undefined {
   try {
     const stack = stackFrom(env);
     // An update's export must wait for its refresh.
@@ -55,14 +58,25 @@ function begin(env: NodeJS.ProcessEnv, workplaceOf: (stack: StackName) => Workpl
 }
 
 /** A pack that the command line does not name is enforced, and its configuration comes from Pulumi Cloud. */
-export function isExportCertain({ args, cwd }: Pick<EngineProcess, "args" | "cwd">, packFolder: string, env: NodeJS.ProcessEnv): boolean {
+export function isExportCertain(
+  { args, cwd }: Pick<EngineProcess, "args" | "cwd">,
+  packFolder: string,
+  env: NodeJS.ProcessEnv,
+): boolean {
   if (!args || cwd === undefined || env.PULUMI_OPTION_POLICY_PACK_CONFIG) return false;
   const commandLine = new CommandLine(args, env);
-  const filesOf = (flag: string): string[] => commandLine.values(flag).filter(Boolean).map((file) => path.resolve(cwd, file));
-  const isThisPack = (folder: string): boolean => fs.existsSync(folder) && fs.realpathSync(folder) === fs.realpathSync(packFolder);
+  const filesOf = (flag: string): string[] =>
+    commandLine
+      .values(flag)
+      .filter(Boolean)
+      .map((file) => path.resolve(cwd, file));
+  const isThisPack = (folder: string): boolean =>
+    fs.existsSync(folder) && fs.realpathSync(folder) === fs.realpathSync(packFolder);
   const isHarmless = (file: string): boolean => {
     const read = readSmallFile(file, LIMITS.smallFileBytes);
     return read !== undefined && "bytes" in read && !BEARS_ON_EXPORT.test(decodeText(read.bytes));
   };
-  return commandLine.understood && filesOf("policy-pack").some(isThisPack) && filesOf("policy-pack-config").every(isHarmless);
+  return (
+    commandLine.understood && filesOf("policy-pack").some(isThisPack) && filesOf("policy-pack-config").every(isHarmless)
+  );
 }

@@ -24,9 +24,13 @@ export interface Receipt {
   readonly scope: string;
 }
 
-const hash = (lines: readonly string[]): string => createHash("sha256").update(lines.toSorted().join("\n")).digest("hex");
+const hash = (lines: readonly string[]): string =>
+  createHash("sha256").update(lines.toSorted().join("\n")).digest("hex");
 
-export function describeRun(deployed: readonly Deployed[], scopeFlags: readonly string[]): Pick<Receipt, "members" | "revisions" | "scope"> {
+export function describeRun(
+  deployed: readonly Deployed[],
+  scopeFlags: readonly string[],
+): Pick<Receipt, "members" | "revisions" | "scope"> {
   return {
     members: hash(deployed.map(({ urn, id }) => `${urn} ${id}`)),
     revisions: hash(deployed.map(({ urn, modified }) => `${urn} ${modified}`)),
@@ -62,14 +66,22 @@ export class Receipts {
 }
 
 /** Why a receipt does not vouch for this update. Nothing, if it does. */
-export function shortfall(receipt: Receipt | undefined, update: Omit<Receipt, "version" | "clean">, refreshes: boolean): string | undefined {
+export function shortfall(
+  receipt: Receipt | undefined,
+  update: Omit<Receipt, "version" | "clean">,
+  refreshes: boolean,
+): string | undefined {
   if (!receipt) return "no preview of this stack ran to its end on this machine since its last update";
   // `pulumi up` goes on only if its own preview passed, at whatever levels the policies have.
   const sameCommand = update.engine !== "" && receipt.engine === update.engine;
   if (sameCommand && refreshes) return undefined;
   if (!sameCommand && !receipt.clean) return "the last preview had findings";
   const age = update.at - receipt.at;
-  if (!sameCommand && !(age >= 0 && age <= RECEIPT_MINUTES * 60_000)) return `the last preview is more than ${RECEIPT_MINUTES} minutes old`;
-  if (receipt.members !== update.members || (!refreshes && receipt.revisions !== update.revisions)) return "the deployed state has changed since the last preview";
-  return receipt.scope === update.scope ? undefined : "the last preview had other targets or another configuration file";
+  if (!sameCommand && !(age >= 0 && age <= RECEIPT_MINUTES * 60_000))
+    return `the last preview is more than ${RECEIPT_MINUTES} minutes old`;
+  if (receipt.members !== update.members || (!refreshes && receipt.revisions !== update.revisions))
+    return "the deployed state has changed since the last preview";
+  return receipt.scope === update.scope
+    ? undefined
+    : "the last preview had other targets or another configuration file";
 }

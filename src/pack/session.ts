@@ -44,8 +44,19 @@ export class Session {
 
   constructor(private readonly env: NodeJS.ProcessEnv) {
     const [stack, preview] = [stackFrom(env), isPreview(env)];
-    const circumstances = { stack, preview, env, now: new Date(), stackConfig: stackConfigFrom(env), unselectedStack: () => this.#workplace?.unselectedStack() };
-    this.judge = new Judge(circumstances, RULES.map(({ name }) => name), (text) => process.stderr.write(`Holdfast: ${text}\n`));
+    const circumstances = {
+      stack,
+      preview,
+      env,
+      now: new Date(),
+      stackConfig: stackConfigFrom(env),
+      unselectedStack: () => this.#workplace?.unselectedStack(),
+    };
+    this.judge = new Judge(
+      circumstances,
+      RULES.map(({ name }) => name),
+      (text) => process.stderr.write(`Holdfast: ${text}\n`),
+    );
     // A preview that fails must not leave an earlier one standing.
     if (stack && preview) new Receipts(stack, env).take();
   }
@@ -56,12 +67,20 @@ export class Session {
     // A preview's program and providers start while the state is being read. An update must wait: its root is the last safe place to stop.
     if (args.type === ROOT_TYPE && this.judge.preview) return [];
     await ready;
-    const visit = this.#visits.get(args.urn) ?? { step: args.type === ROOT_TYPE ? undefined : this.#observe(args), judged: 0 };
+    const visit = this.#visits.get(args.urn) ?? {
+      step: args.type === ROOT_TYPE ? undefined : this.#observe(args),
+      judged: 0,
+    };
     this.#visits.set(args.urn, visit);
     for (const each of this.#rules.slice(visit.judged)) {
       visit.judged++;
       if (!this.#started.has(each)) this.#post(each, args.urn, await this.#start(each));
-      if (visit.step) this.#post(each, args.urn, "error" in visit.step ? this.#fault(each, visit.step.error) : this.judge.onResource(each, visit.step));
+      if (visit.step)
+        this.#post(
+          each,
+          args.urn,
+          "error" in visit.step ? this.#fault(each, visit.step.error) : this.judge.onResource(each, visit.step),
+        );
     }
     return this.#outbox.take(rule, args.urn);
   }
@@ -74,7 +93,12 @@ export class Session {
 
   /** Whether this policy's callback can be left out, because the first policy's has done its work and found nothing. */
   isIdle(rule: Rule): boolean {
-    return this.judge.stack !== undefined && this.judge.isEnabled(rule.name) && rule !== this.#rules[0] && !this.#outbox.holdsFor(rule);
+    return (
+      this.judge.stack !== undefined &&
+      this.judge.isEnabled(rule.name) &&
+      rule !== this.#rules[0] &&
+      !this.#outbox.holdsFor(rule)
+    );
   }
 
   #enrol(rule: Rule, args: { getConfig<Options extends object>(): Options }): Promise<void> {
@@ -89,11 +113,20 @@ export class Session {
     const { judge, env } = this;
     if (!judge.stack || judge.ignoresStack) return judge.begin({ deployed: undefined, host: NO_HOST });
     try {
-      const workplace = (this.#workplace = this.headStart?.workplace ?? new Workplace(judge.stack, judge.settings, env));
+      const workplace = (this.#workplace =
+        this.headStart?.workplace ?? new Workplace(judge.stack, judge.settings, env));
       const deployed = await (this.headStart?.state ?? workplace.readState());
-      judge.begin({ deployed, host: localHost(workplace.programFolder, env), forces: workplace.commandLine?.forces(), refreshes: workplace.refreshes });
+      judge.begin({
+        deployed,
+        host: localHost(workplace.programFolder, env),
+        forces: workplace.commandLine?.forces(),
+        refreshes: workplace.refreshes,
+      });
     } catch (error) {
-      judge.begin({ deployed: error instanceof CannotJudge ? error : new CannotJudge(describeError(error)), host: NO_HOST });
+      judge.begin({
+        deployed: error instanceof CannotJudge ? error : new CannotJudge(describeError(error)),
+        host: NO_HOST,
+      });
     }
   });
 
@@ -102,7 +135,9 @@ export class Session {
     if (this.#started.has(rule)) return [];
     this.#started.add(rule);
     if (judge.unreadable && rule.compares && !judge.isEnabled(deployedStateReadable.name)) {
-      judge.notice(`${deployedStateReadable.name} is disabled, and the deployed state cannot be read, so no change is checked: ${judge.unreadable.message}.`);
+      judge.notice(
+        `${deployedStateReadable.name} is disabled, and the deployed state cannot be read, so no change is checked: ${judge.unreadable.message}.`,
+      );
     }
     const gated = rule === previewBeforeUpdate && !judge.preview ? this.#gatedWorkplace() : undefined;
     if (gated) judge.unpreviewed = await gateUpdate(judge, gated);
@@ -147,7 +182,8 @@ export class Session {
   #post(rule: Rule, subject: string, findings: readonly Finding[]): void {
     if (findings.some(({ level }) => level === "mandatory")) {
       this.#clean = false;
-      if (this.#workplace?.operation === "refresh") this.judge.notice(`${rule.name} objects, but a refresh shows no findings. Run \`pulumi preview\` to see why.`);
+      if (this.#workplace?.operation === "refresh")
+        this.judge.notice(`${rule.name} objects, but a refresh shows no findings. Run \`pulumi preview\` to see why.`);
     }
     this.#outbox.put(rule, subject, findings);
   }

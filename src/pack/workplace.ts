@@ -30,30 +30,48 @@ export class Workplace {
     readonly env: NodeJS.ProcessEnv,
   ) {
     const variable = settings.allowLocalOverrides ? env[PROJECT_VARIABLE] : undefined;
-    const named = variable ? { folder: variable, by: PROJECT_VARIABLE } : settings.projectDirectory ? { folder: settings.projectDirectory, by: "projectDirectory" } : undefined;
+    const named = variable
+      ? { folder: variable, by: PROJECT_VARIABLE }
+      : settings.projectDirectory
+        ? { folder: settings.projectDirectory, by: "projectDirectory" }
+        : undefined;
     this.project = findProject({ name: stack.project, engineFolder: this.engine?.cwd, named, env });
     this.commandLine = this.engine?.args && new CommandLine(this.engine.args, env);
     this.operation = this.commandLine?.operation ?? "update";
     const options = projectOptions(this.project);
     this.programFolder = options.programFolder;
     this.refreshes = this.commandLine?.isOn("refresh") ?? options.refreshes;
-    this.stackArgument = this.project.file && (stack.organisation ?? SELF_MANAGED) === SELF_MANAGED ? stack.stack : fullName(stack);
+    this.stackArgument =
+      this.project.file && (stack.organisation ?? SELF_MANAGED) === SELF_MANAGED ? stack.stack : fullName(stack);
   }
 
   /** The CLI on the PATH, or else the one that is running. */
   get cli(): Omit<CliCall, "args" | "timeoutMs"> {
     const folders = (this.env.PATH ?? this.env.Path ?? "").split(path.delimiter);
-    const onPath = folders.some((folder) => ["pulumi", "pulumi.exe"].some((name) => fs.existsSync(path.join(folder, name))));
-    return { command: onPath ? undefined : this.engine?.executable, cwd: this.project.cwd, env: environmentForCli(this.env) };
+    const onPath = folders.some((folder) =>
+      ["pulumi", "pulumi.exe"].some((name) => fs.existsSync(path.join(folder, name))),
+    );
+    return {
+      command: onPath ? undefined : this.engine?.executable,
+      cwd: this.project.cwd,
+      env: environmentForCli(this.env),
+    };
   }
 
   readState(): Promise<Deployed[]> {
-    return exportStack({ ...this.cli, stack: this.stackArgument, showSecrets: true, timeoutMs: this.settings.exportTimeoutSeconds * 1000 });
+    return exportStack({
+      ...this.cli,
+      stack: this.stackArgument,
+      showSecrets: true,
+      timeoutMs: this.settings.exportTimeoutSeconds * 1000,
+    });
   }
 
   /** The stack's name, if the command line chose another than the selected one. */
   unselectedStack(): string | undefined {
     const { file } = this.project;
-    return file && this.commandLine?.values("stack").length && !isSelected(this.stack, file, this.env) ? this.stackArgument : undefined;
+    return file && this.commandLine?.values("stack").length && !isSelected(this.stack, file, this.env)
+      ? this.stackArgument
+      : undefined;
   }
 }

@@ -17,7 +17,8 @@ const MISREADS_CLUSTER = { version: "4.5.0", use: "4.5.1" } as const;
 
 /** How to install one version of a provider's SDK, in each language. */
 export function installAdvice(name: string, version: string, component: string | undefined): string[] {
-  if (component) return [`The version is built into ${component}: change that component's package, not the provider's.`];
+  if (component)
+    return [`The version is built into ${component}: change that component's package, not the provider's.`];
   if (!/^[a-z][a-z0-9-]*$/.test(name)) return [`Install version ${version} of the provider's SDK.`];
   const major = Number.parseInt(version);
   const dotnet = name.replace(/(?:^|-)([a-z])/g, (_, letter: string) => letter.toUpperCase());
@@ -32,20 +33,33 @@ export function installAdvice(name: string, version: string, component: string |
 }
 
 export function identifierSetting(provider: Provider): string {
-  return isDefaultProvider(provider.name) ? `${KUBERNETES}:clusterIdentifier in the stack's configuration` : "the provider's clusterIdentifier";
+  return isDefaultProvider(provider.name)
+    ? `${KUBERNETES}:clusterIdentifier in the stack's configuration`
+    : "the provider's clusterIdentifier";
 }
 
 /** The safe way to change a provider, or to move resources to another. */
 export function providerAdvice({ cause, to, reasons, certainty, first }: ProviderReplacement, world: World): string[] {
   const keys = reasons.map(({ key }) => key);
   const component = world.stack.broughtBy(cause);
-  const doubt = certainty === "may" && world.setting.preview ? ["The update decides on the real value, and blocks if that replaces anything."] : [];
-  if (cause.type !== KUBERNETES_PROVIDER) return ["Undo the change. To move, build the new cluster beside the old one, and remove the old one last."];
-  if (keys.includes("cluster") && versionOf(to) === MISREADS_CLUSTER.version && versionOf(cause) !== MISREADS_CLUSTER.version) {
-    return [`Version ${MISREADS_CLUSTER.version} does this by itself, with no change to the program. Use ${MISREADS_CLUSTER.use}.`];
+  const doubt =
+    certainty === "may" && world.setting.preview
+      ? ["The update decides on the real value, and blocks if that replaces anything."]
+      : [];
+  if (cause.type !== KUBERNETES_PROVIDER)
+    return ["Undo the change. To move, build the new cluster beside the old one, and remove the old one last."];
+  if (
+    keys.includes("cluster") &&
+    versionOf(to) === MISREADS_CLUSTER.version &&
+    versionOf(cause) !== MISREADS_CLUSTER.version
+  ) {
+    return [
+      `Version ${MISREADS_CLUSTER.version} does this by itself, with no change to the program. Use ${MISREADS_CLUSTER.use}.`,
+    ];
   }
   if (keys.includes("namespace")) return ["To keep them where they are, give each its metadata.namespace.", ...doubt];
-  if (keys.includes("renderYamlToDirectory")) return ["To render files and keep what is live, render from a second provider, or another stack."];
+  if (keys.includes("renderYamlToDirectory"))
+    return ["To render files and keep what is live, render from a second provider, or another stack."];
   if (keys.includes("clusterIdentifier")) {
     return [
       certainty === "may"
@@ -54,8 +68,14 @@ export function providerAdvice({ cause, to, reasons, certainty, first }: Provide
       ...doubt,
     ];
   }
-  if (component) return [`This provider belongs to ${component}, and takes no clusterIdentifier: undo the change to that component.`, ...doubt];
-  const upgrade = isAtLeast(versionOf(to), CLUSTER_IDENTIFIER_SINCE) ? "" : `upgrade the provider to ${CLUSTER_IDENTIFIER_SINCE} or later, `;
+  if (component)
+    return [
+      `This provider belongs to ${component}, and takes no clusterIdentifier: undo the change to that component.`,
+      ...doubt,
+    ];
+  const upgrade = isAtLeast(versionOf(to), CLUSTER_IDENTIFIER_SINCE)
+    ? ""
+    : `upgrade the provider to ${CLUSTER_IDENTIFIER_SINCE} or later, `;
   return [
     `Same cluster? Undo the change, ${upgrade}set ${identifierSetting(cause)} to the cluster's own unique ID, and deploy.`,
     first ? "Then make the change, with the same clusterIdentifier on the new provider." : "Then make the change.",
@@ -74,42 +94,72 @@ const mutable = (kind: string, flag: string): string[] => [
 const REMEDIES: readonly Remedy[] = [
   [/^\/ConfigMap (data|binaryData)$/, mutable("ConfigMap", CONFIG_MAP_MUTABLE.input)],
   [/^\/Secret (data|stringData)$/, mutable("Secret", `${SECRET_MUTABLE.input} (from ${SECRET_MUTABLE.since})`)],
-  [/^\/Namespace /, ["A Namespace cannot be renamed. Declare the new one beside it, move workloads and data across, and remove the old one last."]],
-  [/^apps\/StatefulSet spec\./, [
-    `To keep its pods running and its claims bound, ${ORPHAN}.`,
-    "Existing claims keep their size and class: to grow one, edit the claim itself.",
-  ]],
-  [/^apps\/(Deployment|DaemonSet) spec\.selector$/, [
-    "A selector cannot change. Keep it, and put new labels on the pod template only.",
-    `Or, to keep the old pods running meanwhile, ${ORPHAN}.`,
-  ]],
-  [/^\/PersistentVolume(Claim)? spec\./, [
-    "The new one starts empty. Declare a second one beside it, copy the data, and remove this one last.",
-    "If you only wrote down a value that the cluster had filled in, take it out again or list it in ignoreChanges.",
-  ]],
+  [
+    /^\/Namespace /,
+    [
+      "A Namespace cannot be renamed. Declare the new one beside it, move workloads and data across, and remove the old one last.",
+    ],
+  ],
+  [
+    /^apps\/StatefulSet spec\./,
+    [
+      `To keep its pods running and its claims bound, ${ORPHAN}.`,
+      "Existing claims keep their size and class: to grow one, edit the claim itself.",
+    ],
+  ],
+  [
+    /^apps\/(Deployment|DaemonSet) spec\.selector$/,
+    [
+      "A selector cannot change. Keep it, and put new labels on the pod template only.",
+      `Or, to keep the old pods running meanwhile, ${ORPHAN}.`,
+    ],
+  ],
+  [
+    /^\/PersistentVolume(Claim)? spec\./,
+    [
+      "The new one starts empty. Declare a second one beside it, copy the data, and remove this one last.",
+      "If you only wrote down a value that the cluster had filled in, take it out again or list it in ignoreChanges.",
+    ],
+  ],
   [/ (metadata\.)?(name|namespace)$/, [`To leave the old object in place, undo the change, ${RETAIN_FIRST}`]],
 ];
 
 /** The safe way to make the change that replaces a resource. */
-export function replacementAdvice({ cause, reasons, certainty, deleteFirst, casualties }: Replacement, world: World): string[] {
+export function replacementAdvice(
+  { cause, reasons, certainty, deleteFirst, casualties }: Replacement,
+  world: World,
+): string[] {
   const paths = [...new Set(reasons.map(({ path }) => path))];
   const ignore = `list ${list(paths)} in its ignoreChanges`;
   const [{ source } = { source: "forced" }] = reasons;
   if (source === "taint") return ["To take the mark off, run `pulumi state untaint` with its URN."];
-  if (source === "forced") return ["Drop --replace, or the replaceOnChanges, replaceWith or replacementTrigger option that asks for it."];
-  if (source === "replaceOnChanges") return ["To update it in place, undo the change, drop its replaceOnChanges option, and deploy. Then make the change."];
-  if (reasons.every((reason) => reason.source === "drift")) return [`Write the live value into the program and run \`pulumi refresh\`, or ${ignore}.`];
+  if (source === "forced")
+    return ["Drop --replace, or the replaceOnChanges, replaceWith or replacementTrigger option that asks for it."];
+  if (source === "replaceOnChanges")
+    return [
+      "To update it in place, undo the change, drop its replaceOnChanges option, and deploy. Then make the change.",
+    ];
+  if (reasons.every((reason) => reason.source === "drift"))
+    return [`Write the live value into the program and run \`pulumi refresh\`, or ${ignore}.`];
 
   const object = deployedObject(cause);
   const remedy = REMEDIES.find(([applies]) => paths.some((path) => applies.test(`${object?.groupKind} ${path}`)))?.[1];
   if (certainty === "may") {
     const inPlace = /^\/(ConfigMap|Secret)$/.test(object?.groupKind ?? "") ? (remedy ?? []) : [];
-    return [`Give it a value that a preview knows, or ${ignore}.`, ...inPlace, "The update decides on the real value, and blocks if that replaces anything."];
+    return [
+      `Give it a value that a preview knows, or ${ignore}.`,
+      ...inPlace,
+      "The update decides on the real value, and blocks if that replaces anything.",
+    ];
   }
-  if (managedCluster(cause.type)) return [`Undo the change, or ${ignore}. To move, build the new cluster beside this one, and remove this one last.`];
-  if (object?.name === "aws-auth" && world.stack.broughtBy(cause)) return ["Set enableConfigMapMutable on the EKS Cluster, so that aws-auth is edited in place."];
+  if (managedCluster(cause.type))
+    return [`Undo the change, or ${ignore}. To move, build the new cluster beside this one, and remove this one last.`];
+  if (object?.name === "aws-auth" && world.stack.broughtBy(cause))
+    return ["Set enableConfigMapMutable on the EKS Cluster, so that aws-auth is edited in place."];
   const takesOthers = deleteFirst && casualties.some(({ thing, within }) => !within && thing.resource !== cause);
-  const fallback = takesOthers ? "Drop its metadata.name or deleteBeforeReplace, so that the new one is created first." : `Undo the change, or ${ignore}.`;
+  const fallback = takesOthers
+    ? "Drop its metadata.name or deleteBeforeReplace, so that the new one is created first."
+    : `Undo the change, or ${ignore}.`;
   return [...(remedy ?? [fallback])];
 }
 

@@ -9,7 +9,10 @@ export function plain(text: string): string {
 
 /** A character as JSON spells it. */
 export function escaped(character: string): string {
-  return character.split("").map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`).join("");
+  return character
+    .split("")
+    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    .join("");
 }
 
 /** A name of the user's, at a readable length. */
@@ -23,7 +26,10 @@ export function quoted(name: string): string {
 
 /** Makes text inert in Markdown. A zero-width space keeps GitHub from linking mentions and issue numbers. */
 export function markdownText(text: string): string {
-  return plain(text).replace(/[\\`*_{}[\]()<>#+!|~&$@:.-]/g, (mark) => `\\${mark}${"@#".includes(mark) ? "&#8203;" : ""}`);
+  return plain(text).replace(
+    /[\\`*_{}[\]()<>#+!|~&$@:.-]/g,
+    (mark) => `\\${mark}${"@#".includes(mark) ? "&#8203;" : ""}`,
+  );
 }
 
 /** A fenced block that its lines cannot close. */

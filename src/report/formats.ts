@@ -29,20 +29,27 @@ function outcome({ blocked, findings }: Report): string {
 
 function text(report: Report, colour: boolean): string[] {
   const paint = (code: number, words: string): string => (colour ? `\u001b[1;${code}m${words}\u001b[0m` : words);
-  const finding = ({ level, policy, message }: Finding): string => `${paint(level === "mandatory" ? 31 : 33, `[${level}] ${policy}`)}\n${message.replace(/^/gm, "  ")}`;
+  const finding = ({ level, policy, message }: Finding): string =>
+    `${paint(level === "mandatory" ? 31 : 33, `[${level}] ${policy}`)}\n${message.replace(/^/gm, "  ")}`;
   return [
     ...report.findings.map(finding),
-    [...report.notices.map((line) => `Notice: ${line}`), ...report.unseen.map((line) => `Not seen: ${plain(line)}`)].join("\n"),
+    [
+      ...report.notices.map((line) => `Notice: ${line}`),
+      ...report.unseen.map((line) => `Not seen: ${plain(line)}`),
+    ].join("\n"),
     paint(report.blocked ? 31 : 32, outcome(report)),
   ];
 }
 
 function markdown(report: Report): string[] {
-  const section = (title: string, lines: readonly string[]): string[] => (lines.length ? [`#### ${title}`, markdownBlock(lines)] : []);
+  const section = (title: string, lines: readonly string[]): string[] =>
+    lines.length ? [`#### ${title}`, markdownBlock(lines)] : [];
   return [
     `### Holdfast: ${markdownText(shortened(report.stack))}`,
     `**${outcome(report)}**`,
-    ...report.findings.flatMap(({ policy, level, message }) => section(`\`${policy}\` (${level})`, message.split("\n"))),
+    ...report.findings.flatMap(({ policy, level, message }) =>
+      section(`\`${policy}\` (${level})`, message.split("\n")),
+    ),
     ...section("Notices", report.notices),
     ...section("Not seen", report.unseen),
   ];

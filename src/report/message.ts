@@ -5,13 +5,26 @@ import { plain } from "./escape";
 import { count, list, thingLabel } from "./words";
 
 /** Gives an objection its final words. Every line is made inert here, so policies may put users' text in theirs. */
-export function toFinding({ name: policy, level: byDefault }: Rule, level: Finding["level"], objection: Objection, remarks: readonly string[], waiver?: Finding["waiver"]): Finding {
+export function toFinding(
+  { name: policy, level: byDefault }: Rule,
+  level: Finding["level"],
+  objection: Objection,
+  remarks: readonly string[],
+  waiver?: Finding["waiver"],
+): Finding {
   const { urn, certainty = "will", lead } = objection;
   const casualties = inOrderOfWorth(objection.casualties ?? []);
   const [summary, advice] = [plain(objection.summary), [...objection.advice, ...remarks].map(plain)];
   const deletes = `That ${certainty === "may" ? "would delete" : "deletes"} ${count(casualties.length, "object")}:`;
-  const tree = casualties.length ? [lead ?? deletes, ...casualtyTree(casualties, lead === undefined || /delet/.test(lead))].map(plain) : [];
-  const message = [summary, ...tree, ...advice, ...(waiver ? [`${byDefault === "advisory" ? "To silence this" : "If you mean it"}: ${waiver.command}`] : [])].join("\n");
+  const tree = casualties.length
+    ? [lead ?? deletes, ...casualtyTree(casualties, lead === undefined || /delet/.test(lead))].map(plain)
+    : [];
+  const message = [
+    summary,
+    ...tree,
+    ...advice,
+    ...(waiver ? [`${byDefault === "advisory" ? "To silence this" : "If you mean it"}: ${waiver.command}`] : []),
+  ].join("\n");
 
   const places = new Map(casualties.map(({ thing }, index) => [thing, index]));
   const reports = casualties.map(({ thing: { kind, name, object, resource }, worth, within }): CasualtyReport => ({

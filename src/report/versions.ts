@@ -20,11 +20,20 @@ export function componentBehind(provider: Deployed, { stack }: World): string | 
 export function versionMoveSubject({ from, to, inPlace, package: name }: VersionMove, world: World): string {
   const old = withComponent(providerLabel(from), componentBehind(from, world));
   const named = isDefaultProvider(from.name) ? old : `${old} (${name})`;
-  return inPlace || providerLabel(from) === providerLabel(to) ? capitalised(named) : `What moves from ${named} to ${providerLabel(to)}`;
+  return inPlace || providerLabel(from) === providerLabel(to)
+    ? capitalised(named)
+    : `What moves from ${named} to ${providerLabel(to)}`;
 }
 
 /** The guarded objects under a provider, which a change of version puts at risk. */
-export function underProvider(provider: Deployed, { stack, inventory }: World, risk: string): Pick<Objection, "casualties" | "lead"> {
-  const casualties = spread(stack.under(provider).flatMap((resource) => inventory.thingOf(resource) ?? []), inventory);
+export function underProvider(
+  provider: Deployed,
+  { stack, inventory }: World,
+  risk: string,
+): Pick<Objection, "casualties" | "lead"> {
+  const casualties = spread(
+    stack.under(provider).flatMap((resource) => inventory.thingOf(resource) ?? []),
+    inventory,
+  );
   return { casualties, lead: `${risk} what runs under it, including ${count(casualties.length, "guarded object")}:` };
 }

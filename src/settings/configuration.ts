@@ -7,7 +7,9 @@ export type Level = "mandatory" | "advisory" | "disabled";
 type Spelled = Level | "remediate";
 
 /** The contents of a `--policy-pack-config` file: for `all` or a policy's name, a level or its options. */
-export type Configuration = Readonly<Record<string, Spelled | { readonly enforcementLevel?: Spelled; readonly [option: string]: unknown }>>;
+export type Configuration = Readonly<
+  Record<string, Spelled | { readonly enforcementLevel?: Spelled; readonly [option: string]: unknown }>
+>;
 
 export interface Configured {
   readonly level: Level;
@@ -19,9 +21,17 @@ const LEVEL: Schema = { type: "string", enum: ["mandatory", "advisory", "remedia
 /** Gives each policy its level and options as the engine would, for judging without the engine. */
 export function configure(configuration: unknown, defaults: ReadonlyMap<string, Level>): Map<string, Configured> {
   if (!isRecord(configuration)) throw new CannotJudge("the configuration is not a JSON object");
-  if ("environments" in configuration) throw new CannotJudge('the configuration names ESC "environments", which only the engine can open', "Write their settings into the file, and leave that key out.");
+  if ("environments" in configuration)
+    throw new CannotJudge(
+      'the configuration names ESC "environments", which only the engine can open',
+      "Write their settings into the file, and leave that key out.",
+    );
   const stranger = Object.keys(configuration).find((name) => name !== "all" && !defaults.has(name));
-  if (stranger !== undefined) throw new CannotJudge(`the configuration names no policy of Holdfast's: ${quoted(stranger)}`, suggest(stranger, [...defaults.keys()]));
+  if (stranger !== undefined)
+    throw new CannotJudge(
+      `the configuration names no policy of Holdfast's: ${quoted(stranger)}`,
+      suggest(stranger, [...defaults.keys()]),
+    );
   const entry = (name: string): { level: Level | undefined; options: Configured["options"] } => {
     const value = configuration[name];
     const { enforcementLevel, ...options } = isRecord(value) ? value : { enforcementLevel: value };
@@ -30,5 +40,7 @@ export function configure(configuration: unknown, defaults: ReadonlyMap<string, 
     return { level: enforcementLevel === "remediate" ? "mandatory" : (enforcementLevel as Level | undefined), options };
   };
   const all = entry("all").level;
-  return new Map([...defaults].map(([name, level]) => [name, { ...entry(name), level: entry(name).level ?? all ?? level }]));
+  return new Map(
+    [...defaults].map(([name, level]) => [name, { ...entry(name), level: entry(name).level ?? all ?? level }]),
+  );
 }

@@ -18,7 +18,9 @@ export interface Schema {
 }
 
 export function isDate(text: string): boolean {
-  return /^\d{4}-\d\d-\d\d$/.test(text) && !Number.isNaN(Date.parse(text)) && new Date(text).toISOString().startsWith(text);
+  return (
+    /^\d{4}-\d\d-\d\d$/.test(text) && !Number.isNaN(Date.parse(text)) && new Date(text).toISOString().startsWith(text)
+  );
 }
 
 const isRange = (text: string): boolean => validRange(text) !== null;
@@ -27,7 +29,10 @@ const FORMATS = {
   date: [isDate, "a date such as 2027-01-31"],
   semver: [(text: string) => parseVersion(text) !== undefined, "a version such as 4.25.0"],
   "semver-range": [isRange, "a semver range such as ^4.25.0"],
-  downgrade: [(text: string) => text === "none" || text === "patch" || isRange(text), '"none", "patch" or a semver range'],
+  downgrade: [
+    (text: string) => text === "none" || text === "patch" || isRange(text),
+    '"none", "patch" or a semver range',
+  ],
 } as const;
 
 const TYPES: Record<Schema["type"], readonly [(value: unknown) => boolean, string]> = {
@@ -40,15 +45,19 @@ const TYPES: Record<Schema["type"], readonly [(value: unknown) => boolean, strin
 
 /** Everything that is wrong with a value, each fault with its place. */
 export function faultsIn(value: unknown, schema: Schema, place: string): string[] {
-  const mustBe = (what: string): string[] => [`${place} must be ${what}${typeof value === "object" ? "" : `, not ${quoted(`${value as string}`)}`}.`];
+  const mustBe = (what: string): string[] => [
+    `${place} must be ${what}${typeof value === "object" ? "" : `, not ${quoted(`${value as string}`)}`}.`,
+  ];
   const [isType, typeName] = TYPES[schema.type];
   if (!isType(value)) return mustBe(typeName);
-  if (schema.enum && !schema.enum.includes(value as string)) return mustBe(schema.enum.map((option) => JSON.stringify(option)).join(" or "));
+  if (schema.enum && !schema.enum.includes(value as string))
+    return mustBe(schema.enum.map((option) => JSON.stringify(option)).join(" or "));
   if (schema.format && !FORMATS[schema.format][0](value as string)) return mustBe(FORMATS[schema.format][1]);
   if (schema.minimum !== undefined && (value as number) < schema.minimum) return mustBe(`at least ${schema.minimum}`);
   if (schema.maximum !== undefined && (value as number) > schema.maximum) return mustBe(`at most ${schema.maximum}`);
   const { items, properties = {}, additionalProperties, required = [] } = schema;
-  if (Array.isArray(value)) return items ? value.flatMap((item, index) => faultsIn(item, items, `${place}[${index}]`)) : [];
+  if (Array.isArray(value))
+    return items ? value.flatMap((item, index) => faultsIn(item, items, `${place}[${index}]`)) : [];
   if (!isRecord(value)) return [];
   const missing = required.filter((key) => value[key] === undefined).map((key) => `${place} needs ${quoted(key)}.`);
   return missing.concat(
@@ -61,7 +70,11 @@ export function faultsIn(value: unknown, schema: Schema, place: string): string[
 }
 
 export function suggest(typed: string, known: readonly string[]): string {
-  const squash = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, "").replace(/(.)\1/g, "$1");
+  const squash = (text: string): string =>
+    text
+      .toLowerCase()
+      .replace(/[^a-z]/g, "")
+      .replace(/(.)\1/g, "$1");
   const near = known.find((name) => withinOneEdit(squash(name), squash(typed)));
   return near ? `Did you mean "${near}"?` : known.length ? `It knows ${known.join(", ")}.` : "It takes none.";
 }

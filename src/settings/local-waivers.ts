@@ -8,18 +8,23 @@ export const ALLOW_VARIABLE = "HOLDFAST_ALLOW";
 
 /** A waiver from the stack's configuration or the environment. */
 export type LocalWaiver = { readonly key: string; readonly source: string } & (
-  | { readonly fault: string }
-  | { readonly fault?: undefined; readonly expires: string; readonly reason: string }
+  { readonly fault: string } | { readonly fault?: undefined; readonly expires: string; readonly reason: string }
 );
 
 const KEY = /^allow-[a-z0-9-]+$/;
 const ENTRY_BREAK = /[\r\n]+|[;,](?= *(?:holdfast:)?allow-)|;\s*$/;
 
-export function readLocalWaivers(stackConfig: Readonly<Record<string, unknown>>, env: NodeJS.ProcessEnv): LocalWaiver[] {
+export function readLocalWaivers(
+  stackConfig: Readonly<Record<string, unknown>>,
+  env: NodeJS.ProcessEnv,
+): LocalWaiver[] {
   const fromStack = Object.entries(stackConfig)
     .filter(([key]) => key.startsWith(CONFIG_PREFIX))
     .map(([key, value]) => parseWaiver(key.slice(CONFIG_PREFIX.length), value, "the stack's configuration"));
-  const entries = (env[ALLOW_VARIABLE] ?? "").split(ENTRY_BREAK).map((entry) => entry.trim()).filter(Boolean);
+  const entries = (env[ALLOW_VARIABLE] ?? "")
+    .split(ENTRY_BREAK)
+    .map((entry) => entry.trim())
+    .filter(Boolean);
   const fromEnvironment = entries.map((entry) => {
     const [, key = "", value = ""] = /^(?:holdfast:)?([^\s=]*)[\s=]*(.*)$/s.exec(entry) ?? [];
     return parseWaiver(key, value.replace(/^(["'])(.*)\1$/s, "$2"), ALLOW_VARIABLE);
@@ -33,9 +38,11 @@ function parseWaiver(key: string, value: unknown, source: string): LocalWaiver {
   if (!KEY.test(key)) return faulty('it is not a key that Holdfast prints, which all begin with "allow-"');
   if (typeof value !== "string") return faulty("its value is not text");
   if (value === MASKED) return faulty("it was set with --secret, so a saved preview withholds it");
-  const [, version = `${WAIVER_VERSION}`, expires = "", rest = ""] = /^(?:v(\d+)\s+)?(\S*)(.*)$/s.exec(value.trim()) ?? [];
+  const [, version = `${WAIVER_VERSION}`, expires = "", rest = ""] =
+    /^(?:v(\d+)\s+)?(\S*)(.*)$/s.exec(value.trim()) ?? [];
   const reason = rest.trim();
-  if (Number(version) !== WAIVER_VERSION) return faulty(`it has format version ${quoted(version)}, and this Holdfast reads version ${WAIVER_VERSION}`);
+  if (Number(version) !== WAIVER_VERSION)
+    return faulty(`it has format version ${quoted(version)}, and this Holdfast reads version ${WAIVER_VERSION}`);
   if (!isDate(expires)) return faulty("its value does not begin with an end date such as 2027-01-31");
   if (reason === "<why>") return faulty("its reason is still the placeholder");
   if (!/[\p{L}\p{N}]/u.test(reason)) return faulty("it gives no reason after the date");

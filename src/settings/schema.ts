@@ -40,7 +40,11 @@ export const DEFAULT_SETTINGS: Settings = {
   exportTimeoutSeconds: 60,
 };
 
-export const text = (description: string, format?: Schema["format"]): Schema => ({ type: "string", description, ...(format && { format }) });
+export const text = (description: string, format?: Schema["format"]): Schema => ({
+  type: "string",
+  description,
+  ...(format && { format }),
+});
 export const patterns = (description: string): Schema => ({ type: "array", description, items: { type: "string" } });
 
 export const SETTINGS_SCHEMA: Readonly<Record<keyof Settings, Schema>> = {
@@ -49,10 +53,15 @@ export const SETTINGS_SCHEMA: Readonly<Record<keyof Settings, Schema>> = {
   unguardTypes: patterns("Types not to guard, written the same way."),
   ignoreNamespaces: patterns("Namespaces to leave alone, with all in them."),
   ignoreStacks: patterns("Stacks to leave alone: stack, project/stack or organisation/project/stack."),
-  may: { type: "string", enum: ["block", "warn"], description: "What to do about a loss that depends on a value which a preview does not know." },
+  may: {
+    type: "string",
+    enum: ["block", "warn"],
+    description: "What to do about a loss that depends on a value which a preview does not know.",
+  },
   downgrades: {
     type: "object",
-    description: 'How far each package, or *, may be downgraded unasked: "none", "patch", or a semver range that holds both versions.',
+    description:
+      'How far each package, or *, may be downgraded unasked: "none", "patch", or a semver range that holds both versions.',
     additionalProperties: { type: "string", format: "downgrade" },
   },
   waivers: {
@@ -74,7 +83,15 @@ export const SETTINGS_SCHEMA: Readonly<Record<keyof Settings, Schema>> = {
       },
     },
   },
-  allowLocalOverrides: { type: "boolean", description: "False turns off stack waivers, HOLDFAST_ALLOW and HOLDFAST_PROJECT_DIR." },
+  allowLocalOverrides: {
+    type: "boolean",
+    description: "False turns off stack waivers, HOLDFAST_ALLOW and HOLDFAST_PROJECT_DIR.",
+  },
   projectDirectory: text("The folder with Pulumi.yaml, for where Holdfast cannot find it."),
-  exportTimeoutSeconds: { type: "integer", minimum: 1, maximum: 3600, description: "How long reading the deployed state may take, retries included." },
+  exportTimeoutSeconds: {
+    type: "integer",
+    minimum: 1,
+    maximum: 3600,
+    description: "How long reading the deployed state may take, retries included.",
+  },
 };

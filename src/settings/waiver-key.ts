@@ -7,8 +7,15 @@ const LONGEST_SUBJECT = 40;
 
 /** Letters, digits and hyphens only, so that no shell reads anything into it, whatever the resource is called. */
 export function waiverKey({ policy, verb, subject, facts }: Transition): string {
-  const slug = subject.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, LONGEST_SUBJECT).replace(/^-|-$/g, "");
-  const hash = createHash("sha256").update(JSON.stringify([policy, ...facts])).digest("hex").slice(0, 6);
+  const slug = subject
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .slice(0, LONGEST_SUBJECT)
+    .replace(/^-|-$/g, "");
+  const hash = createHash("sha256")
+    .update(JSON.stringify([policy, ...facts]))
+    .digest("hex")
+    .slice(0, 6);
   return ["allow", verb, slug, hash].filter(Boolean).join("-");
 }
 
@@ -22,6 +29,8 @@ export function waiverCommand(key: string, now: Date, stack?: string): string {
   // The CLI refuses a value that looks random under a key with one of these words, unless it is told that it is no secret.
   const plaintext = /pass|pwd|secret|token/.test(key) ? " --plaintext" : "";
   // Left out, a name that is not safe to print would send the waiver to the selected stack.
-  const named = stack ? ` --stack ${/^\w[\w./-]*$/.test(stack) ? stack : /^[\w./-]+$/.test(stack) ? `"${stack}"` : '"<stack>"'}` : "";
+  const named = stack
+    ? ` --stack ${/^\w[\w./-]*$/.test(stack) ? stack : /^[\w./-]+$/.test(stack) ? `"${stack}"` : '"<stack>"'}`
+    : "";
   return `pulumi config set ${CONFIG_PREFIX}${key} "${until} <why>"${plaintext}${named}`;
 }

@@ -13,7 +13,8 @@ export interface Waivable {
   /** The finding's own first. */
   readonly transitions: readonly Transition[];
   readonly urns: readonly string[];
-  readonly versions?: { readonly package: string; readonly from: string | undefined; readonly to: string | undefined } | undefined;
+  readonly versions?:
+    { readonly package: string; readonly from: string | undefined; readonly to: string | undefined } | undefined;
 }
 
 export interface Grant {
@@ -45,8 +46,11 @@ export class Waivers {
     for (const [index, transition] of finding.transitions.entries()) {
       for (const waiver of this.#byKey.get(waiverKey(transition)) ?? []) {
         this.#matched.add(waiver);
-        const refusal = this.settings.allowLocalOverrides ? (waiver.fault ?? this.#expiry(waiver)) : "the policy settings turn such waivers off (allowLocalOverrides)";
-        if (refusal === undefined && waiver.fault === undefined) return { grant: { ...waiver, name: nameOf(waiver), direct: index === 0 }, refusals };
+        const refusal = this.settings.allowLocalOverrides
+          ? (waiver.fault ?? this.#expiry(waiver))
+          : "the policy settings turn such waivers off (allowLocalOverrides)";
+        if (refusal === undefined && waiver.fault === undefined)
+          return { grant: { ...waiver, name: nameOf(waiver), direct: index === 0 }, refusals };
         refusals.push(`The ${nameOf(waiver)} does not count: ${refusal}.`);
       }
     }
@@ -61,7 +65,9 @@ export class Waivers {
 
   malformed(): string[] {
     if (!this.settings.allowLocalOverrides) return [];
-    return this.local.flatMap((waiver) => (waiver.fault === undefined ? [] : [`The ${nameOf(waiver)} is malformed: ${waiver.fault}.`]));
+    return this.local.flatMap((waiver) =>
+      waiver.fault === undefined ? [] : [`The ${nameOf(waiver)} is malformed: ${waiver.fault}.`],
+    );
   }
 
   /** Notices for the waivers that no finding matched. */
@@ -70,7 +76,8 @@ export class Waivers {
       .filter((waiver) => !this.#matched.has(waiver) && waiver.fault === undefined)
       .map((waiver) => {
         const expiry = waiver.fault === undefined ? this.#expiry(waiver) : undefined;
-        const removal = waiver.source === ALLOW_VARIABLE ? "" : ` To drop it: pulumi config rm ${CONFIG_PREFIX}${waiver.key}`;
+        const removal =
+          waiver.source === ALLOW_VARIABLE ? "" : ` To drop it: pulumi config rm ${CONFIG_PREFIX}${waiver.key}`;
         return `The ${nameOf(waiver)} matches nothing in this run${expiry ? `, and ${expiry}` : ""}.${removal}`;
       });
   }
@@ -85,7 +92,11 @@ export class Waivers {
     if (policy !== undefined && !transitions.some((transition) => transition.policy === policy)) return false;
     if (urn !== undefined && !urns.every((candidate) => matchesGlob(urn, candidate))) return false;
     if (waiver.package === undefined) return true;
-    return versions?.package === waiver.package && versions.from === parseVersion(from)?.version && versions.to === parseVersion(to)?.version;
+    return (
+      versions?.package === waiver.package &&
+      versions.from === parseVersion(from)?.version &&
+      versions.to === parseVersion(to)?.version
+    );
   }
 }
 
@@ -96,7 +107,10 @@ function nameOf({ key, source }: LocalWaiver): string {
 /** What the schema cannot say about a central waiver. */
 export function centralWaiverFaults(waiver: CentralWaiver, place: string, policies: readonly string[]): string[] {
   const byVersion = [waiver.package, waiver.from, waiver.to].map((part) => part !== undefined);
-  if (waiver.policy !== undefined && !policies.includes(waiver.policy)) return [`${place}.policy names no policy of Holdfast's: ${quoted(waiver.policy)}.`];
-  const whole = byVersion.some(Boolean) ? byVersion.every(Boolean) : waiver.stack !== undefined && waiver.urn !== undefined;
+  if (waiver.policy !== undefined && !policies.includes(waiver.policy))
+    return [`${place}.policy names no policy of Holdfast's: ${quoted(waiver.policy)}.`];
+  const whole = byVersion.some(Boolean)
+    ? byVersion.every(Boolean)
+    : waiver.stack !== undefined && waiver.urn !== undefined;
   return whole ? [] : [`${place} needs "stack" and "urn", or "package", "from" and "to".`];
 }

@@ -25,7 +25,8 @@ export class DocumentBuffer {
     if (this.#received > LIMITS.savedBytes) return tooLarge(LIMITS.savedBytes);
     const bytes = this.#unindented(this.#narrowed(chunk));
     this.#kept += bytes.length;
-    if (this.#kept > LIMITS.documentBytes) return { why: `it is larger than ${megabytes(LIMITS.documentBytes)}, even without its indentation` };
+    if (this.#kept > LIMITS.documentBytes)
+      return { why: `it is larger than ${megabytes(LIMITS.documentBytes)}, even without its indentation` };
     this.#chunks.push(Buffer.from(bytes));
     return undefined;
   }
@@ -51,7 +52,7 @@ export class DocumentBuffer {
     const words = new DataView(bytes.buffer, bytes.byteOffset, length);
     let atLineStart = this.#atLineStart;
     let end = 0;
-    for (let index = 0; index < length; ) {
+    for (let index = 0; index < length;) {
       if (atLineStart) {
         // Four at a time halves the cost of this loop.
         while (index + 4 <= length && words.getInt32(index) === FOUR_SPACES) index += 4;

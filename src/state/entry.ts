@@ -97,7 +97,10 @@ export function withoutBulk(properties: unknown): unknown {
   if (!isRecord(properties)) return properties;
   const { metadata } = properties;
   const nameOnly = (entry: Value): Properties => ({ manager: isRecord(entry) ? entry.manager : undefined });
-  const lean = isRecord(metadata) && Array.isArray(metadata.managedFields) ? { ...metadata, managedFields: metadata.managedFields.map(nameOnly) } : metadata;
+  const lean =
+    isRecord(metadata) && Array.isArray(metadata.managedFields)
+      ? { ...metadata, managedFields: metadata.managedFields.map(nameOnly) }
+      : metadata;
   return { ...properties, metadata: lean, __inputs: undefined, __internal: undefined };
 }
 

@@ -18,10 +18,22 @@ const GO_DEFAULTS = { GOGC: "200" };
 
 /** Failures that another try would not mend, each with its remedy. A status code is no part of an address or a name. */
 const LASTING: readonly (readonly [RegExp, string])[] = [
-  [/passphrase/i, "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the stack's passphrase: a policy pack cannot prompt for it."],
-  [/(?<![\w:./-])401\b|unauthori[sz]ed|access.token|pulumi login/i, "Log in again with `pulumi login`, or renew PULUMI_ACCESS_TOKEN."],
-  [/(?<![\w:./-])403\b|forbidden|access ?denied|permission denied/i, "Give this identity the right to export the stack and decrypt its secrets."],
-  [/no stack (named|selected)/i, "Check the stack's name, and that `pulumi stack export` works in the project's folder."],
+  [
+    /passphrase/i,
+    "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the stack's passphrase: a policy pack cannot prompt for it.",
+  ],
+  [
+    /(?<![\w:./-])401\b|unauthori[sz]ed|access.token|pulumi login/i,
+    "Log in again with `pulumi login`, or renew PULUMI_ACCESS_TOKEN.",
+  ],
+  [
+    /(?<![\w:./-])403\b|forbidden|access ?denied|permission denied/i,
+    "Give this identity the right to export the stack and decrypt its secrets.",
+  ],
+  [
+    /no stack (named|selected)/i,
+    "Check the stack's name, and that `pulumi stack export` works in the project's folder.",
+  ],
   [/too new|newer than|unsupported features/i, "Upgrade the Pulumi CLI."],
 ];
 const GENERAL_REMEDY = "Check that `pulumi stack export` works in the project's folder, then try again.";
@@ -40,7 +52,9 @@ export async function exportStack({ stack, showSecrets, ...call }: ExportRequest
     const document = result.ok ? wholeExport(result.stdout) : undefined;
     if (document) return parseExport(document);
 
-    const failure = result.ok ? `\`pulumi stack export\` ${result.stdout.length ? "wrote JSON that is cut short or malformed" : "wrote nothing"}` : result.failure;
+    const failure = result.ok
+      ? `\`pulumi stack export\` ${result.stdout.length ? "wrote JSON that is cut short or malformed" : "wrote nothing"}`
+      : result.failure;
     const remedy = LASTING.find(([pattern]) => pattern.test(failure))?.[1];
     const delay = RETRY_DELAYS_MS[attempt];
     earlier = new CannotJudge(failure, remedy ?? GENERAL_REMEDY);

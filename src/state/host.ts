@@ -11,7 +11,10 @@ export function localHost(folder: string | undefined, env: NodeJS.ProcessEnv): H
     ambientPaths: env.KUBECONFIG ? env.KUBECONFIG.split(path.delimiter).filter(Boolean) : ["~/.kube/config"],
     readFile(spelled) {
       const expanded = spelled.replace(/^~(?=$|[\\/])/, () => os.homedir());
-      if (folder === undefined && !path.isAbsolute(expanded)) return /^[{ ]/.test(spelled) ? undefined : { why: "it is a relative path, and the project's folder is not known" };
+      if (folder === undefined && !path.isAbsolute(expanded))
+        return /^[{ ]/.test(spelled)
+          ? undefined
+          : { why: "it is a relative path, and the project's folder is not known" };
       const file = readSmallFile(path.resolve(folder ?? "", expanded), LIMITS.smallFileBytes);
       return file && "bytes" in file ? { text: decodeText(file.bytes) } : file;
     },

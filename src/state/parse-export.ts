@@ -14,12 +14,15 @@ export function parseExport(document: unknown): Deployed[] {
   if (!SCHEMA_VERSIONS.includes(document.version)) {
     throw new CannotJudge(
       `it has schema version ${document.version}, and this Holdfast reads ${SCHEMA_VERSIONS.join(" and ")}`,
-      document.version > Math.max(...SCHEMA_VERSIONS) ? "Upgrade Holdfast." : "Export it again with a current Pulumi CLI.",
+      document.version > Math.max(...SCHEMA_VERSIONS)
+        ? "Upgrade Holdfast."
+        : "Export it again with a current Pulumi CLI.",
     );
   }
   const deployment = document.deployment ?? {};
   const resources = isRecord(deployment) ? (deployment.resources ?? []) : undefined;
   if (!Array.isArray(resources)) throw new CannotJudge("its list of resources is malformed");
-  if (resources.length > LIMITS.resources) throw new CannotJudge(`it holds more than ${LIMITS.resources} resources`, "Split the stack.");
+  if (resources.length > LIMITS.resources)
+    throw new CannotJudge(`it holds more than ${LIMITS.resources} resources`, "Split the stack.");
   return resources.map((raw) => new StateEntry(raw));
 }

@@ -39,8 +39,10 @@ const OPERATIONS: ReadonlyMap<unknown, PreviewStep["op"] | "none"> = new Map([
 export function previewSteps(preview: Properties): PreviewStep[] {
   refuseFailed(preview);
   const steps = preview.steps;
-  if (!Array.isArray(steps) || !steps.length || !steps.every(isRecord)) throw new CannotJudge("its list of steps is missing or malformed");
-  if (steps.length > 3 * LIMITS.resources) throw new CannotJudge(`it holds more than ${3 * LIMITS.resources} steps`, "Split the stack.");
+  if (!Array.isArray(steps) || !steps.length || !steps.every(isRecord))
+    throw new CannotJudge("its list of steps is missing or malformed");
+  if (steps.length > 3 * LIMITS.resources)
+    throw new CannotJudge(`it holds more than ${3 * LIMITS.resources} steps`, "Split the stack.");
   refuseThinned(steps, preview.changeSummary as Properties);
   const replaced = new Set(steps.filter(({ op }) => op === "replace").map(entryKey));
   const created = new Set(steps.filter(({ op }) => op === "create").map(({ urn }) => urn));
@@ -48,10 +50,15 @@ export function previewSteps(preview: Properties): PreviewStep[] {
   const byEntry = new Map<string, PreviewStep>();
   for (const raw of steps) {
     const op = OPERATIONS.get(raw.op);
-    if (!op) throw new CannotJudge(`it has a step of a kind that Holdfast does not know: ${quoted(typeof raw.op === "string" ? raw.op : "none")}`, "Upgrade Holdfast.");
+    if (!op)
+      throw new CannotJudge(
+        `it has a step of a kind that Holdfast does not know: ${quoted(typeof raw.op === "string" ? raw.op : "none")}`,
+        "Upgrade Holdfast.",
+      );
     const key = entryKey(raw);
     // A refresh shows an object that is already gone as a delete, before its create.
-    if (op === "none" || (op === "delete" && (replaced.has(key) || (raw.op === "delete" && created.has(raw.urn))))) continue;
+    if (op === "none" || (op === "delete" && (replaced.has(key) || (raw.op === "delete" && created.has(raw.urn)))))
+      continue;
     byEntry.delete(key);
     byEntry.set(key, step(raw, op));
   }
@@ -67,19 +74,36 @@ function refuseThinned(steps: readonly Properties[], summary: Properties): void 
   for (const kind of ["delete", "replace"]) {
     const [counted, shown] = [summary[kind], steps.filter(({ op }) => op === kind).length];
     if (typeof counted === "number" && counted > shown) {
-      throw new CannotJudge(`its summary counts ${counted} to ${kind}, but its steps show ${shown}`, "Give the preview as Pulumi wrote it, with no step taken out.");
+      throw new CannotJudge(
+        `its summary counts ${counted} to ${kind}, but its steps show ${shown}`,
+        "Give the preview as Pulumi wrote it, with no step taken out.",
+      );
     }
   }
 }
 
 function step(raw: Properties, op: PreviewStep["op"]): PreviewStep {
   const { oldState, newState = raw.op === "refresh" ? oldState : undefined } = raw;
-  const needed = op === "read" ? [] : op === "create" ? [newState] : op === "delete" ? [oldState] : op === "same" ? [newState] : [oldState, newState];
+  const needed =
+    op === "read"
+      ? []
+      : op === "create"
+        ? [newState]
+        : op === "delete"
+          ? [oldState]
+          : op === "same"
+            ? [newState]
+            : [oldState, newState];
   if (!needed.every(isRecord)) throw new CannotJudge(`a step of kind "${op}" lacks a resource's state`);
   // On a replacement the engine has already marked the old entry, which tells in which order it goes.
   const deleteFirst = op === "replace" && isRecord(oldState) && oldState.pendingReplacement === true;
-  const unmarked = isRecord(oldState) && (op === "replace" || raw.op === "read-replacement") ? { ...oldState, delete: false, pendingReplacement: false } : oldState;
-  const detailed = Object.entries(isRecord(raw.detailedDiff) ? raw.detailedDiff : {}).filter(([, diff]) => isRecord(diff) && typeof diff.kind === "string" && diff.kind.endsWith("replace"));
+  const unmarked =
+    isRecord(oldState) && (op === "replace" || raw.op === "read-replacement")
+      ? { ...oldState, delete: false, pendingReplacement: false }
+      : oldState;
+  const detailed = Object.entries(isRecord(raw.detailedDiff) ? raw.detailedDiff : {}).filter(
+    ([, diff]) => isRecord(diff) && typeof diff.kind === "string" && diff.kind.endsWith("replace"),
+  );
   const reasons = Array.isArray(raw.replaceReasons) ? raw.replaceReasons.filter((key) => typeof key === "string") : [];
   return {
     op,
@@ -91,10 +115,18 @@ function step(raw: Properties, op: PreviewStep["op"]): PreviewStep {
 }
 
 function refuseFailed({ diagnostics, changeSummary, maybeCorrupt }: Properties): void {
-  const errors = (Array.isArray(diagnostics) ? diagnostics : []).filter(isRecord).filter(({ severity }) => severity === "error");
+  const errors = (Array.isArray(diagnostics) ? diagnostics : [])
+    .filter(isRecord)
+    .filter(({ severity }) => severity === "error");
   const remedy = "Mend the preview first. If a policy pack failed it, run it again without --policy-pack.";
   // The engine's messages can quote a resource's values, so only the place of the failure is given.
-  const place = errors.map(({ urn }) => urn).find((urn) => typeof urn === "string" && !urn.includes("::pulumi:pulumi:Stack::"));
-  if (errors.length || maybeCorrupt) throw new CannotJudge(`the preview failed${typeof place === "string" ? ` at ${shortened(place)}` : ""}, so its steps are incomplete`, remedy);
+  const place = errors
+    .map(({ urn }) => urn)
+    .find((urn) => typeof urn === "string" && !urn.includes("::pulumi:pulumi:Stack::"));
+  if (errors.length || maybeCorrupt)
+    throw new CannotJudge(
+      `the preview failed${typeof place === "string" ? ` at ${shortened(place)}` : ""}, so its steps are incomplete`,
+      remedy,
+    );
   if (!isRecord(changeSummary)) throw new CannotJudge("the preview did not run to its end: it has no summary", remedy);
 }

@@ -35,11 +35,18 @@ export function findProject({ name, engineFolder, named, env }: Clues): Project 
   if (named) {
     const file = path.isAbsolute(named.folder) ? projectFileAbove(named.folder) : undefined;
     if (file && nameIn(readProject(file)) === name) return { cwd: named.folder, file };
-    throw new CannotJudge(`${named.by} names no folder of the project ${quoted(name)}`, "Give it the absolute path of the folder with the project's Pulumi.yaml.");
+    throw new CannotJudge(
+      `${named.by} names no folder of the project ${quoted(name)}`,
+      "Give it the absolute path of the folder with the project's Pulumi.yaml.",
+    );
   }
   // This variable outranks both Pulumi.yaml and the login, so any folder will do, unless the URL is relative to one.
-  if (/^(?!file:)\w+:\/\/|^file:\/\/[/~]|^file:\/\/[A-Za-z]:/.test(env.PULUMI_BACKEND_URL ?? "")) return { cwd: process.cwd(), file: undefined };
-  throw new CannotJudge("the project's folder was not found", `Set ${PROJECT_VARIABLE}, or the setting projectDirectory, to the folder with Pulumi.yaml.`);
+  if (/^(?!file:)\w+:\/\/|^file:\/\/[/~]|^file:\/\/[A-Za-z]:/.test(env.PULUMI_BACKEND_URL ?? ""))
+    return { cwd: process.cwd(), file: undefined };
+  throw new CannotJudge(
+    "the project's folder was not found",
+    `Set ${PROJECT_VARIABLE}, or the setting projectDirectory, to the folder with Pulumi.yaml.`,
+  );
 }
 
 function statsOf(file: string): fs.Stats | undefined {
@@ -54,7 +61,9 @@ function statsOf(file: string): fs.Stats | undefined {
 function projectFileAbove(start: string): string | undefined {
   if (!statsOf(start)?.isDirectory()) return undefined;
   for (let folder = path.resolve(start); ; folder = path.dirname(folder)) {
-    const file = FILE_NAMES.map((name) => path.join(folder, name)).find((candidate) => statsOf(candidate)?.isDirectory() === false);
+    const file = FILE_NAMES.map((name) => path.join(folder, name)).find(
+      (candidate) => statsOf(candidate)?.isDirectory() === false,
+    );
     if (file || folder === path.dirname(folder)) return file;
   }
 }
@@ -64,7 +73,10 @@ export function projectOptions({ file }: Project): { programFolder: string | und
   const project = file === undefined ? undefined : readProject(file, /(?<![\w./-])(main|refresh)["']?\s*:/);
   if (file === undefined || !project) return { programFolder: undefined, refreshes: false };
   const main = path.resolve(path.dirname(file), knownText(project.main) ?? ".");
-  return { programFolder: statsOf(main)?.isFile() ? path.dirname(main) : main, refreshes: valueAt(project, "options", "refresh") === "always" };
+  return {
+    programFolder: statsOf(main)?.isFile() ? path.dirname(main) : main,
+    refreshes: valueAt(project, "options", "refresh") === "always",
+  };
 }
 
 /** YAML reads `name: 2024` as a number. */

@@ -27,7 +27,13 @@ const LONGEST_SHOWN = 300;
 const LINGER_MS = 1000;
 
 /** Runs the Pulumi CLI without a terminal. It always settles, and the child never outlives this process's exit. */
-export function runPulumi({ command = "pulumi", args, cwd, env = process.env, timeoutMs }: CliCall): Promise<CliResult> {
+export function runPulumi({
+  command = "pulumi",
+  args,
+  cwd,
+  env = process.env,
+  timeoutMs,
+}: CliCall): Promise<CliResult> {
   return new Promise((resolve, reject) => {
     if (!existsSync(cwd)) throw new CannotJudge("the folder in which the Pulumi CLI is to run does not exist");
     const child = spawn(command, [...args, "--non-interactive", "--color=never"], {
@@ -52,7 +58,12 @@ export function runPulumi({ command = "pulumi", args, cwd, env = process.env, ti
       reject(error);
     };
     let timer = setTimeout(() => {
-      giveUp(new CannotJudge(`${title} did not finish in ${Math.round(timeoutMs / 1000)} s`, "Check that the stack's backend can be reached."));
+      giveUp(
+        new CannotJudge(
+          `${title} did not finish in ${Math.round(timeoutMs / 1000)} s`,
+          "Check that the stack's backend can be reached.",
+        ),
+      );
     }, timeoutMs);
     process.on("exit", kill);
 
@@ -116,9 +127,13 @@ class LastError {
 
 /** Takes out of another program's message whatever may be a credential, and cuts it to one readable line. */
 export function redact(message: string, env: NodeJS.ProcessEnv): string {
-  const secrets = Object.entries(env).flatMap(([name, value = ""]) => (value.length >= 6 && /TOKEN|SECRET|PASSPHRASE$|PASSWORD|_KEY$/i.test(name) ? [value] : []));
+  const secrets = Object.entries(env).flatMap(([name, value = ""]) =>
+    value.length >= 6 && /TOKEN|SECRET|PASSPHRASE$|PASSWORD|_KEY$/i.test(name) ? [value] : [],
+  );
   // Longest first, since one may be a part of another.
-  const spellings = secrets.flatMap((value) => [value, Buffer.from(value).toString("base64")]).sort((a, b) => b.length - a.length);
+  const spellings = secrets
+    .flatMap((value) => [value, Buffer.from(value).toString("base64")])
+    .sort((a, b) => b.length - a.length);
   const line = spellings
     .reduce((text, secret) => text.replaceAll(secret, "[secret]"), message)
     // A password that was not escaped, which is what makes a URL fail, can hold any character.

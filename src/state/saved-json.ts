@@ -12,10 +12,14 @@ const NAMES = {
   events: "a stream of engine events",
   checkpoint: "a backend's checkpoint file",
 } as const;
-const REMEDIES = { preview: "Make one with `pulumi preview --json --show-sames`.", export: "Make one with `pulumi stack export`." } as const;
+const REMEDIES = {
+  preview: "Make one with `pulumi preview --json --show-sames`.",
+  export: "Make one with `pulumi stack export`.",
+} as const;
 
 /** How each of Pulumi's documents opens. */
-const OPENING = /\{\s*"(?:config|steps|diagnostics|duration|changeSummary|version|manifest|resourcePlans|deployment|sequence)"\s*:/g;
+const OPENING =
+  /\{\s*"(?:config|steps|diagnostics|duration|changeSummary|version|manifest|resourcePlans|deployment|sequence)"\s*:/g;
 /** A document that ends before its first value. */
 const STUMP = /(?:^|\n)\{\s*(?:"\w*"?\s*)?$/;
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_MAP, CLOSE_MAP] = Buffer.from('"\\,[]{}');
@@ -34,34 +38,52 @@ function kindOf(document: Properties): keyof typeof NAMES | undefined {
 /** Finds the one wanted document in a file, whatever log lines stand before and after it. */
 export function readSavedJson(bytes: Buffer, wanted: Document): Properties {
   const text = decodeText(bytes);
-  if (!/\S/.test(text)) throw new Garbled("it is empty", `The command that was to write it may have failed. ${REMEDIES[wanted]}`);
+  if (!/\S/.test(text))
+    throw new Garbled("it is empty", `The command that was to write it may have failed. ${REMEDIES[wanted]}`);
   let found: Properties | undefined;
   let other: keyof typeof NAMES | undefined;
   for (const document of documentsIn(text, wanted)) {
     const kind = kindOf(document);
     if (kind !== wanted) other ??= kind;
-    else if (found) throw new CannotJudge(`it holds ${NAMES[wanted]} more than once`, "Write the file anew, rather than appending to it.");
+    else if (found)
+      throw new CannotJudge(
+        `it holds ${NAMES[wanted]} more than once`,
+        "Write the file anew, rather than appending to it.",
+      );
     else found = document;
   }
   if (found) return found;
   if (other) throw new CannotJudge(`it is ${NAMES[other]}, not ${NAMES[wanted]}`, REMEDIES[wanted]);
-  if (wanted === "preview" && /^Previewing /m.test(text)) throw new CannotJudge("it is a preview that was made without --json", REMEDIES[wanted]);
+  if (wanted === "preview" && /^Previewing /m.test(text))
+    throw new CannotJudge("it is a preview that was made without --json", REMEDIES[wanted]);
   // A preview that fails before its first step writes an empty document, or none.
   if (/^error: /m.test(text) || (wanted === "preview" && /^\{\s*(\}|"config":)/m.test(text))) {
-    throw new Garbled(`the ${wanted} failed before it gave any resource`, `Run \`pulumi ${wanted === "export" ? "stack " : ""}${wanted}\` to see why.`);
+    throw new Garbled(
+      `the ${wanted} failed before it gave any resource`,
+      `Run \`pulumi ${wanted === "export" ? "stack " : ""}${wanted}\` to see why.`,
+    );
   }
   throw new Garbled(`it is not ${NAMES[wanted]}`, REMEDIES[wanted]);
 }
 
 function* documentsIn(text: string, wanted: Document): Generator<Properties> {
-  const cutOff = (): Garbled => new Garbled("its JSON is cut off", `Save it again, once the ${wanted} has run to its end.`);
+  const cutOff = (): Garbled =>
+    new Garbled("its JSON is cut off", `Save it again, once the ${wanted} has run to its end.`);
   const opening = new RegExp(OPENING);
   // A tool may have put a key of its own first.
-  for (let start = /^\s*\{\s*"/.test(text) ? text.indexOf("{") : opening.exec(text)?.index; start !== undefined; start = opening.exec(text)?.index) {
+  for (
+    let start = /^\s*\{\s*"/.test(text) ? text.indexOf("{") : opening.exec(text)?.index;
+    start !== undefined;
+    start = opening.exec(text)?.index
+  ) {
     const end = endOf(text, start);
     if (end === undefined) throw cutOff();
     const document = parse(text.slice(start, end));
-    if (!document) throw new Garbled("its JSON is malformed, or has other output mixed into it", "Save standard output alone, without standard error.");
+    if (!document)
+      throw new Garbled(
+        "its JSON is malformed, or has other output mixed into it",
+        "Save standard output alone, without standard error.",
+      );
     yield document;
     opening.lastIndex = end;
   }
@@ -75,12 +97,15 @@ function endOf(text: string, start: number): number | undefined {
   for (let index = start; index < text.length; index++) {
     const code = text.charCodeAt(index);
     if (code === QUOTE) {
-      for (index++; index < text.length && text.charCodeAt(index) !== QUOTE; index++) if (text.charCodeAt(index) === BACKSLASH) index++;
+      for (index++; index < text.length && text.charCodeAt(index) !== QUOTE; index++)
+        if (text.charCodeAt(index) === BACKSLASH) index++;
     } else if (code === CLOSE_MAP || code === CLOSE_LIST) {
       if (--depth === 0) return index + 1;
     } else if (code === COMMA || code === OPEN_MAP || code === OPEN_LIST) {
-      if (code !== COMMA && ++depth > LIMITS.nesting) throw new CannotJudge(`it is nested more than ${LIMITS.nesting} deep`);
-      if (++values > LIMITS.documentValues) throw new CannotJudge(`it holds more than ${LIMITS.documentValues} values`, "Split the stack.");
+      if (code !== COMMA && ++depth > LIMITS.nesting)
+        throw new CannotJudge(`it is nested more than ${LIMITS.nesting} deep`);
+      if (++values > LIMITS.documentValues)
+        throw new CannotJudge(`it holds more than ${LIMITS.documentValues} values`, "Split the stack.");
     }
   }
   return undefined;

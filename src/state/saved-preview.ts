@@ -4,7 +4,15 @@ import type { Settled } from "../forecast/forecast";
 import { memoised } from "../model/collections";
 import { CannotJudge } from "../model/errors";
 import type { Deployed, Proposed, Provider } from "../model/resources";
-import { isDefaultProvider, isProviderType, nameOf, packageOf, parseUrn, splitReference, versionInName } from "../model/urn";
+import {
+  isDefaultProvider,
+  isProviderType,
+  nameOf,
+  packageOf,
+  parseUrn,
+  splitReference,
+  versionInName,
+} from "../model/urn";
 import { isRecord, type Properties } from "../model/values";
 import { count } from "../report/words";
 import { fullName, type StackName } from "../settings/stack-name";
@@ -29,17 +37,22 @@ const entryKey = ({ urn, id, created }: Deployed): string => `${urn} ${id} ${cre
 export function readPreview(preview: Properties, state: readonly Deployed[] | undefined): SavedPreview {
   const steps = previewSteps(preview);
   const stack = stackOf(steps[0]?.old ?? steps[0]?.next);
-  if (state?.[0] && fullName(stackOf(state[0])) !== fullName(stack)) throw new CannotJudge(`it is of ${fullName(stack)}, but the state is of ${fullName(stackOf(state[0]))}`);
+  if (state?.[0] && fullName(stackOf(state[0])) !== fullName(stack))
+    throw new CannotJudge(`it is of ${fullName(stack)}, but the state is of ${fullName(stackOf(state[0]))}`);
   const stackConfig = isRecord(preview.config) ? preview.config : {};
 
   const stepped = new Map(steps.flatMap(({ old }) => (old ? [[entryKey(old), old] as const] : [])));
   const stateKeys = new Set(state?.map(entryKey));
   // A state of another time can hold another entry for a URN. Taken as unchanged, that would hide the step.
   const steppedUrns = new Set([...stepped.values()].flatMap((entry) => (entry.pendingDeletion ? [] : [entry.urn])));
-  const current = (state ?? []).filter((entry) => entry.pendingDeletion || !steppedUrns.has(entry.urn) || stepped.has(entryKey(entry)));
+  const current = (state ?? []).filter(
+    (entry) => entry.pendingDeletion || !steppedUrns.has(entry.urn) || stepped.has(entryKey(entry)),
+  );
   const unstepped = current.filter((entry) => !stepped.has(entryKey(entry)));
   // Only the state tells an entry that was already deleted from one that this preview deletes first.
-  const fromState = current.map((entry) => (entry.pendingReplacement ? entry : (stepped.get(entryKey(entry)) ?? entry)));
+  const fromState = current.map((entry) =>
+    entry.pendingReplacement ? entry : (stepped.get(entryKey(entry)) ?? entry),
+  );
   const known = [...fromState, ...[...stepped].flatMap(([key, entry]) => (stateKeys.has(key) ? [] : [entry]))];
   const providers = new Providers(known, steps, stackConfig);
 
@@ -48,7 +61,17 @@ export function readPreview(preview: Properties, state: readonly Deployed[] | un
   const declare = (resource: Deployed, old: Deployed | undefined, reference = resource.providerReference): void => {
     const provider = providers.proposed(reference, old, proposed);
     const { urn, type, name, parent, protect, ignoreChanges, inputs } = resource;
-    proposed.push({ urn, type, name, parent, protect, ignoreChanges, inputs, provider, aliases: old && old.urn !== urn ? [old.urn] : [] });
+    proposed.push({
+      urn,
+      type,
+      name,
+      parent,
+      protect,
+      ignoreChanges,
+      inputs,
+      provider,
+      aliases: old && old.urn !== urn ? [old.urn] : [],
+    });
     settled.set(urn, { dependencies: resource.dependencies });
   };
   const declared = new Set(steps.map(({ next }) => next?.urn));
@@ -62,19 +85,39 @@ export function readPreview(preview: Properties, state: readonly Deployed[] | un
     else if (op !== "read" && next) declare(next, old);
   }
 
-  const plan = new Map(steps.flatMap(({ op, old, deleteFirst, keys }) => (old && (op === "same" || op === "update" || op === "replace") ? [[old.urn, { op, deleteFirst, keys }] as const] : [])));
-  const unseen = [...notShown(preview, steps, state), ...(state && stepped.size && [...stepped.keys()].some((key) => !stateKeys.has(key)) ? [STALE_STATE] : [])];
+  const plan = new Map(
+    steps.flatMap(({ op, old, deleteFirst, keys }) =>
+      old && (op === "same" || op === "update" || op === "replace")
+        ? [[old.urn, { op, deleteFirst, keys }] as const]
+        : [],
+    ),
+  );
+  const unseen = [
+    ...notShown(preview, steps, state),
+    ...(state && stepped.size && [...stepped.keys()].some((key) => !stateKeys.has(key)) ? [STALE_STATE] : []),
+  ];
   return { stack, stackConfig, deployed: [...providers.standIns, ...known], proposed, settled, plan, unseen };
 }
 
-const STALE_STATE = "The state lacks resources that the preview starts from, so the two were not made at the same time.";
+const STALE_STATE =
+  "The state lacks resources that the preview starts from, so the two were not made at the same time.";
 
-function notShown({ changeSummary }: Properties, steps: readonly PreviewStep[], state: readonly Deployed[] | undefined): string[] {
+function notShown(
+  { changeSummary }: Properties,
+  steps: readonly PreviewStep[],
+  state: readonly Deployed[] | undefined,
+): string[] {
   const unchanged = isRecord(changeSummary) && typeof changeSummary.same === "number" ? changeSummary.same : 0;
   const hidden = unchanged - steps.filter(({ op }) => op === "same").length;
-  const missing = state ? "a default provider's change of version under them" : "a default provider's change of version under them, and their place among the casualties,";
+  const missing = state
+    ? "a default provider's change of version under them"
+    : "a default provider's change of version under them, and their place among the casualties,";
   return [
-    ...(hidden > 0 ? [`The preview leaves out ${count(hidden, "unchanged resource")}, so ${missing} cannot be seen. Add --show-sames to \`pulumi preview\`.`] : []),
+    ...(hidden > 0
+      ? [
+          `The preview leaves out ${count(hidden, "unchanged resource")}, so ${missing} cannot be seen. Add --show-sames to \`pulumi preview\`.`,
+        ]
+      : []),
     ...(state ? [] : ["A preview does not show deletions that a failed update left pending. Add --state to see them."]),
   ];
 }
@@ -111,16 +154,20 @@ class Providers {
       this.standIns.push(standIn);
     }
     for (const { old, next, keys } of steps) {
-      if (next?.providerReference && keys.includes("provider")) this.#blamed.add(this.#split(next.providerReference).urn);
+      if (next?.providerReference && keys.includes("provider"))
+        this.#blamed.add(this.#split(next.providerReference).urn);
       if (next && isProviderType(next.type)) this.#proposed.set(next.urn, next);
-      if (old?.providerReference && next && old.providerReference !== next.providerReference) this.#successors.set(old.providerReference, next.providerReference);
+      if (old?.providerReference && next && old.providerReference !== next.providerReference)
+        this.#successors.set(old.providerReference, next.providerReference);
     }
   }
 
   /** The resources of one default provider move together. */
   successorOf(reference: string | undefined): string | undefined {
     const successor = this.#successors.get(reference);
-    return [reference, successor].every((each) => each && isDefaultProviderUrn(splitReference(each).urn)) ? successor : reference;
+    return [reference, successor].every((each) => each && isDefaultProviderUrn(splitReference(each).urn))
+      ? successor
+      : reference;
   }
 
   /**
@@ -132,7 +179,8 @@ class Providers {
     const { urn } = this.#split(reference);
     const met = this.#proposed.get(urn);
     if (met) return met;
-    const provider = this.#deployed.get(reference) ?? this.#standIn(reference, this.#deployed.get(old?.providerReference ?? ""));
+    const provider =
+      this.#deployed.get(reference) ?? this.#standIn(reference, this.#deployed.get(old?.providerReference ?? ""));
     this.#proposed.set(urn, provider);
     if (isDefaultProviderUrn(urn) || this.#blamed.has(urn)) proposed.push(redeclared(provider, undefined));
     return provider;
@@ -144,8 +192,12 @@ class Providers {
     const { urn, id } = splitReference(reference);
     const type = parseUrn(urn)?.type ?? "";
     const prefix = `${packageOf(type)}:`;
-    const configured = Object.entries(this.stackConfig).flatMap(([key, value]) => (key.startsWith(prefix) ? [[key.slice(prefix.length), value] as const] : []));
-    const inputs = isDefaultProviderUrn(urn) ? { ...Object.fromEntries(configured), version: versionInName(nameOf(urn)) } : { version: predecessor?.inputs.version };
+    const configured = Object.entries(this.stackConfig).flatMap(([key, value]) =>
+      key.startsWith(prefix) ? [[key.slice(prefix.length), value] as const] : [],
+    );
+    const inputs = isDefaultProviderUrn(urn)
+      ? { ...Object.fromEntries(configured), version: versionInName(nameOf(urn)) }
+      : { version: predecessor?.inputs.version };
     return new StateEntry({ urn, id, type, custom: true, inputs });
   }
 }

@@ -39,7 +39,7 @@ function readAtMost(file: string, mostBytes: number): { bytes: Buffer } | Refusa
   const descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
   try {
     const chunks: Buffer[] = [];
-    for (let size = 0; size <= mostBytes; ) {
+    for (let size = 0; size <= mostBytes;) {
       const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
       const length = fs.readSync(descriptor, chunk);
       if (!length) return { bytes: Buffer.concat(chunks) };

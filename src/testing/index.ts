@@ -52,7 +52,8 @@ export function literalsOf(state: StateExport): ResourceLiteral[] {
   return toLiterals(parseExport(state));
 }
 
-const isLiterals = (resources: Scenario["deployed"]): resources is readonly ResourceLiteral[] => Array.isArray(resources);
+const isLiterals = (resources: Scenario["deployed"]): resources is readonly ResourceLiteral[] =>
+  Array.isArray(resources);
 
 /** Judges a change as the pack would, with no engine, cluster or credentials. */
 export function evaluate(scenario: Scenario): Verdict {
@@ -61,17 +62,32 @@ export function evaluate(scenario: Scenario): Verdict {
   const exported = isLiterals(scenario.deployed) ? undefined : parseExport(scenario.deployed);
   const proposed = isLiterals(scenario.proposed) ? scenario.proposed : literalsOf(scenario.proposed);
   // Literals without a URN must land in the same stack as those that came with one.
-  const fromExport = parseUrn([...(exported ?? (scenario.deployed as ResourceLiteral[])), ...proposed].find(({ urn }) => urn)?.urn ?? "");
-  const [name = fromExport?.stack ?? "test", project = fromExport?.project ?? "project", organisation = "organization"] = scenario.stack?.split("/").reverse() ?? [];
+  const fromExport = parseUrn(
+    [...(exported ?? (scenario.deployed as ResourceLiteral[])), ...proposed].find(({ urn }) => urn)?.urn ?? "",
+  );
+  const [
+    name = fromExport?.stack ?? "test",
+    project = fromExport?.project ?? "project",
+    organisation = "organization",
+  ] = scenario.stack?.split("/").reverse() ?? [];
   const stack = { organisation, project, stack: name };
 
   const deployed = exported ?? deploy(scenario.deployed as ResourceLiteral[], { ...stack, ...fromExport });
   const declared = propose(proposed, deployed, { ...stack, ...fromExport });
-  const host: Host = { env, ambientPaths: [env.KUBECONFIG ?? "~/.kube/config"], readFile: (path) => (Object.hasOwn(files, path) ? { text: files[path] ?? "" } : undefined) };
+  const host: Host = {
+    env,
+    ambientPaths: [env.KUBECONFIG ?? "~/.kube/config"],
+    readFile: (path) => (Object.hasOwn(files, path) ? { text: files[path] ?? "" } : undefined),
+  };
   const given = config["pack-settings"];
   return judgeWholeRun({
     circumstances: { stack, preview, now, stackConfig, env },
-    configuration: settings ? { ...config, "pack-settings": { ...(typeof given === "string" ? { enforcementLevel: given } : given), ...settings } } : config,
+    configuration: settings
+      ? {
+          ...config,
+          "pack-settings": { ...(typeof given === "string" ? { enforcementLevel: given } : given), ...settings },
+        }
+      : config,
     footing: { deployed, host },
     proposed: declared.map(({ proposed }) => proposed),
     settled: new Map(declared.map(({ proposed, dependencies }) => [proposed.urn, { dependencies }])),

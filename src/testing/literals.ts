@@ -46,11 +46,16 @@ export interface ResourceLiteral {
   pendingReplacement?: boolean;
 }
 
-const urnIn = ({ stack, project }: StackName, types: readonly string[], name: string): string => `urn:pulumi:${stack}::${project}::${types.join("$")}::${name}`;
+const urnIn = ({ stack, project }: StackName, types: readonly string[], name: string): string =>
+  `urn:pulumi:${stack}::${project}::${types.join("$")}::${name}`;
 
 function childUrn(stack: StackName, parentUrn: string | undefined, type: string, name: string): string {
   const parent = parseUrn(parentUrn ?? "");
-  return urnIn(stack, [...(parent && parent.type !== ROOT_TYPE ? [...parent.parentTypes, parent.type] : []), type], name);
+  return urnIn(
+    stack,
+    [...(parent && parent.type !== ROOT_TYPE ? [...parent.parentTypes, parent.type] : []), type],
+    name,
+  );
 }
 
 /** Builds the state that deploying these literals would leave, default providers included. */
@@ -58,14 +63,18 @@ export function deploy(literals: readonly ResourceLiteral[], stack: StackName): 
   return build(literals, stack).map(({ entry }) => entry);
 }
 
-function build(literals: readonly ResourceLiteral[], stack: StackName): { entry: Deployed; literal: ResourceLiteral | undefined }[] {
+function build(
+  literals: readonly ResourceLiteral[],
+  stack: StackName,
+): { entry: Deployed; literal: ResourceLiteral | undefined }[] {
   const root = urnIn(stack, [ROOT_TYPE], `${stack.project}-${stack.stack}`);
   const clusters = new Clusters(NO_HOST);
   const built: ReturnType<typeof build> = [];
   const known = new Map<string, Deployed[]>();
   const add = (raw: object, literal?: ResourceLiteral): Deployed => {
     const entry = new StateEntry(raw);
-    if (!entry.pendingDeletion && known.get(entry.urn)?.some((other) => !other.pendingDeletion)) throw new TypeError(`Two resources have the URN ${quoted(entry.urn)}.`);
+    if (!entry.pendingDeletion && known.get(entry.urn)?.some((other) => !other.pendingDeletion))
+      throw new TypeError(`Two resources have the URN ${quoted(entry.urn)}.`);
     built.push({ entry, literal });
     for (const key of literal ? [entry.urn, entry.name] : [entry.urn]) append(known, key, entry);
     return entry;
@@ -73,9 +82,13 @@ function build(literals: readonly ResourceLiteral[], stack: StackName): { entry:
   const find = (name: string, what: "resource" | "provider" = "resource"): Deployed => {
     const candidates = (known.get(name) ?? []).filter(({ type }) => what === "resource" || isProviderType(type));
     const entry = candidates.at(-1);
-    if (!entry) throw new TypeError(`No ${what} is called ${quoted(name)}. It must stand in the list before those that name it.`);
+    if (!entry)
+      throw new TypeError(`No ${what} is called ${quoted(name)}. It must stand in the list before those that name it.`);
     const urns = new Set(candidates.map(({ urn }) => urn));
-    if (urns.size > 1) throw new TypeError(`Several resources are called ${quoted(name)}. Name one by its URN: ${[...urns].map(quoted).join(" or ")}.`);
+    if (urns.size > 1)
+      throw new TypeError(
+        `Several resources are called ${quoted(name)}. Name one by its URN: ${[...urns].map(quoted).join(" or ")}.`,
+      );
     return entry;
   };
   const defaultProvider = ({ type, version }: ResourceLiteral): Deployed => {
@@ -87,8 +100,15 @@ function build(literals: readonly ResourceLiteral[], stack: StackName): { entry:
   for (const literal of literals) {
     const { type, name, version, component = type === ROOT_TYPE, dependsOn = {} } = literal;
     const parent = type === ROOT_TYPE ? undefined : literal.parent === undefined ? root : find(literal.parent).urn;
-    const provider = isProviderType(type) || component ? undefined : literal.provider === undefined ? defaultProvider(literal) : find(literal.provider, "provider");
-    const propertyDependencies = Object.fromEntries(Object.entries(dependsOn).map(([key, names]) => [key, names.map((other) => find(other).urn)]));
+    const provider =
+      isProviderType(type) || component
+        ? undefined
+        : literal.provider === undefined
+          ? defaultProvider(literal)
+          : find(literal.provider, "provider");
+    const propertyDependencies = Object.fromEntries(
+      Object.entries(dependsOn).map(([key, names]) => [key, names.map((other) => find(other).urn)]),
+    );
     const raw = {
       ...literal,
       urn: literal.urn ?? childUrn(stack, parent, type, name),
@@ -111,32 +131,64 @@ function idOf(resource: Deployed, provider: Deployed | undefined, clusters: Clus
   const kind = kindOf(resource);
   if (!kind) return resource.pendingDeletion ? `old-${resource.name}` : resource.name;
   const name = knownText(declared(resource, kind, "name")) ?? resource.name;
-  const namespace = knownText(declared(resource, kind, "namespace")) ?? (provider && clusters.defaultNamespace(provider)) ?? "default";
+  const namespace =
+    knownText(declared(resource, kind, "namespace")) ?? (provider && clusters.defaultNamespace(provider)) ?? "default";
   return CLUSTER_SCOPED.has(kind.groupKind) ? name : `${namespace}/${name}`;
 }
 
 /** The literals as the engine would show them to a policy. It shows no `.get`. */
-export function propose(literals: readonly ResourceLiteral[], deployed: readonly Deployed[], stack: StackName): { proposed: Proposed; dependencies: readonly string[] }[] {
+export function propose(
+  literals: readonly ResourceLiteral[],
+  deployed: readonly Deployed[],
+  stack: StackName,
+): { proposed: Proposed; dependencies: readonly string[] }[] {
   const built = build(literals, stack);
   const providers = new Map(built.map(({ entry }) => [`${entry.urn}::${entry.id}`, entry]));
   const byName = indexBy(deployed, ({ type, name }) => [`${type}::${name}`]);
   const aliasesOf = new Map<string | undefined, string[]>();
-  return built.filter(({ entry }) => !entry.external).map(({ entry, literal }) => {
-    const { urn, type, name, parent, protect, ignoreChanges, inputs, dependencies } = entry;
-    const own = (literal?.aliases ?? []).flatMap((alias) => {
-      if (typeof alias !== "string") return childUrn(stack, parent, type, alias.name);
-      return parseUrn(alias) ? alias : [childUrn(stack, parent, type, alias), ...(byName.get(`${type}::${alias}`) ?? []).map((old) => old.urn)];
+  return built
+    .filter(({ entry }) => !entry.external)
+    .map(({ entry, literal }) => {
+      const { urn, type, name, parent, protect, ignoreChanges, inputs, dependencies } = entry;
+      const own = (literal?.aliases ?? []).flatMap((alias) => {
+        if (typeof alias !== "string") return childUrn(stack, parent, type, alias.name);
+        return parseUrn(alias)
+          ? alias
+          : [childUrn(stack, parent, type, alias), ...(byName.get(`${type}::${alias}`) ?? []).map((old) => old.urn)];
+      });
+      // A child's name follows its parent's, if it begins with it.
+      const parentName = nameOf(parent ?? "");
+      const inherited = (aliasesOf.get(parent) ?? []).flatMap((former) =>
+        [urn, ...own]
+          .map(nameOf)
+          .map((each) =>
+            childUrn(
+              stack,
+              former,
+              type,
+              each.startsWith(parentName) ? nameOf(former) + each.slice(parentName.length) : each,
+            ),
+          ),
+      );
+      const aliases = [...new Set([...own, ...inherited])];
+      aliasesOf.set(urn, aliases);
+      const provider = providers.get(entry.providerReference ?? "");
+      return {
+        proposed: {
+          urn,
+          type,
+          name,
+          parent,
+          protect,
+          ignoreChanges,
+          inputs,
+          aliases,
+          provider,
+          deleteBeforeReplace: literal?.deleteBeforeReplace,
+        },
+        dependencies,
+      };
     });
-    // A child's name follows its parent's, if it begins with it.
-    const parentName = nameOf(parent ?? "");
-    const inherited = (aliasesOf.get(parent) ?? []).flatMap((former) =>
-      [urn, ...own].map(nameOf).map((each) => childUrn(stack, former, type, each.startsWith(parentName) ? nameOf(former) + each.slice(parentName.length) : each)),
-    );
-    const aliases = [...new Set([...own, ...inherited])];
-    aliasesOf.set(urn, aliases);
-    const provider = providers.get(entry.providerReference ?? "");
-    return { proposed: { urn, type, name, parent, protect, ignoreChanges, inputs, aliases, provider, deleteBeforeReplace: literal?.deleteBeforeReplace }, dependencies };
-  });
 }
 
 /** Deployed resources as literals that declare them unchanged. */
@@ -152,6 +204,8 @@ export function toLiterals(deployed: readonly Deployed[]): ResourceLiteral[] {
     protect,
     ignoreChanges: [...ignoreChanges],
     ...(parent !== undefined && urns.has(parent) && { parent }),
-    ...(providerReference !== undefined && { provider: providerReference.slice(0, providerReference.lastIndexOf("::")) }),
+    ...(providerReference !== undefined && {
+      provider: providerReference.slice(0, providerReference.lastIndexOf("::")),
+    }),
   }));
 }

@@ -13,7 +13,10 @@ const TEXT: Shape = [isText, "text"];
 const TEXTS: Shape = [isTexts, "a list of text"];
 const FLAG: Shape = [(value) => typeof value === "boolean", "true or false"];
 const OBJECT: Shape = [isRecord, "an object"];
-const RESOURCES: Shape = [(value) => Array.isArray(value) || (isRecord(value) && "deployment" in value), "a list of resources, or a parsed state export"];
+const RESOURCES: Shape = [
+  (value) => Array.isArray(value) || (isRecord(value) && "deployment" in value),
+  "a list of resources, or a parsed state export",
+];
 
 const SCENARIO: Record<keyof Scenario, Shape> = {
   deployed: RESOURCES,
@@ -23,13 +26,19 @@ const SCENARIO: Record<keyof Scenario, Shape> = {
   stackConfig: OBJECT,
   env: OBJECT,
   files: OBJECT,
-  stack: [(value) => typeof value === "string" && /^[^/]+(\/[^/]+){0,2}$/.test(value), "stack, project/stack or organisation/project/stack"],
+  stack: [
+    (value) => typeof value === "string" && /^[^/]+(\/[^/]+){0,2}$/.test(value),
+    "stack, project/stack or organisation/project/stack",
+  ],
   preview: FLAG,
   now: [(value) => Number.isFinite((value as Partial<Date> | null)?.getTime?.()), "a valid Date"],
 };
 
 const LITERAL: Record<keyof ResourceLiteral, Shape> = {
-  type: [(value) => typeof value === "string" && /^[^:]+(:[^:]+)+$/.test(value), 'a type token such as "kubernetes:apps/v1:Deployment"'],
+  type: [
+    (value) => typeof value === "string" && /^[^:]+(:[^:]+)+$/.test(value),
+    'a type token such as "kubernetes:apps/v1:Deployment"',
+  ],
   name: TEXT,
   inputs: OBJECT,
   outputs: OBJECT,
@@ -39,8 +48,18 @@ const LITERAL: Record<keyof ResourceLiteral, Shape> = {
   version: TEXT,
   component: FLAG,
   parent: TEXT,
-  aliases: [(value) => Array.isArray(value) && value.every((alias) => isText(alias) || (isRecord(alias) && isText(alias.name) && Object.keys(alias).length === 1)), "a list of names, URNs or { name }"],
-  dependsOn: [(value) => isRecord(value) && Object.values(value).every(isTexts), 'an object such as { metadata: ["shop"] }'],
+  aliases: [
+    (value) =>
+      Array.isArray(value) &&
+      value.every(
+        (alias) => isText(alias) || (isRecord(alias) && isText(alias.name) && Object.keys(alias).length === 1),
+      ),
+    "a list of names, URNs or { name }",
+  ],
+  dependsOn: [
+    (value) => isRecord(value) && Object.values(value).every(isTexts),
+    'an object such as { metadata: ["shop"] }',
+  ],
   protect: FLAG,
   ignoreChanges: TEXTS,
   deleteBeforeReplace: FLAG,
@@ -61,15 +80,24 @@ export function refuseMistakes(scenario: Scenario): void {
   check(scenario, SCENARIO, ["deployed", "proposed"], "scenario");
   for (const side of ["deployed", "proposed"] as const) {
     const resources: unknown = scenario[side];
-    if (Array.isArray(resources)) for (const [index, literal] of resources.entries()) check(literal, LITERAL, ["type", "name"], `${side}[${index}]`);
+    if (Array.isArray(resources))
+      for (const [index, literal] of resources.entries())
+        check(literal, LITERAL, ["type", "name"], `${side}[${index}]`);
   }
 }
 
-function check(given: unknown, shapes: Readonly<Record<string, Shape>>, required: readonly string[], place: string): void {
+function check(
+  given: unknown,
+  shapes: Readonly<Record<string, Shape>>,
+  required: readonly string[],
+  place: string,
+): void {
   if (!isRecord(given)) throw new TypeError(`${place} must be an object.`);
   const stranger = Object.keys(given).find((key) => !Object.hasOwn(shapes, key));
-  if (stranger !== undefined) throw new TypeError(`${place} has no field ${quoted(stranger)}. ${suggest(stranger, Object.keys(shapes))}`);
+  if (stranger !== undefined)
+    throw new TypeError(`${place} has no field ${quoted(stranger)}. ${suggest(stranger, Object.keys(shapes))}`);
   for (const [key, [fits, name]] of Object.entries(shapes)) {
-    if ((given[key] !== undefined || required.includes(key)) && !fits(given[key])) throw new TypeError(`${place}.${key} must be ${name}.`);
+    if ((given[key] !== undefined || required.includes(key)) && !fits(given[key]))
+      throw new TypeError(`${place}.${key} must be ${name}.`);
   }
 }

@@ -11,17 +11,24 @@ const about = ({ tag }, items) => items.filter(({ urn }) => urn.includes(tag));
 const owns = ({ tag }, { name, namespace }) => `${namespace}/${name}`.includes(tag);
 
 /** Removed in every update. If it survives, the engine skipped its deletes. */
-const CANARY = { map: { type: "core.v1.ConfigMap", name: "cell", props: { metadata: { namespace: "default" } }, options: {} } };
+const CANARY = {
+  map: { type: "core.v1.ConfigMap", name: "cell", props: { metadata: { namespace: "default" } }, options: {} },
+};
 
 /** Resolves to one observation for each change, in any order. */
 async function runBatch(changes) {
   if (!changes.length) return [];
   const batch = new Batch(await openStack(), changes);
   const undeployed = await batch.deploy();
-  if (undeployed.length) return [...undeployed, ...(await runBatch(changes.filter((change) => !undeployed.some((each) => each.change === change))))];
+  if (undeployed.length)
+    return [
+      ...undeployed,
+      ...(await runBatch(changes.filter((change) => !undeployed.some((each) => each.change === change)))),
+    ];
   await batch.judge(batch.cells);
   const { spoiler } = batch;
-  if (spoiler) return [...(await runBatch([spoiler])), ...(await runBatch(changes.filter((change) => change !== spoiler)))];
+  if (spoiler)
+    return [...(await runBatch([spoiler])), ...(await runBatch(changes.filter((change) => change !== spoiler)))];
   if (await batch.apply()) return batch.cells;
   const [first, second] = halves(changes);
   return [...(await runBatch(first)), ...(await runBatch(second))];
@@ -39,17 +46,31 @@ class Batch {
 
   /** Runs the program in which only the `changed` cells have their change. */
   async run(args, changed, { canary = true, previewOnly = false, tries = 3 } = {}) {
-    const sides = this.cells.map((cell) => ({ tag: cell.tag, program: changed.includes(cell) ? cell.change.after : cell.change.before }));
+    const sides = this.cells.map((cell) => ({
+      tag: cell.tag,
+      program: changed.includes(cell) ? cell.change.after : cell.change.before,
+    }));
     const forced = changed.flatMap(({ tag, change: { before, after } }) =>
-      Object.keys(after).filter((id) => after[id].forced && before[id]).map((id) => before[id].name.replace("cell", tag)));
-    const replace = (this.urns ?? []).filter((urn) => forced.includes(urn.split("::").at(-1))).flatMap((urn) => ["--replace", urn]);
+      Object.keys(after)
+        .filter((id) => after[id].forced && before[id])
+        .map((id) => before[id].name.replace("cell", tag)),
+    );
+    const replace = (this.urns ?? [])
+      .filter((urn) => forced.includes(urn.split("::").at(-1)))
+      .flatMap((urn) => ["--replace", urn]);
     const program = inlineProgram([...sides, ...(canary ? [this.canary] : [])]);
-    const result = await this.stack.pulumi([...args, ...replace], () => (previewOnly && !pulumi.runtime.isDryRun() ? Promise.reject(new Error("only previewing")) : program()));
+    const result = await this.stack.pulumi([...args, ...replace], () =>
+      previewOnly && !pulumi.runtime.isDryRun() ? Promise.reject(new Error("only previewing")) : program(),
+    );
     // Now and then the SDK ends an inline program before its first resource, and the engine takes it for an empty one.
     const steps = oracle.stepsIn(result.events).filter(({ type }) => type !== "pulumi:pulumi:Stack");
-    const isEmptied = steps.length > 0 && steps.every(({ op }) => op === "delete") && (canary || sides.some((side) => Object.keys(side.program).some((id) => id !== "provider")));
+    const isEmptied =
+      steps.length > 0 &&
+      steps.every(({ op }) => op === "delete") &&
+      (canary || sides.some((side) => Object.keys(side.program).some((id) => id !== "provider")));
     if (!isEmptied || !canary) return { ...result, isEmptied };
-    if (tries === 1) throw new Error(`the program keeps ending before its first resource:\n${result.output.slice(-3000)}`);
+    if (tries === 1)
+      throw new Error(`the program keeps ending before its first resource:\n${result.output.slice(-3000)}`);
     return this.run(args, changed, { canary, previewOnly, tries: tries - 1 });
   }
 
@@ -64,7 +85,9 @@ class Batch {
 
   /** Each cell that an error names, with that error. */
   #blame(cells, events) {
-    const errors = oracle.errorsIn(events).filter(({ message }) => !/^(error: )?(preview|update) failed$/.test(message));
+    const errors = oracle
+      .errorsIn(events)
+      .filter(({ message }) => !/^(error: )?(preview|update) failed$/.test(message));
     return cells.flatMap((cell) => {
       const error = errors.find(({ urn, message }) => cells.length === 1 || `${urn} ${message}`.includes(cell.tag));
       return error ? [[cell, error.message]] : [];
@@ -79,29 +102,55 @@ class Batch {
     };
     // A preview stops at its first failing step. Only that of `up` can go on, and so find all such cells at once.
     const goesOn = mayFail && cells.length > 1;
-    const { events } = await this.run([...(goesOn ? ["up", "--yes", "--continue-on-error"] : ["preview"]), ...this.stack.underPack], cells, { previewOnly: true });
+    const { events } = await this.run(
+      [...(goesOn ? ["up", "--yes", "--continue-on-error"] : ["preview"]), ...this.stack.underPack],
+      cells,
+      { previewOnly: true },
+    );
     const failures = oracle.errorsIn(events).filter(({ message }) => !message.includes("context canceled"));
     this.spoiler = this.cells.find((cell) => !cells.includes(cell) && about(cell, failures).length)?.change;
     if (this.spoiler) return;
     const failed = this.#blame(cells, events);
     if (cells.length > 1 && !goesOn && failed.length) return this.judge(cells, true);
     // Unless the pack stopped it, that `up` went past its preview, and the program's refusal is among its events.
-    if (cells.length > 1 && !failed.length && oracle.errorsIn(events).some(({ message }) => !/preview failed$/.test(message))) return goesOn ? this.judge(cells, false) : split();
+    if (
+      cells.length > 1 &&
+      !failed.length &&
+      oracle.errorsIn(events).some(({ message }) => !/preview failed$/.test(message))
+    )
+      return goesOn ? this.judge(cells, false) : split();
 
     const pack = attribute(cells, packFindings(events));
     if (!pack) return split();
     const notices = events.flatMap(({ diagnosticEvent }) => diagnosticEvent?.message.match(/Holdfast: .*/g) ?? []);
     const record = (cell, more) =>
-      Object.assign(cell, { pack: pack.get(cell), notices: notices.filter((text) => text.includes(cell.tag)), planned: about(cell, oracle.stepsIn(events)) }, more);
+      Object.assign(
+        cell,
+        {
+          pack: pack.get(cell),
+          notices: notices.filter((text) => text.includes(cell.tag)),
+          planned: about(cell, oracle.stepsIn(events)),
+        },
+        more,
+      );
     if (failed.length) {
       // A failing step skips the stack policies, so the others are judged again without it.
       for (const [cell, previewError] of failed) record(cell, { previewError });
-      return this.judge(cells.filter((cell) => !cell.previewError), false);
+      return this.judge(
+        cells.filter((cell) => !cell.previewError),
+        false,
+      );
     }
     const report = await this.stack.check((await this.run(["preview", "--json", "--show-sames"], cells)).stdout);
-    const check = attribute(cells, report.refusal ? [{ policy: "refusal", message: report.refusal }] : report.findings.filter(({ level }) => level === "mandatory"));
+    const check = attribute(
+      cells,
+      report.refusal
+        ? [{ policy: "refusal", message: report.refusal }]
+        : report.findings.filter(({ level }) => level === "mandatory"),
+    );
     if (!check) return split();
-    for (const cell of cells) record(cell, { check: check.get(cell), checkNotices: report.notices?.filter((text) => text.includes(cell.tag)) });
+    for (const cell of cells)
+      record(cell, { check: check.get(cell), checkNotices: report.notices?.filter((text) => text.includes(cell.tag)) });
   }
 
   /** Applies every change with no pack. Resolves to false if one cell's failure may have spared another's objects. */
@@ -109,7 +158,9 @@ class Batch {
     const before = oracle.liveObjects();
     // One cell's failure must not stop the others. Alone, it gets the update that a user runs.
     const goOn = this.cells.length > 1 ? ["--continue-on-error"] : [];
-    const { events, isEmptied } = await this.run(["up", "--yes", "--skip-preview", ...goOn], this.cells, { canary: false });
+    const { events, isEmptied } = await this.run(["up", "--yes", "--skip-preview", ...goOn], this.cells, {
+      canary: false,
+    });
     const after = oracle.liveObjects();
     oracle.clearAway(after.filter((object) => this.cells.some((cell) => owns(cell, object))));
     if (this.cells.length > 1 && (isEmptied || after.some((object) => owns(this.canary, object)))) return false;
@@ -126,7 +177,9 @@ class Batch {
 }
 
 function packFindings(events) {
-  const blocking = events.flatMap(({ policyEvent }) => (policyEvent?.enforcementLevel === "mandatory" ? [policyEvent] : []));
+  const blocking = events.flatMap(({ policyEvent }) =>
+    policyEvent?.enforcementLevel === "mandatory" ? [policyEvent] : [],
+  );
   return blocking.map(({ policyName, message }) => ({ policy: policyName, message: message.trim() }));
 }
 
@@ -137,7 +190,10 @@ function attribute(cells, findings) {
     const named = cells.filter(({ tag }) => cells.length === 1 || message.includes(tag));
     const listsEveryCause = policy === "no-guarded-removal" && !/^ {0,2}and \d+ more$/m.test(message);
     if (!named.length || (named.length > 1 && !listsEveryCause)) return undefined;
-    for (const cell of named) byCell.get(cell).push({ policy, message, waiver: message.match(/holdfast:(allow-\S+)/)?.[1], shared: named.length > 1 });
+    for (const cell of named)
+      byCell
+        .get(cell)
+        .push({ policy, message, waiver: message.match(/holdfast:(allow-\S+)/)?.[1], shared: named.length > 1 });
   }
   return byCell;
 }

@@ -31,10 +31,21 @@ async function openStack() {
     const log = it.write(`${++runs}.events`, "");
     const started = Date.now();
     try {
-      const result = await it.pulumi([...args, `--client=127.0.0.1:${port}`, "--exec-kind=auto.inline", "--parallel=64", `--event-log=${log}`], { env: ENGINE_ENV, ...LIMIT });
+      const result = await it.pulumi(
+        [...args, `--client=127.0.0.1:${port}`, "--exec-kind=auto.inline", "--parallel=64", `--event-log=${log}`],
+        { env: ENGINE_ENV, ...LIMIT },
+      );
       it.write(`${runs}.log`, `pulumi ${args.join(" ")} (${Date.now() - started} ms)\n${result.output}`);
-      if (result.code === null || result.stderr.includes("SIGQUIT: quit")) throw new Error(`pulumi ${args[0]} did not end in time:\n${result.output.slice(-3000)}`);
-      return { ...result, events: fs.readFileSync(log, "utf8").split("\n").filter(Boolean).map((line) => JSON.parse(line)) };
+      if (result.code === null || result.stderr.includes("SIGQUIT: quit"))
+        throw new Error(`pulumi ${args[0]} did not end in time:\n${result.output.slice(-3000)}`);
+      return {
+        ...result,
+        events: fs
+          .readFileSync(log, "utf8")
+          .split("\n")
+          .filter(Boolean)
+          .map((line) => JSON.parse(line)),
+      };
     } finally {
       server.forceShutdown();
     }
@@ -42,7 +53,15 @@ async function openStack() {
 
   /** The report of `holdfast check`, or `{ refusal }` if it could not judge. */
   async function check(preview) {
-    const args = [path.join(lab.pack, "dist/src/cli/main.js"), "check", "-", "--config", policyConfig, "--format", "json"];
+    const args = [
+      path.join(lab.pack, "dist/src/cli/main.js"),
+      "check",
+      "-",
+      "--config",
+      policyConfig,
+      "--format",
+      "json",
+    ];
     const { code, stdout, stderr } = await run(process.execPath, args, { input: preview });
     return code === 0 || code === 1 ? JSON.parse(stdout) : { refusal: stderr.trim() };
   }

@@ -29,7 +29,11 @@ function readArguments() {
   if (!/^\w[\w-]*$/.test(seed) || !/^[1-9]\d{0,4}$/.test(count) || !/^\d+(,\d+)*$/.test(only ?? "0")) {
     throw new Failure(`a seed is letters, digits and hyphens, and the others are whole numbers.\n${USAGE}`);
   }
-  return { ...values, seed, numbers: only ? only.split(",").map(Number) : Array.from({ length: Number(count) }, (_, index) => index) };
+  return {
+    ...values,
+    seed,
+    numbers: only ? only.split(",").map(Number) : Array.from({ length: Number(count) }, (_, index) => index),
+  };
 }
 
 function evenly(items, most) {
@@ -42,9 +46,13 @@ const isMiss = ({ faults }) => faults.some((fault) => fault.endsWith("miss") || 
 function passes(results) {
   const share = (test, among) => among.filter(test).length / (among.length || 1);
   const known = results.filter(({ unknown }) => unknown === false);
-  return !results.some(isMiss)
-    && ["pack", "check"].every((judge) => share(({ outcome }) => outcome[judge] === "false block", known) <= MOST_FALSE_BLOCKS)
-    && share(({ undeployed }) => undeployed, results) <= MOST_UNDEPLOYED;
+  return (
+    !results.some(isMiss) &&
+    ["pack", "check"].every(
+      (judge) => share(({ outcome }) => outcome[judge] === "false block", known) <= MOST_FALSE_BLOCKS,
+    ) &&
+    share(({ undeployed }) => undeployed, results) <= MOST_UNDEPLOYED
+  );
 }
 
 main(async () => {
@@ -67,7 +75,12 @@ main(async () => {
   progress(`Seed ${seed}, ${numbers.length} changes`);
   const changes = numbers.map((number) => generate(seed, number));
   // Nearly every change that the API server refuses has a finding, so fewer of those fit in a batch.
-  const batches = [false, true].flatMap((refused) => evenly(changes.filter((change) => change.refused === refused), refused ? BATCH_SIZE / 2 : BATCH_SIZE));
+  const batches = [false, true].flatMap((refused) =>
+    evenly(
+      changes.filter((change) => change.refused === refused),
+      refused ? BATCH_SIZE / 2 : BATCH_SIZE,
+    ),
+  );
   const results = [];
   for (const batch of batches) {
     for (let result of (await runBatch(batch)).map(assess)) {
@@ -75,15 +88,23 @@ main(async () => {
         progress(`Change ${result.change.id} disagrees (${result.faults.join("; ")}), so it runs again alone`);
         const alone = assess((await runBatch([result.change]))[0]);
         // Both runs were real, so a miss stands even if it does not come again, unless it came of going on after a failed step.
-        result = alone.faults.length || !isMiss(result) || result.updateError ? { ...alone, onlyInBatch: !alone.faults.length } : result;
+        result =
+          alone.faults.length || !isMiss(result) || result.updateError
+            ? { ...alone, onlyInBatch: !alone.faults.length }
+            : result;
       }
       if (result.undeployed) progress(`Change ${result.change.id} did not deploy: ${result.undeployed}`);
-      if (result.faults.length) console.log(`\n${describe(flags["no-shrink"] || flags["no-confirm"] ? result : await shrink(result), seed)}\n`);
+      if (result.faults.length)
+        console.log(`\n${describe(flags["no-shrink"] || flags["no-confirm"] ? result : await shrink(result), seed)}\n`);
       results.push(result);
     }
-    progress(`${results.length} of ${changes.length} changes run, ${results.filter(({ faults }) => faults.length).length} disagree`);
+    progress(
+      `${results.length} of ${changes.length} changes run, ${results.filter(({ faults }) => faults.length).length} disagree`,
+    );
   }
   const ok = passes(results);
-  console.log(`\n${summarise(results)}\n\nSeed ${seed}: ${ok ? "passed" : "FAILED"}. To pass takes no loss without a block or a notice, and at most 1% false blocks among changes with known values.`);
+  console.log(
+    `\n${summarise(results)}\n\nSeed ${seed}: ${ok ? "passed" : "FAILED"}. To pass takes no loss without a block or a notice, and at most 1% false blocks among changes with known values.`,
+  );
   return ok ? 0 : 1;
 });

@@ -29,7 +29,8 @@ function references(value) {
 function withDependents(ids, ...programs) {
   const found = new Set(ids);
   for (const id of found) {
-    for (const [other, declaration] of programs.flatMap(Object.entries)) if (references(declaration).includes(id)) found.add(other);
+    for (const [other, declaration] of programs.flatMap(Object.entries))
+      if (references(declaration).includes(id)) found.add(other);
   }
   return found;
 }
@@ -37,7 +38,9 @@ function withDependents(ids, ...programs) {
 const without = (program, ids) => Object.fromEntries(Object.entries(program).filter(([id]) => !ids.has(id)));
 
 /** Whether every reference leads somewhere, and none leads back. */
-const isSound = (program) => Object.entries(program).every(([id, declaration]) =>
-  references(declaration).every((target) => target in program && !withDependents([id], program).has(target)));
+const isSound = (program) =>
+  Object.entries(program).every(([id, declaration]) =>
+    references(declaration).every((target) => target in program && !withDependents([id], program).has(target)),
+  );
 
 module.exports = { get, isSound, output, references, resource, set, withDependents, without };

@@ -3,34 +3,64 @@ const fs = require("node:fs");
 const { lab } = require("../rig");
 const { OPERATOR_DEFINITIONS } = require("./generate/blueprints");
 
-const GUARDED_KINDS = ["Namespace", "Deployment", "StatefulSet", "DaemonSet", "CronJob", "PersistentVolumeClaim", "PersistentVolume", "CustomResourceDefinition", "KafkaTopic"];
+const GUARDED_KINDS = [
+  "Namespace",
+  "Deployment",
+  "StatefulSet",
+  "DaemonSet",
+  "CronJob",
+  "PersistentVolumeClaim",
+  "PersistentVolume",
+  "CustomResourceDefinition",
+  "KafkaTopic",
+];
 const LISTED = [...GUARDED_KINDS, "Service", "ConfigMap", "Secret", "Job", "Gadget"].join(",");
 const DELETING_OPS = ["delete", "replace", "delete-replaced"];
 const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 const RELEASE = "kubernetes:helm.sh/v3:Release";
 
-const isGuarded = ({ kind, spec }) => GUARDED_KINDS.includes(kind) || (kind === "Service" && spec?.type === "LoadBalancer");
+const isGuarded = ({ kind, spec }) =>
+  GUARDED_KINDS.includes(kind) || (kind === "Service" && spec?.type === "LoadBalancer");
 
 function installOperators() {
-  for (const definition of OPERATOR_DEFINITIONS) lab.apply({ apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition", ...definition });
-  lab.kubectl("wait", "--for=condition=Established", ...OPERATOR_DEFINITIONS.map(({ metadata }) => `crd/${metadata.name}`));
+  for (const definition of OPERATOR_DEFINITIONS)
+    lab.apply({ apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition", ...definition });
+  lab.kubectl(
+    "wait",
+    "--for=condition=Established",
+    ...OPERATOR_DEFINITIONS.map(({ metadata }) => `crd/${metadata.name}`),
+  );
 }
 
 /** The objects that stand: neither they nor their Namespace is being deleted. */
 function liveObjects() {
-  const standing = JSON.parse(lab.kubectl("get", LISTED, "--all-namespaces", "--output=json")).items.filter(({ metadata }) => !metadata.deletionTimestamp);
+  const standing = JSON.parse(lab.kubectl("get", LISTED, "--all-namespaces", "--output=json")).items.filter(
+    ({ metadata }) => !metadata.deletionTimestamp,
+  );
   const namespaces = new Set(standing.filter(({ kind }) => kind === "Namespace").map(({ metadata }) => metadata.name));
-  return standing.filter(({ metadata }) => !metadata.namespace || namespaces.has(metadata.namespace)).map((object) => {
-    const { uid, name, namespace, annotations } = object.metadata;
-    return { uid, kind: object.kind, name, namespace, guarded: isGuarded(object), release: annotations?.["meta.helm.sh/release-name"] };
-  });
+  return standing
+    .filter(({ metadata }) => !metadata.namespace || namespaces.has(metadata.namespace))
+    .map((object) => {
+      const { uid, name, namespace, annotations } = object.metadata;
+      return {
+        uid,
+        kind: object.kind,
+        name,
+        namespace,
+        guarded: isGuarded(object),
+        release: annotations?.["meta.helm.sh/release-name"],
+      };
+    });
 }
 
 /** Definitions slow down every later provider's start, and a cluster has only so many addresses for Services. */
 function clearAway(objects) {
   const named = (wanted) => objects.filter(({ kind }) => kind === wanted);
-  const manifest = [...named("CustomResourceDefinition"), ...named("Service")].map(({ kind, name, namespace }) =>
-    ({ apiVersion: kind === "Service" ? "v1" : "apiextensions.k8s.io/v1", kind, metadata: { name, namespace } }));
+  const manifest = [...named("CustomResourceDefinition"), ...named("Service")].map(({ kind, name, namespace }) => ({
+    apiVersion: kind === "Service" ? "v1" : "apiextensions.k8s.io/v1",
+    kind,
+    metadata: { name, namespace },
+  }));
   if (!manifest.length) return;
   const file = `${lab.folder()}/objects.json`;
   fs.writeFileSync(file, JSON.stringify({ apiVersion: "v1", kind: "List", items: manifest }));
@@ -38,22 +68,44 @@ function clearAway(objects) {
 }
 
 const stepsIn = (events, kind = "resourcePreEvent") => events.flatMap((event) => event[kind]?.metadata ?? []);
-const errorsIn = (events) => events.flatMap(({ diagnosticEvent: found }) => (found?.severity === "error" ? [{ urn: found.urn ?? "", message: found.message.trim() }] : []));
+const errorsIn = (events) =>
+  events.flatMap(({ diagnosticEvent: found }) =>
+    found?.severity === "error" ? [{ urn: found.urn ?? "", message: found.message.trim() }] : [],
+  );
 const hasUnknowns = (steps) => steps.some((step) => JSON.stringify(step.new?.inputs ?? {}).includes(UNKNOWN));
 
 /** The steps that ask the provider to delete a guarded object. `deletedWith` can spare it, and the events do not say when. */
 function guardedDeletes(steps) {
-  return steps.filter(({ op, type, old }) =>
-    DELETING_OPS.includes(op) && old?.custom && !old.retainOnDelete && !type.endsWith("Patch") && (type === RELEASE || isGuarded(old.outputs ?? {})));
+  return steps.filter(
+    ({ op, type, old }) =>
+      DELETING_OPS.includes(op) &&
+      old?.custom &&
+      !old.retainOnDelete &&
+      !type.endsWith("Patch") &&
+      (type === RELEASE || isGuarded(old.outputs ?? {})),
+  );
 }
 
 /** Whether the update left two resources for one object. */
 function sharesAnObject(finished) {
-  const holders = finished.filter(({ op, type, new: state }) => ["same", "create", "update", "create-replacement"].includes(op) && state?.id && !type.endsWith("Patch"));
+  const holders = finished.filter(
+    ({ op, type, new: state }) =>
+      ["same", "create", "update", "create-replacement"].includes(op) && state?.id && !type.endsWith("Patch"),
+  );
   const objects = holders.map(({ type, new: { id } }) => `${type.split(":").at(-1)} ${id}`);
   return new Set(objects).size < objects.length;
 }
 
 const upgradesRelease = (steps) => steps.some(({ op, type }) => op === "update" && type === RELEASE);
 
-module.exports = { clearAway, errorsIn, guardedDeletes, hasUnknowns, installOperators, liveObjects, sharesAnObject, stepsIn, upgradesRelease };
+module.exports = {
+  clearAway,
+  errorsIn,
+  guardedDeletes,
+  hasUnknowns,
+  installOperators,
+  liveObjects,
+  sharesAnObject,
+  stepsIn,
+  upgradesRelease,
+};

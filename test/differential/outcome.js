@@ -5,18 +5,48 @@ const oracle = require("./oracle");
 const OUTCOMES = [
   { name: "caught", means: "blocked, and a guarded object was at stake", applies: (it) => it.blocked && it.atStake },
   { name: "passed", means: "not blocked, and none was", applies: (it) => !it.blocked && !it.atStake },
-  { name: "unseen: Helm upgrade", means: "lost, with only a notice that Helm may drop it", applies: (it) => !it.blocked && it.onlyHelmDrops && it.warnedOfHelm },
-  { name: "unseen: unknown chart", means: "lost, with only a notice that its chart listed no children", applies: (it) => !it.blocked && it.onlyUnrendered },
-  { name: "preview fails", means: "a removal went unjudged, since the preview failed by itself", applies: (it) => !it.blocked && it.previewFails && it.onlyRemoves },
-  { name: "skipped delete", means: "not blocked; the update fails with nothing lost, and planned only deletes that `deletedWith` skips", applies: (it) => !it.blocked && it.onlySkipped },
+  {
+    name: "unseen: Helm upgrade",
+    means: "lost, with only a notice that Helm may drop it",
+    applies: (it) => !it.blocked && it.onlyHelmDrops && it.warnedOfHelm,
+  },
+  {
+    name: "unseen: unknown chart",
+    means: "lost, with only a notice that its chart listed no children",
+    applies: (it) => !it.blocked && it.onlyUnrendered,
+  },
+  {
+    name: "preview fails",
+    means: "a removal went unjudged, since the preview failed by itself",
+    applies: (it) => !it.blocked && it.previewFails && it.onlyRemoves,
+  },
+  {
+    name: "skipped delete",
+    means: "not blocked; the update fails with nothing lost, and planned only deletes that `deletedWith` skips",
+    applies: (it) => !it.blocked && it.onlySkipped,
+  },
   { name: "miss", means: "not blocked, and one was at stake", fault: true, applies: (it) => !it.blocked },
   { name: "update fails", means: "blocked, and the update fails with nothing lost", applies: (it) => it.updateFails },
-  { name: "deliberate", means: "blocked for two resources on one unguarded or surviving object", applies: (it) => it.collides },
-  { name: "may", means: "blocked over an unknown value that proved harmless", applies: (it) => it.unknown && it.hedged },
-  { name: "false block", means: "blocked, and the update succeeds with nothing lost", fault: true, applies: () => true },
+  {
+    name: "deliberate",
+    means: "blocked for two resources on one unguarded or surviving object",
+    applies: (it) => it.collides,
+  },
+  {
+    name: "may",
+    means: "blocked over an unknown value that proved harmless",
+    applies: (it) => it.unknown && it.hedged,
+  },
+  {
+    name: "false block",
+    means: "blocked, and the update succeeds with nothing lost",
+    fault: true,
+    applies: () => true,
+  },
 ];
 
-const isUnknown = ({ change, planned }) => JSON.stringify(change.after).includes("$late") || oracle.hasUnknowns(planned);
+const isUnknown = ({ change, planned }) =>
+  JSON.stringify(change.after).includes("$late") || oracle.hasUnknowns(planned);
 
 /** What the update deleted, or would have had it not failed first. With unknown values, a preview's steps are only a guess. */
 function stakes(cell) {
@@ -28,13 +58,19 @@ function stakes(cell) {
 /** Whether the object is a child of a component that, as a notice says, could not list its children. */
 function isUnrendered({ applied }, notices, { uid }) {
   const parent = applied.find(({ old }) => old?.outputs?.metadata?.uid === uid)?.old.parent;
-  return parent !== undefined && notices.some((text) => text.includes(`"${parent.split("::").at(-1)}" lists no children`));
+  return (
+    parent !== undefined && notices.some((text) => text.includes(`"${parent.split("::").at(-1)}" lists no children`))
+  );
 }
 
 /** Whether the step's resource has `deletedWith` on one that the preview replaces. The engine then lists a delete that it does not make. */
 function isSkipped({ change: { before = {} }, tag, planned }, step) {
-  const isOf = ({ old }, resource) => resource !== undefined && old?.urn.endsWith(`::${resource.name.replace("cell", tag)}`);
-  const target = before[Object.values(before).find((resource) => resource.name && isOf(step, resource))?.options?.deletedWith?.$resource];
+  const isOf = ({ old }, resource) =>
+    resource !== undefined && old?.urn.endsWith(`::${resource.name.replace("cell", tag)}`);
+  const target =
+    before[
+      Object.values(before).find((resource) => resource.name && isOf(step, resource))?.options?.deletedWith?.$resource
+    ];
   return planned.some((other) => other.op === "replace" && isOf(other, target));
 }
 
@@ -51,7 +87,9 @@ function outcomeOf(cell, findings, notices) {
     onlyRemoves: deletes.length > 0 && deletes.every(({ op }) => op === "delete"),
     previewFails: Boolean(cell.previewError),
     updateFails: Boolean(cell.updateError),
-    collides: findings.every(({ policy }) => policy === "one-resource-per-object") && (cell.lost.length > 0 || oracle.sharesAnObject(cell.applied)),
+    collides:
+      findings.every(({ policy }) => policy === "one-resource-per-object") &&
+      (cell.lost.length > 0 || oracle.sharesAnObject(cell.applied)),
     unknown: isUnknown(cell),
     hedged: findings.every(({ message }) => /\bmay be\b/.test(message)),
   };
@@ -61,18 +99,28 @@ function outcomeOf(cell, findings, notices) {
 /** Lost objects that no finding or notice covers, by themselves or by their Namespace. Whoever waived the findings would lose them unwarned. */
 function unnamed(cell) {
   const said = cell.pack.map(({ message }) => message).join("\n");
-  const names = ({ kind, name, namespace }) => new RegExp(`${kind} ${namespace ? `${namespace}/` : ""}${name}(?![\\w-])`).test(said);
+  const names = ({ kind, name, namespace }) =>
+    new RegExp(`${kind} ${namespace ? `${namespace}/` : ""}${name}(?![\\w-])`).test(said);
   const isAccountedFor = (object) =>
-    names(object) || names({ kind: "Namespace", name: object.namespace }) || (object.release && oracle.upgradesRelease(cell.applied))
-    || isUnrendered(cell, cell.notices, object);
+    names(object) ||
+    names({ kind: "Namespace", name: object.namespace }) ||
+    (object.release && oracle.upgradesRelease(cell.applied)) ||
+    isUnrendered(cell, cell.notices, object);
   return cell.previewError ? [] : stakes(cell).lost.filter((object) => !isAccountedFor(object));
 }
 
 /** `faults` lists the ways in which Holdfast and the engine disagree. */
 function assess(cell) {
   if (cell.undeployed) return { ...cell, faults: [] };
-  const [pack, check] = [[cell.pack, cell.notices], [cell.check, cell.checkNotices]].map(([findings, notices = []]) => findings && outcomeOf(cell, findings, notices));
-  const waivers = (findings) => findings.map(({ waiver }) => waiver).sort().join();
+  const [pack, check] = [
+    [cell.pack, cell.notices],
+    [cell.check, cell.checkNotices],
+  ].map(([findings, notices = []]) => findings && outcomeOf(cell, findings, notices));
+  const waivers = (findings) =>
+    findings
+      .map(({ waiver }) => waiver)
+      .sort()
+      .join();
   const sameWaivers = cell.pack.length && cell.check?.length ? waivers(cell.pack) === waivers(cell.check) : undefined;
   const faults = [
     pack.fault && `pack: ${pack.name}`,

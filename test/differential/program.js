@@ -9,20 +9,43 @@ const { TOKEN, lab } = require("../rig");
 const { get } = require("./model");
 
 /** Three contexts for the one control plane: "twin" has an entry equal to that of "main", and "local" spells the server another way. */
-function kubeconfig({ form, file, host = "127.0.0.1", token = 1, entryName = "main", entry, current = "main", namespace }) {
-  const cluster = (name, more) => ({ server: `https://${name}:${lab.port}`, "insecure-skip-tls-verify": true, ...more });
-  const clusters = { main: [entryName, cluster(host, entry)], twin: ["twin", cluster(host, entry)], local: ["local", cluster("localhost")] };
+function kubeconfig({
+  form,
+  file,
+  host = "127.0.0.1",
+  token = 1,
+  entryName = "main",
+  entry,
+  current = "main",
+  namespace,
+}) {
+  const cluster = (name, more) => ({
+    server: `https://${name}:${lab.port}`,
+    "insecure-skip-tls-verify": true,
+    ...more,
+  });
+  const clusters = {
+    main: [entryName, cluster(host, entry)],
+    twin: ["twin", cluster(host, entry)],
+    local: ["local", cluster("localhost")],
+  };
   const config = {
     apiVersion: "v1",
     kind: "Config",
     clusters: Object.values(clusters).map(([name, fields]) => ({ name, cluster: fields })),
     users: [{ name: "admin", user: { token: `${TOKEN}-${token}` } }],
-    contexts: Object.entries(clusters).map(([name, [target]]) => ({ name, context: { cluster: target, user: "admin", ...(namespace && { namespace }) } })),
+    contexts: Object.entries(clusters).map(([name, [target]]) => ({
+      name,
+      context: { cluster: target, user: "admin", ...(namespace && { namespace }) },
+    })),
     "current-context": current,
   };
   const text = form === "json" ? JSON.stringify(config) : yaml.dump(config);
   if (form !== "path") return form === "secret" ? { $secret: text } : text;
-  const written = path.join(lab.site, `kubeconfig-${file ?? createHash("sha256").update(text).digest("hex").slice(0, 12)}`);
+  const written = path.join(
+    lab.site,
+    `kubeconfig-${file ?? createHash("sha256").update(text).digest("hex").slice(0, 12)}`,
+  );
   fs.writeFileSync(written, text);
   return written;
 }
@@ -31,7 +54,8 @@ function kubeconfig({ form, file, host = "127.0.0.1", token = 1, entryName = "ma
 function prepare(program, tag) {
   const folders = { chart: path.join(__dirname, "../rig/chart"), rendered: path.join(lab.site, `rendered-${tag}`) };
   return JSON.parse(JSON.stringify(program).replaceAll("cell", tag), (_, value) =>
-    value?.$kubeconfig ? kubeconfig(value.$kubeconfig) : value?.$folder ? folders[value.$folder] : value);
+    value?.$kubeconfig ? kubeconfig(value.$kubeconfig) : value?.$folder ? folders[value.$folder] : value,
+  );
 }
 
 function declare(program, sharedProvider) {
@@ -55,7 +79,8 @@ function declare(program, sharedProvider) {
     if (shared) return sharedProvider();
     const opts = resolve(options);
     for (const alias of opts.aliases ?? []) if (alias.parent === null) alias.parent = pulumi.rootStackResource;
-    if (type === "component") return new pulumi.ComponentResource(`lab:index:${name.split("-").at(-1)}`, name, {}, opts);
+    if (type === "component")
+      return new pulumi.ComponentResource(`lab:index:${name.split("-").at(-1)}`, name, {}, opts);
     return new (get(k8s, type))(name, resolve(props), opts);
   }
 
@@ -67,7 +92,8 @@ function inlineProgram(cells) {
   const programs = cells.map(({ tag, program }) => prepare(program, tag));
   return async () => {
     let shared;
-    const sharedProvider = () => (shared ??= new k8s.Provider("shared", { kubeconfig: pulumi.secret(lab.kubeconfig()) }));
+    const sharedProvider = () =>
+      (shared ??= new k8s.Provider("shared", { kubeconfig: pulumi.secret(lab.kubeconfig()) }));
     for (const program of programs) declare(program, sharedProvider);
   };
 }

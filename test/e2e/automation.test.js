@@ -10,7 +10,11 @@ const { TOKEN, lab, must, run } = require("../rig");
 const { descendantsOf, locksOf, ownHome, recordsIn, stillRunning } = require("./automation/leftovers");
 
 const SERVICE = path.join(__dirname, "automation/service.js");
-const failureOf = (call) => call.then(() => assert.fail("the call succeeded"), (error) => error);
+const failureOf = (call) =>
+  call.then(
+    () => assert.fail("the call succeeded"),
+    (error) => error,
+  );
 const changes = (steps) => steps.map(({ op, urn, status }) => `${op} ${urn.split("::").at(-1)} ${status}`);
 
 async function report(scenario) {
@@ -39,7 +43,9 @@ describe("a deployed shop", () => {
   });
 
   test("a program that is whole in the preview and empty in the update loses nothing", async () => {
-    const error = await failureOf(guardedUp(it.stack, { program: async () => void (it.k.pulumi.runtime.isDryRun() && shop(it.k)) }));
+    const error = await failureOf(
+      guardedUp(it.stack, { program: async () => void (it.k.pulumi.runtime.isDryRun() && shop(it.k)) }),
+    );
     assert.deepEqual([error.reason, error.steps], ["plan", []]);
     assert.match(error.message, /a delete that was not previewed[^]*Namespace "shop"/);
     assert.deepEqual(it.lostSince(deployed), []);
@@ -69,10 +75,13 @@ test("a resource made inside an apply and a timestamp deploy, and `replace` repl
 
   const replacements = [];
   const { outputs, summary } = await guardedUp(it.stack, {
-    program: async () => ({ inner: configMap("outer").id.apply((id) => configMap("inner", { id, at: `${Date.now()}` }).data.id) }),
+    program: async () => ({
+      inner: configMap("outer").id.apply((id) => configMap("inner", { id, at: `${Date.now()}` }).data.id),
+    }),
     replace: ["**::outer"],
     message: "the caller's message",
-    onEvent: ({ resOutputsEvent: event }) => event && !event.planning && event.metadata.op === "create-replacement" && replacements.push(event),
+    onEvent: ({ resOutputsEvent: event }) =>
+      event && !event.planning && event.metadata.op === "create-replacement" && replacements.push(event),
   });
   assert.match(outputs.inner.value, /^default\/outer-/);
   assert.equal(summary.message, "the caller's message");
@@ -83,9 +92,12 @@ test("another pack runs beside Holdfast, and each gets its own configuration", a
   const it = await lab.stack({ program: (k) => new k.pulumi.ComponentResource("test:index:Part", "part") });
   it.write("other/PulumiPolicy.yaml", "runtime: nodejs\n");
   it.write("other/package.json", { name: "other", version: "1.0.0" });
-  it.write("other/index.js", `new (require(${JSON.stringify(require.resolve("@pulumi/policy"))}).PolicyPack)("other", { policies: [{
+  it.write(
+    "other/index.js",
+    `new (require(${JSON.stringify(require.resolve("@pulumi/policy"))}).PolicyPack)("other", { policies: [{
     name: "no-parts", description: "No parts.", enforcementLevel: "mandatory", validateResource: ({ name }, report) => name === "part" && report(""),
-  }] });`);
+  }] });`,
+  );
   fs.symlinkSync(path.join(lab.pack, "node_modules"), path.join(it.workDir, "other/node_modules"));
 
   const settings = { "require-protect": { enforcementLevel: "advisory", types: ["test:index:Part"] } };
@@ -102,7 +114,11 @@ describe("twenty calls in a row, every other one failing", () => {
     "throws in the preview": ["program", "preview", /^the real error\n/],
     "throws in the update": ["program", "update", /^the real error\n/],
     "rejects in an apply": ["program", "update", /^the real error\n/],
-    "has a second copy of the SDK": ["program", "preview", /^the real error\n[^]*a stray rejection[^]*Two copies of @pulumi\/pulumi/],
+    "has a second copy of the SDK": [
+      "program",
+      "preview",
+      /^the real error\n[^]*a stray rejection[^]*Two copies of @pulumi\/pulumi/,
+    ],
     "never finishes": ["timeout", "preview", /^The program did not finish/],
     "times out": ["timeout", "preview", /^The deployment did not finish in 2.5 s/],
     "is aborted, and wakes later": ["aborted", "update", /^shutting down\n/],
@@ -125,7 +141,10 @@ describe("twenty calls in a row, every other one failing", () => {
     assert.equal(twenty.calls.length, 20);
     assert.ok(twenty.processesSeen > 0);
     for (const { call, left, listeners } of twenty.calls) {
-      assert.deepEqual({ call, ...left, listeners }, { call, locks: [], processes: [], files: [], servers: [], listeners: twenty.before });
+      assert.deepEqual(
+        { call, ...left, listeners },
+        { call, locks: [], processes: [], files: [], servers: [], listeners: twenty.before },
+      );
     }
   });
 });
@@ -133,14 +152,19 @@ describe("twenty calls in a row, every other one failing", () => {
 test("of three calls at once, only the one whose program left a rejection unhandled fails", async () => {
   const [first, ...others] = await report("together");
   assert.match(first.message, /^the first stack's error/);
-  assert.deepEqual(others.map(({ outputs, message }) => outputs?.index.value ?? message), [1, 2]);
+  assert.deepEqual(
+    others.map(({ outputs, message }) => outputs?.index.value ?? message),
+    [1, 2],
+  );
 });
 
 test("another process's update is left alone while it lives, and cancelled on request once it has been killed", async (t) => {
   await lab.open();
   const home = ownHome(lab);
   const it = await lab.stack({ envVars: { PULUMI_HOME: home } });
-  const service = spawn(process.execPath, [SERVICE, "stuck", it.workDir, it.stackName], { env: { ...process.env, ...it.envVars } });
+  const service = spawn(process.execPath, [SERVICE, "stuck", it.workDir, it.stackName], {
+    env: { ...process.env, ...it.envVars },
+  });
   t.after(() => service.kill("SIGKILL"));
   const ended = once(service, "exit");
   await Promise.race([once(service.stdout, "data"), ended]);
@@ -162,7 +186,10 @@ test("another process's update is left alone while it lives, and cancelled on re
 
 test("the example service deploys its tenants, and keeps them when their list is emptied", async () => {
   const it = await lab.project({ init: false });
-  fs.cpSync(path.join(lab.pack, "examples/service"), it.workDir, { recursive: true, filter: (file) => path.basename(file) !== "node_modules" });
+  fs.cpSync(path.join(lab.pack, "examples/service"), it.workDir, {
+    recursive: true,
+    filter: (file) => path.basename(file) !== "node_modules",
+  });
   fs.mkdirSync(path.join(it.workDir, "node_modules"));
   fs.symlinkSync(lab.pack, path.join(it.workDir, "node_modules/pulumi-holdfast"));
   fs.symlinkSync(path.join(lab.pack, "node_modules/@pulumi"), path.join(it.workDir, "node_modules/@pulumi"));

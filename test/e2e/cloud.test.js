@@ -14,7 +14,8 @@ const DOWNGRADE = shopProgram({ version: "4.18.0" });
 
 let cloud, home, shop;
 
-const configFile = (config) => (typeof config === "string" ? path.join(EXAMPLES, config) : shop.write("policy-config.json", config));
+const configFile = (config) =>
+  typeof config === "string" ? path.join(EXAMPLES, config) : shop.write("policy-config.json", config);
 const enable = (config) => must(shop.pulumi(["policy", "enable", ...PACK, "--config", configFile(config)]));
 const validate = (config) => shop.pulumi(["policy", "validate-config", ...PACK, "--config", configFile(config)]);
 
@@ -22,7 +23,8 @@ const validate = (config) => shop.pulumi(["policy", "validate-config", ...PACK, 
 async function preview(program, options) {
   shop.declare(program);
   const result = await shop.pulumi(["preview"], options);
-  for (const secret of [TOKEN, ACCESS_TOKEN]) assert.ok(!(result.output + JSON.stringify(cloud.events)).includes(secret), "a secret got out");
+  for (const secret of [TOKEN, ACCESS_TOKEN])
+    assert.ok(!(result.output + JSON.stringify(cloud.events)).includes(secret), "a secret got out");
   return result;
 }
 
@@ -33,7 +35,14 @@ before(async () => {
   home = lab.folder("home");
   fs.symlinkSync(path.join(process.env.PULUMI_HOME, "plugins"), path.join(home, "plugins"));
   const envVars = { ...NPM_ENV, PULUMI_HOME: home, PULUMI_BACKEND_URL: undefined, PULUMI_CONFIG_PASSPHRASE: undefined };
-  shop = await lab.project({ program: shopProgram(), projectName: "shop", stackName: "prod", init: false, nodeHost: true, envVars });
+  shop = await lab.project({
+    program: shopProgram(),
+    projectName: "shop",
+    stackName: "prod",
+    init: false,
+    nodeHost: true,
+    envVars,
+  });
 
   await must(shop.pulumi(["login", cloud.url], { env: { PULUMI_ACCESS_TOKEN: ACCESS_TOKEN } }));
   await must(shop.pulumi(["stack", "init", `${ORGANISATION}/prod`]));
@@ -46,8 +55,13 @@ beforeEach(() => Object.assign(cloud, { exportFaults: [], packExports: 0 }));
 after(() => cloud?.close());
 
 test("publishing sends what Cloud shows of each policy", () => {
-  const shown = (policies) => Object.fromEntries(policies.map(({ name, displayName, description, enforcementLevel, severity, remediationSteps, url }) =>
-    [name, { displayName, description, enforcementLevel, severity, remediationSteps, url }]));
+  const shown = (policies) =>
+    Object.fromEntries(
+      policies.map(({ name, displayName, description, enforcementLevel, severity, remediationSteps, url }) => [
+        name,
+        { displayName, description, enforcementLevel, severity, remediationSteps, url },
+      ]),
+    );
   const published = shown(cloud.packs.get(`holdfast@${version}`).policies);
   assert.deepEqual(published, shown(require("../../dist/src").policies));
   for (const [name, fields] of Object.entries(published)) assert.ok(Object.values(fields).every(Boolean), name);
@@ -68,7 +82,9 @@ test("a change inside a kubeconfig that Cloud encrypts is blocked, and Cloud is 
   await enable({});
   const result = await preview(shopProgram({ kubeconfig: { host: "localhost" } }));
   assert.deepEqual(violated(result), ["no-provider-replacement"], result.output);
-  const [reported] = cloud.events.map((event) => event.policyEvent).filter((event) => event?.enforcementLevel === "mandatory");
+  const [reported] = cloud.events
+    .map((event) => event.policyEvent)
+    .filter((event) => event?.enforcementLevel === "mandatory");
   assert.match(reported.message, /server[^]*uploads/);
   assert.ok(reported.severity);
   assert.deepEqual(cloud.unknownRoutes, []);
@@ -82,8 +98,11 @@ test("a stack that is left alone is not exported", async () => {
 
 test("the CLI hands the pack the address and token of a stored login", async () => {
   const seen = path.join(shop.workDir, "seen.json");
-  const probe = shop.write("probe.js", `if (/run-policy-pack/.test(process.argv[1]))
-    require("fs").writeFileSync(${JSON.stringify(seen)}, JSON.stringify([process.env.PULUMI_API, process.env.PULUMI_ACCESS_TOKEN]));`);
+  const probe = shop.write(
+    "probe.js",
+    `if (/run-policy-pack/.test(process.argv[1]))
+    require("fs").writeFileSync(${JSON.stringify(seen)}, JSON.stringify([process.env.PULUMI_API, process.env.PULUMI_ACCESS_TOKEN]));`,
+  );
   await enable({});
   await must(preview(shopProgram(), { env: { NODE_OPTIONS: `--require ${JSON.stringify(probe)}` } }));
   assert.deepEqual(JSON.parse(fs.readFileSync(seen, "utf8")), [cloud.url, ACCESS_TOKEN]);
@@ -95,7 +114,13 @@ const FAULTS = [
   { situation: "the export is forbidden", fault: 403, says: [/403|forbidden/i, /right to export/], exports: 1 },
   { situation: "the export is rate-limited", fault: 429, says: [/rate-limit/] },
   { situation: "the export fails with a 500", fault: 500, says: [/500/] },
-  { situation: "the export is never answered", fault: "silence", says: [/did not finish in 3 s/], exports: 1, timeout: 3 },
+  {
+    situation: "the export is never answered",
+    fault: "silence",
+    says: [/did not finish in 3 s/],
+    exports: 1,
+    timeout: 3,
+  },
 ];
 
 for (const { situation, fault, says, exports, timeout = 12 } of FAULTS) {
@@ -118,7 +143,11 @@ test("a rate limit that passes within seconds does not block", async () => {
 
 test("every example configuration is valid", async () => {
   const names = fs.readdirSync(EXAMPLES);
-  assert.deepEqual(names, ["advisory.json", "central-waivers.json", "mandatory.json", "pinned.json"], "each example needs a test below");
+  assert.deepEqual(
+    names,
+    ["advisory.json", "central-waivers.json", "mandatory.json", "pinned.json"],
+    "each example needs a test below",
+  );
   for (const name of names) await must(validate(name));
 });
 
@@ -191,6 +220,7 @@ test("a refresh that would replace the provider is blocked, and says where to se
 test("a refresh and a destroy need no preview", async () => {
   await enable(GATED);
   shop.declare(shopProgram());
-  for (const command of ["refresh", "destroy"]) await must(shop.pulumi([command, "--run-program", "--yes", "--skip-preview"]));
+  for (const command of ["refresh", "destroy"])
+    await must(shop.pulumi([command, "--run-program", "--yes", "--skip-preview"]));
   assert.equal(shop.liveObjects().size, 0);
 });

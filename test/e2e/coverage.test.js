@@ -13,7 +13,8 @@ const mode = (name) => ({ "preview-before-update": { mode: name } });
 
 function protectedShop(it) {
   const { resources } = shopProgram()(it);
-  for (const resource of Object.values(resources)) resource.options = { ...resource.options, protect: resource !== resources.cluster };
+  for (const resource of Object.values(resources))
+    resource.options = { ...resource.options, protect: resource !== resources.cluster };
   return { resources };
 }
 
@@ -26,15 +27,23 @@ const COLUMNS = {
   removal: REMOVAL,
   "removal, `require`": { ...REMOVAL, settings: mode("require") },
   "removal, `run`": { ...REMOVAL, settings: mode("run") },
-  "removal, `require-protect`": { ...REMOVAL, program: protectedShop, settings: { "require-protect": { types: ["kubernetes:*"] } } },
+  "removal, `require-protect`": {
+    ...REMOVAL,
+    program: protectedShop,
+    settings: { "require-protect": { types: ["kubernetes:*"] } },
+  },
 };
 
-const cli = (...args) => (it, config) => it.pulumi([...args, "--policy-pack", lab.pack, "--policy-pack-config", config]);
+const cli =
+  (...args) =>
+  (it, config) =>
+    it.pulumi([...args, "--policy-pack", lab.pack, "--policy-pack-config", config]);
 const ROWS = {
   "`pulumi preview`": cli("preview"),
   "`pulumi up`": cli("up", "--yes"),
   "`pulumi up --skip-preview`": cli("up", "--yes", "--skip-preview"),
-  "`stack.up`": (it, config) => attempt((io) => it.stack.up({ ...io, policyPacks: [lab.pack], policyPackConfigs: [config] })),
+  "`stack.up`": (it, config) =>
+    attempt((io) => it.stack.up({ ...io, policyPacks: [lab.pack], policyPackConfigs: [config] })),
   "`guardedUp`": (it, settings) => attempt((io) => guardedUp(it.stack, { ...io, settings })),
   "`pulumi destroy`": (it) => it.pulumi(["destroy", "--yes"]),
 };
@@ -42,14 +51,28 @@ const ROWS = {
 /** What each word in a cell claims of the run. All but "lost" also claim that every object is still there. */
 const WORDS = {
   stopped: (run, { policies }) => policies.forEach((policy) => assert.ok(violations(run).includes(policy), run.output)),
-  refused: (run) => assert.deepEqual([violated(run), /has no passing preview/.test(run.output)], [["preview-before-update"], true], run.output),
+  refused: (run) =>
+    assert.deepEqual(
+      [violated(run), /has no passing preview/.test(run.output)],
+      [["preview-before-update"], true],
+      run.output,
+    ),
   protected: (run) => assert.match(run.output, /cannot be deleted\s+because it is protected/),
   "**lost**": (run) => assert.match(run.output, /^Destroying|This update deleted 3 objects/m),
 };
 
 function readTable() {
   const section = fs.readFileSync(path.join(lab.pack, "docs/automation.md"), "utf8").split("## What is stopped")[1];
-  const [[, ...columns], , ...rows] = /(^\|.*\n)+/m.exec(section)[0].trim().split("\n").map((line) => line.split("|").slice(1, -1).map((cell) => cell.trim()));
+  const [[, ...columns], , ...rows] = /(^\|.*\n)+/m
+    .exec(section)[0]
+    .trim()
+    .split("\n")
+    .map((line) =>
+      line
+        .split("|")
+        .slice(1, -1)
+        .map((cell) => cell.trim()),
+    );
   assert.deepEqual([columns, rows.map(([row]) => row)], [Object.keys(COLUMNS), Object.keys(ROWS)]);
   return rows.flatMap(([row, ...words]) => words.map((word, index) => ({ row, column: columns[index], word })));
 }
@@ -57,7 +80,10 @@ function readTable() {
 async function deploy(program = shopProgram()) {
   const it = await lab.project({ program });
   await must(it.pulumi(["up", "--yes", "--skip-preview"]));
-  const stack = await LocalWorkspace.selectStack({ workDir: it.workDir, stackName: it.stackName }, { envVars: it.envVars });
+  const stack = await LocalWorkspace.selectStack(
+    { workDir: it.workDir, stackName: it.stackName },
+    { envVars: it.envVars },
+  );
   return Object.assign(it, { stack, deployed: it.liveObjects() });
 }
 
@@ -116,8 +142,12 @@ test("the example workflow's steps deploy a harmless change, with one preview", 
 
   const { steps } = yaml.load(fs.readFileSync(path.join(example, "deploy.yml"), "utf8")).jobs.deploy;
   let run;
-  for (const { command, policyPacks, policyPackConfigs } of steps.filter(({ uses }) => uses?.startsWith("pulumi/actions")).map((step) => step.with)) {
-    run = await attempt((io) => it.stack[command]({ ...io, policyPacks: [policyPacks], policyPackConfigs: [policyPackConfigs] }));
+  for (const { command, policyPacks, policyPackConfigs } of steps
+    .filter(({ uses }) => uses?.startsWith("pulumi/actions"))
+    .map((step) => step.with)) {
+    run = await attempt((io) =>
+      it.stack[command]({ ...io, policyPacks: [policyPacks], policyPackConfigs: [policyPackConfigs] }),
+    );
     assert.equal(run.verdict, "pass", run.output);
   }
   assert.match(run.output, /1 updated/);

@@ -28,7 +28,11 @@ async function serveReleases(t) {
     const [, version] = /kubernetes-v([\d.]+)-/.exec(request.url);
     const cwd = lab.folder("release");
     asked.push(version);
-    script(cwd, "pulumi-resource-kubernetes", `exec "${process.env.PULUMI_HOME}/plugins/resource-kubernetes-v${version}/pulumi-resource-kubernetes" "$@"`);
+    script(
+      cwd,
+      "pulumi-resource-kubernetes",
+      `exec "${process.env.PULUMI_HOME}/plugins/resource-kubernetes-v${version}/pulumi-resource-kubernetes" "$@"`,
+    );
     await must(run("tar", ["-czf", "release.tgz", "pulumi-resource-kubernetes"], { cwd }));
     response.end(fs.readFileSync(path.join(cwd, "release.tgz")));
   });
@@ -37,7 +41,10 @@ async function serveReleases(t) {
   t.after(() => server.close());
   const url = `http://127.0.0.1:${server.address().port}`;
   // It is the proxy too, so that a request for any other host ends here.
-  return { asked, env: { PULUMI_PLUGIN_DOWNLOAD_URL_OVERRIDES: `.*=${url}`, HTTPS_PROXY: url, NO_PROXY: "", no_proxy: "" } };
+  return {
+    asked,
+    env: { PULUMI_PLUGIN_DOWNLOAD_URL_OVERRIDES: `.*=${url}`, HTTPS_PROXY: url, NO_PROXY: "", no_proxy: "" },
+  };
 }
 
 before(() => lab.open());
@@ -45,7 +52,10 @@ before(() => lab.open());
 test("with no Pulumi on PATH, the demo shows both blocks and leaves the user's login and cluster alone", async () => {
   const own = lab.folder("user");
   const { code, output } = await demo({
-    PATH: pathWith(), PULUMI_HOME: path.join(own, "home"), PULUMI_BACKEND_URL: `file://${own}`, KUBECONFIG: path.join(own, "kubeconfig"),
+    PATH: pathWith(),
+    PULUMI_HOME: path.join(own, "home"),
+    PULUMI_BACKEND_URL: `file://${own}`,
+    KUBECONFIG: path.join(own, "kubeconfig"),
   });
   assert.equal(code, 0, output);
   assert.ok(output.includes(`Pulumi: ${paths.engine},`), output);
@@ -58,7 +68,10 @@ test("with a Pulumi on PATH, the demo downloads the provider's releases and buil
   const { asked, env } = await serveReleases(t);
   const tools = lab.folder("tools");
   fs.symlinkSync(path.join(paths.folder, "kube"), path.join(tools, "kube"));
-  const PATH = pathWith({ pulumi: `exec "${paths.engine}" "$@"`, "pulumi-language-yaml": `exec "${paths.yamlHost}" "$@"` });
+  const PATH = pathWith({
+    pulumi: `exec "${paths.engine}" "$@"`,
+    "pulumi-language-yaml": `exec "${paths.yamlHost}" "$@"`,
+  });
   const { code, output } = await demo({ ...env, PATH, HOLDFAST_TOOLS: tools });
   assert.equal(code, 0, output);
   assert.ok(output.includes(`Pulumi: ${PATH}/pulumi,`), output);
@@ -75,5 +88,8 @@ test("the demo fails when the pack does not block", async () => {
 test("with no Go and no conda, the demo says what to install", async () => {
   const { code, stderr } = await demo({ PATH: pathWith(), HOLDFAST_TOOLS: lab.folder("tools") });
   assert.equal(code, 1);
-  assert.match(stderr, /error: micromamba, mamba or conda must be on PATH, to install the Kubernetes control plane and Go/);
+  assert.match(
+    stderr,
+    /error: micromamba, mamba or conda must be on PATH, to install the Kubernetes control plane and Go/,
+  );
 });

@@ -7,29 +7,45 @@ const { lab, run } = require("../rig");
 
 test("Holdfast and the engine agree on a batch of generated changes", async () => {
   await lab.open();
-  const { code, output } = await run(process.execPath, [path.join(lab.pack, "test/differential/main.js"), "--seed=ci", "--only=5,17,18,24,25,45,51,55", "--no-confirm"]);
+  const { code, output } = await run(process.execPath, [
+    path.join(lab.pack, "test/differential/main.js"),
+    "--seed=ci",
+    "--only=5,17,18,24,25,45,51,55",
+    "--no-confirm",
+  ]);
   assert.equal(code, 0, output);
   assert.doesNotMatch(output, /npm run differential/);
-  for (const outcome of ["caught", "passed"]) assert.match(output, new RegExp(`^\\| ${outcome} \\|[^|]+\\| [1-9]`, "m"));
+  for (const outcome of ["caught", "passed"])
+    assert.match(output, new RegExp(`^\\| ${outcome} \\|[^|]+\\| [1-9]`, "m"));
 });
 
 test("the comparison is shown verdicts that are wrong", () => {
   const claim = { uid: "1", kind: "PersistentVolumeClaim", namespace: "shop", name: "uploads", guarded: true };
   const finding = (message) => [{ policy: "no-guarded-replacement", message }];
-  const faults = (cell) => assess({ change: { after: {} }, planned: [], applied: [], notices: [], lost: [], pack: [], ...cell }).faults;
+  const faults = (cell) =>
+    assess({ change: { after: {} }, planned: [], applied: [], notices: [], lost: [], pack: [], ...cell }).faults;
   assert.deepEqual(faults({}), []);
   assert.deepEqual(faults({ lost: [claim], pack: finding("PersistentVolumeClaim shop/uploads") }), []);
   assert.deepEqual(faults({ lost: [claim], check: [] }), ["pack: miss", "check: miss"]);
   assert.deepEqual(faults({ lost: [claim], pack: finding("Deployment shop/web") }), ["pack: a loss is not named"]);
   assert.deepEqual(faults({ pack: finding("Deployment shop/web") }), ["pack: false block"]);
-  const replace = (name, kind) => ({ op: "replace", type: kind, old: { urn: `urn::t1-${name}`, custom: true, outputs: { kind } } });
+  const replace = (name, kind) => ({
+    op: "replace",
+    type: kind,
+    old: { urn: `urn::t1-${name}`, custom: true, outputs: { kind } },
+  });
   const failing = (options) => ({
-    tag: "t1", updateError: "conflict", planned: [replace("db", "StatefulSet"), replace("settings", "ConfigMap")],
+    tag: "t1",
+    updateError: "conflict",
+    planned: [replace("db", "StatefulSet"), replace("settings", "ConfigMap")],
     change: { before: { db: { name: "cell-db", options }, settings: { name: "cell-settings" } }, after: {} },
   });
   assert.deepEqual(faults(failing({})), ["pack: miss"]);
   assert.deepEqual(faults(failing({ deletedWith: { $resource: "settings" } })), []);
   assert.deepEqual(faults({ ...failing({ deletedWith: { $resource: "settings" } }), lost: [claim] }), ["pack: miss"]);
-  const upgrade = { lost: [{ ...claim, release: "store" }], applied: [{ op: "update", type: "kubernetes:helm.sh/v3:Release" }] };
+  const upgrade = {
+    lost: [{ ...claim, release: "store" }],
+    applied: [{ op: "update", type: "kubernetes:helm.sh/v3:Release" }],
+  };
   assert.deepEqual(faults(upgrade), ["pack: miss"]);
 });

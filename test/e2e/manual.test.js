@@ -10,7 +10,10 @@ const { deployed, expect, halting } = require("./support/guarded");
 const shown = (page, title, language) => blocks(section(read(`docs/${page}.md`), title), language).join("\n");
 const shell = (it, script) => must(run("sh", ["-ec", script], { cwd: it.workDir, env: it.envVars }));
 
-for (const [what, change] of Object.entries({ "a Namespace's": { suffix: "-new" }, "a provider's": { host: "localhost" } })) {
+for (const [what, change] of Object.entries({
+  "a Namespace's": { suffix: "-new" },
+  "a provider's": { host: "localhost" },
+})) {
   for (const way of ["Keeping what is live", "Going back to the old objects"]) {
     test(`${what} replacement fails midway: "${way}" loses nothing`, async () => {
       const it = await deployed(halting());
@@ -44,7 +47,11 @@ test("an object that already exists is read, patched and imported, and goes only
   const live = () => JSON.parse(lab.kubectl("get", "namespace", it.tag, "--output=json")).metadata;
   const { uid } = live();
   expect(await it.up((k) => k.k8s.core.v1.Namespace.get("shop", k.tag)));
-  expect(await it.up((k) => new k.k8s.core.v1.NamespacePatch("shop", { metadata: { name: k.tag, labels: { team: "web" } } })));
+  expect(
+    await it.up(
+      (k) => new k.k8s.core.v1.NamespacePatch("shop", { metadata: { name: k.tag, labels: { team: "web" } } }),
+    ),
+  );
   assert.equal(live().labels.team, "web");
   expect(await it.up(() => {}));
   assert.deepEqual([live().uid, live().labels.team], [uid, undefined]);
@@ -68,6 +75,10 @@ test("the pack and the test of a real export in testing.md work as printed", asy
   await shell(it, `${shown("testing", "From a real stack", "sh")}\nnode settings.test.js`);
 
   it.declare(shopProgram({ version: "4.18.0", image: "web:latest", without: ["uploads"] }));
-  const blocked = expect(await it.pulumi(["preview", "--policy-pack", path.join(it.workDir, "own")]), "no-guarded-removal", "no-latest-tag");
+  const blocked = expect(
+    await it.pulumi(["preview", "--policy-pack", path.join(it.workDir, "own")]),
+    "no-guarded-removal",
+    "no-latest-tag",
+  );
   assert.match(violations(blocked), /\[advisory\].*no-provider-downgrade/);
 });

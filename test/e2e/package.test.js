@@ -6,7 +6,11 @@ const { pathToFileURL } = require("node:url");
 const { lab, must, run, shopProgram, violated } = require("../rig");
 const { NPM_ENV, copyCheckout, npm } = require("../rig/package");
 
-const ENTRY_POINTS = { "pulumi-holdfast": "policies", "pulumi-holdfast/testing": "evaluate", "pulumi-holdfast/automation": "guardedUp" };
+const ENTRY_POINTS = {
+  "pulumi-holdfast": "policies",
+  "pulumi-holdfast/testing": "evaluate",
+  "pulumi-holdfast/automation": "guardedUp",
+};
 
 const SOURCES = {
   async "the tarball of npm pack"() {
@@ -16,7 +20,14 @@ const SOURCES = {
   },
   async "a git URL"() {
     const cwd = copyCheckout({ dependencies: false });
-    const git = (...args) => must(run("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", ...args], { cwd }));
+    const git = (...args) =>
+      must(
+        run(
+          "git",
+          ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", ...args],
+          { cwd },
+        ),
+      );
     await git("init", "--quiet");
     await git("add", "--all");
     await git("commit", "--quiet", "--no-verify", "--message=The sources");
@@ -48,17 +59,22 @@ for (const [source, make] of Object.entries(SOURCES)) {
     });
 
     test("the pack passes an unchanged stack and blocks a downgrade", async () => {
-      const preview = (version) => (shop.declare(shopProgram({ version })), shop.pulumi(["preview", "--policy-pack", installed]));
+      const preview = (version) => (
+        shop.declare(shopProgram({ version })),
+        shop.pulumi(["preview", "--policy-pack", installed])
+      );
       await must(preview("4.25.0"));
       const downgrade = await preview("4.18.0");
       assert.deepEqual(violated(downgrade), ["no-provider-downgrade"], downgrade.output);
     });
 
     test("each entry point loads by require and by import, has its types, and starts nothing", async () => {
-      const script = Object.entries(ENTRY_POINTS).map(([entry, name]) => `
+      const script = Object.entries(ENTRY_POINTS).map(
+        ([entry, name]) => `
         assert.ok(require("${entry}").${name}, "${entry} lacks ${name}");
         assert.ok(fs.existsSync(require.resolve("${entry}").replace(/js$/, "d.ts")));
-        import("${entry}").then((module) => assert.ok(module.${name}, "${entry} lacks the named export ${name}"));`);
+        import("${entry}").then((module) => assert.ok(module.${name}, "${entry} lacks the named export ${name}"));`,
+      );
       const { code, output } = await run(process.execPath, ["--eval", script.join("")], { cwd });
       assert.deepEqual({ code, output }, { code: 0, output: "" });
     });
@@ -69,7 +85,10 @@ for (const [source, make] of Object.entries(SOURCES)) {
     });
 
     test("it brings compiled code, and no sources, tests or provider SDK", () => {
-      assert.deepEqual(["dist", "src", "policies", "test"].filter((name) => fs.existsSync(path.join(installed, name))), ["dist"]);
+      assert.deepEqual(
+        ["dist", "src", "policies", "test"].filter((name) => fs.existsSync(path.join(installed, name))),
+        ["dist"],
+      );
       assert.deepEqual(fs.readdirSync(path.join(cwd, "node_modules/@pulumi")).sort(), ["policy", "pulumi"]);
     });
   });

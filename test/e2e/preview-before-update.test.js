@@ -9,7 +9,11 @@ async function gated(mode) {
   const it = await lab.project({ program: shopProgram() });
   await must(it.pulumi(["up", "--yes", "--skip-preview"]));
   const pack = ["--policy-pack", lab.pack, "--policy-pack-config", it.write("policy.json", { [POLICY]: { mode } })];
-  return { ...it, preview: (...args) => it.pulumi(["preview", ...pack, ...args]), up: (...args) => it.pulumi(["up", "--yes", ...pack, ...args]) };
+  return {
+    ...it,
+    preview: (...args) => it.pulumi(["preview", ...pack, ...args]),
+    up: (...args) => it.pulumi(["up", "--yes", ...pack, ...args]),
+  };
 }
 
 test("only a passing preview of the same state and targets counts", async () => {
@@ -40,7 +44,10 @@ test("the preview that Holdfast runs has the update's targets and waivers", asyn
   const it = await gated("run");
   const before = it.liveObjects();
   it.declare(shopProgram({ image: "web:2", without: ["uploads"] }));
-  assert.match(notices(expect(await it.up("-f", "-m", "only the image", "-t", it.urn("kubernetes:apps/v1:Deployment", "web")))), /Holdfast ran one\. It passed/);
+  assert.match(
+    notices(expect(await it.up("-f", "-m", "only the image", "-t", it.urn("kubernetes:apps/v1:Deployment", "web")))),
+    /Holdfast ran one\. It passed/,
+  );
   const blocked = expect(await it.up("--skip-preview"), POLICY);
   assert.deepEqual(it.lostSince(before), []);
   it.grantWaivers(blocked);

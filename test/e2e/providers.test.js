@@ -3,16 +3,25 @@ const { test } = require("node:test");
 const { TOKEN, notices, violations } = require("../rig");
 const { deployed, expect } = require("./support/guarded");
 
-const shop = (args = () => ({}), opts = {}, name = undefined) => (k) => k.shop({ provider: k.provider(args(k), opts, name) });
+const shop =
+  (args = () => ({}), opts = {}, name = undefined) =>
+  (k) =>
+    k.shop({ provider: k.provider(args(k), opts, name) });
 const respelled = (k) => ({ kubeconfig: k.pulumi.secret(k.kubeconfig({ host: "localhost" })) });
 
 test("a downgrade is blocked, again on the retry, under a renamed provider too, and a waiver covers only its own version", async () => {
   const it = await deployed(shop());
   const lower = shop(undefined, { version: "4.18.0" });
   const blocked = expect(await it.up(lower), "no-provider-downgrade");
-  assert.match(violations(blocked), /from 4\.25\.0 to 4\.18\.0[^]*PersistentVolumeClaim \w+\/uploads \(data\)[^]*npm install @pulumi\/kubernetes@4\.25\.0/);
+  assert.match(
+    violations(blocked),
+    /from 4\.25\.0 to 4\.18\.0[^]*PersistentVolumeClaim \w+\/uploads \(data\)[^]*npm install @pulumi\/kubernetes@4\.25\.0/,
+  );
   expect(await it.up(lower), "no-provider-downgrade");
-  expect(await it.up(shop(undefined, { version: "4.18.0" }, "primary"), { continueOnError: true }), "no-provider-downgrade");
+  expect(
+    await it.up(shop(undefined, { version: "4.18.0" }, "primary"), { continueOnError: true }),
+    "no-provider-downgrade",
+  );
 
   it.grantWaivers(blocked);
   expect(await it.preview(shop(undefined, { version: "4.10.0" })), "no-provider-downgrade");

@@ -13,8 +13,13 @@ const PREVIEW = ["preview", "--policy-pack", lab.pack];
 
 /** A `pulumi` that runs `script` in place of `stack export`, and is the real one otherwise. */
 function brokenExport(it, script) {
-  const real = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, "pulumi")).find((file) => fs.existsSync(file));
-  const file = it.write("bin/pulumi", `#!/bin/sh\nif [ "$1 $2" = "stack export" ]; then ${script}; fi\nexec "${real}" "$@"\n`);
+  const real = process.env.PATH.split(path.delimiter)
+    .map((folder) => path.join(folder, "pulumi"))
+    .find((file) => fs.existsSync(file));
+  const file = it.write(
+    "bin/pulumi",
+    `#!/bin/sh\nif [ "$1 $2" = "stack export" ]; then ${script}; fi\nexec "${real}" "$@"\n`,
+  );
   fs.chmodSync(file, 0o755);
   return { PATH: `${path.dirname(file)}${path.delimiter}${it.envVars.PATH ?? process.env.PATH}` };
 }
@@ -38,7 +43,12 @@ test("the state comes from the project's own backend, through -C and a language 
 test("a state that cannot be read blocks once, can be waived, and is not needed for a stack that is left alone", async () => {
   const it = await lab.project({ program: shopProgram() });
   const env = brokenExport(it, `echo x >> "${it.workDir}/calls"; echo "error: [403] Forbidden" >&2; exit 255`);
-  expect(await it.pulumi([...PREVIEW, "--policy-pack-config", it.write("alone.json", { "pack-settings": { ignoreStacks: ["t*"] } })], { env }));
+  expect(
+    await it.pulumi(
+      [...PREVIEW, "--policy-pack-config", it.write("alone.json", { "pack-settings": { ignoreStacks: ["t*"] } })],
+      { env },
+    ),
+  );
   assert.equal(fs.existsSync(path.join(it.workDir, "calls")), false);
 
   const blocked = expect(await it.pulumi(PREVIEW, { env }), "deployed-state-readable");
@@ -54,10 +64,17 @@ test("a wrong passphrase blocks with its cause, and with no stack nothing is com
   const blocked = await it.pulumi(PREVIEW, { env: brokenExport(it, "export PULUMI_CONFIG_PASSPHRASE=wrong") });
   assert.match(violations(expect(blocked, "deployed-state-readable")), /passphrase[^]*PULUMI_CONFIG_PASSPHRASE/);
 
-  const analyze = (config) => it.pulumi(["policy", "analyze", "--policy-pack", lab.pack, "--policy-pack-config", it.write("policy.json", config)], { env: brokenExport(it, "exit 1") });
+  const analyze = (config) =>
+    it.pulumi(
+      ["policy", "analyze", "--policy-pack", lab.pack, "--policy-pack-config", it.write("policy.json", config)],
+      { env: brokenExport(it, "exit 1") },
+    );
   const clean = await analyze({});
   assert.equal(clean.code, 0, clean.output);
-  assert.match((await analyze({ "require-protect": { types: ["Namespace"] } })).output, /Namespace "shop" is not protected/);
+  assert.match(
+    (await analyze({ "require-protect": { types: ["Namespace"] } })).output,
+    /Namespace "shop" is not protected/,
+  );
 });
 
 for (const nodeHost of [false, true]) {

@@ -4,7 +4,10 @@ const { lab, must, notices, violations } = require("../rig");
 const { deployed, expect } = require("./support/guarded");
 
 test("replacements that no input shows are caught, and an object that a refresh finds gone is not one", async () => {
-  const program = (opts = {}, image = "web:1") => (k) => k.deployment(k.namespace().metadata.name, opts, { image });
+  const program =
+    (opts = {}, image = "web:1") =>
+    (k) =>
+      k.deployment(k.namespace().metadata.name, opts, { image });
   const it = await deployed(program());
   const web = it.urn("kubernetes:apps/v1:Deployment", "web");
   expect(await it.up(program(), { replace: [web] }), "no-guarded-replacement");
@@ -24,6 +27,9 @@ test("a Helm upgrade that drops a claim is named before and after, and a removal
   const program = (values) => (k) => k.release(k.namespace().metadata.name, {}, values);
   const it = await deployed(program({ claim: true }));
   const said = notices(expect(await it.up(program({ claim: false }))));
-  assert.match(said, /Release "store" changes, and holds PersistentVolumeClaim \w+\/store[^]*A Helm upgrade dropped PersistentVolumeClaim/);
+  assert.match(
+    said,
+    /Release "store" changes, and holds PersistentVolumeClaim \w+\/store[^]*A Helm upgrade dropped PersistentVolumeClaim/,
+  );
   assert.match(violations(expect(await it.up((k) => k.namespace()), "no-guarded-removal")), /already run its deletes/);
 });

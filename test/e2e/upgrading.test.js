@@ -6,7 +6,8 @@ const { before, test } = require("node:test");
 const { lab, must, run, shopProgram, violated } = require("../rig");
 
 const guide = fs.readFileSync(path.join(lab.pack, "docs/upgrading.md"), "utf8");
-const blocks = (language) => [...guide.matchAll(new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``, "g"))].map((match) => match[1].trim());
+const blocks = (language) =>
+  [...guide.matchAll(new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``, "g"))].map((match) => match[1].trim());
 const commands = blocks("sh").flatMap((block) => block.split("\n").map((line) => line.trim()));
 const unused = new Set(commands);
 const MOVED = { version: "4.25.0", kubeconfig: { host: "localhost" } };
@@ -18,7 +19,12 @@ function follow(pattern, ...more) {
   const command = commands.find((candidate) => pattern.test(candidate));
   unused.delete(command);
   const script = `set -o pipefail; holdfast() { node "$PACK/dist/src/cli/main.js" "$@"; }; ${command} "$@"`;
-  const env = { ...it.envVars, PACK: lab.pack, PROVIDER_URN: it.urn("pulumi:providers:kubernetes", "cluster"), PULUMI_SKIP_CONFIRMATIONS: "true" };
+  const env = {
+    ...it.envVars,
+    PACK: lab.pack,
+    PROVIDER_URN: it.urn("pulumi:providers:kubernetes", "cluster"),
+    PULUMI_SKIP_CONFIRMATIONS: "true",
+  };
   return run("bash", ["-c", script, "bash", ...more], { cwd: it.workDir, env });
 }
 
@@ -47,7 +53,10 @@ test("the version and the range are raised together", async () => {
 
 test("a machine has not installed again since the upgrade", async () => {
   it.declare(shopProgram({ version: "4.18.0" }));
-  assert.deepEqual(violated(await follow(/^pulumi preview --policy-pack/)).sort(), ["no-provider-downgrade", "provider-version-in-range"]);
+  assert.deepEqual(violated(await follow(/^pulumi preview --policy-pack/)).sort(), [
+    "no-provider-downgrade",
+    "provider-version-in-range",
+  ]);
 });
 
 test("a refresh does not prevent a provider's replacement, and the pack blocks the targeted update", async () => {

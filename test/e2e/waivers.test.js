@@ -45,10 +45,20 @@ test("an awkward name is printed as text, its waiver runs as printed in a stack 
   await it.stack.setConfig("class", { value: mark, secret: true });
   await must(it.pulumi(["stack", "init", "other"]));
   // The engine masks a secret of the configuration, but not one that is derived from it.
-  const changed = (k) => declare("files", new k.pulumi.Config().requireSecret("class").apply((text) => text.toLowerCase()))(k);
+  const changed = (k) =>
+    declare(
+      "files",
+      new k.pulumi.Config().requireSecret("class").apply((text) => text.toLowerCase()),
+    )(k);
   const blocked = expect(await it.preview(changed), "no-guarded-replacement");
-  assert.ok(violations(blocked).includes('"token "$(id)" <{\\u0025fg 1%}>\\u001b[31m\\u000a %PATH%" will be replaced'), blocked.output);
-  assert.match(violations(blocked), /name changed from "uploads" to "files" and spec.storageClassName changed from "slow"\./);
+  assert.ok(
+    violations(blocked).includes('"token "$(id)" <{\\u0025fg 1%}>\\u001b[31m\\u000a %PATH%" will be replaced'),
+    blocked.output,
+  );
+  assert.match(
+    violations(blocked),
+    /name changed from "uploads" to "files" and spec.storageClassName changed from "slow"\./,
+  );
   assert.ok(!violations(blocked).toLowerCase().includes(mark.toLowerCase()), blocked.output);
   it.grantWaivers(blocked, "Zq8#kP2vX9mW4rT7yB1nL6cF3hJ0");
   expect(await it.preview(changed));

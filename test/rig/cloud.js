@@ -51,8 +51,15 @@ function exportState(call) {
   return stack.state;
 }
 
-function enablePack({ cloud, body: { addPolicyPack: { name, versionTag, config } } }) {
-  const pack = [...cloud.packs.values()].findLast((each) => each.complete && each.name === name && (!versionTag || each.versionTag === versionTag));
+function enablePack({
+  cloud,
+  body: {
+    addPolicyPack: { name, versionTag, config },
+  },
+}) {
+  const pack = [...cloud.packs.values()].findLast(
+    (each) => each.complete && each.name === name && (!versionTag || each.versionTag === versionTag),
+  );
   const { version, displayName, location } = found(pack, "Policy pack");
   cloud.enabled.set(name, { name, version, versionTag: pack.versionTag, displayName, packLocation: location, config });
 }
@@ -60,7 +67,11 @@ function enablePack({ cloud, body: { addPolicyPack: { name, versionTag, config }
 function createPack({ cloud, body }) {
   const key = `${body.name}@${body.versionTag}`;
   if (cloud.packs.get(key)?.complete) throw new Refusal(409, "This version of the policy pack is already published");
-  const pack = { ...body, version: cloud.packs.size + 1, location: `${cloud.url}/storage/${body.name}/${body.versionTag}` };
+  const pack = {
+    ...body,
+    version: cloud.packs.size + 1,
+    location: `${cloud.url}/storage/${body.name}/${body.versionTag}`,
+  };
   cloud.packs.set(key, pack);
   return { version: pack.version, uploadURI: pack.location };
 }
@@ -75,7 +86,11 @@ const ROUTES = {
   "GET /storage/:pack/:version": (call) => packOf(call).tarball,
   [`POST ${PACK}/complete`]: (call) => void (packOf(call).complete = true),
   [`GET ${PACK}/schema`]: (call) => ({
-    configSchema: Object.fromEntries(packOf(call).policies.filter((policy) => policy.configSchema).map((policy) => [policy.name, policy.configSchema])),
+    configSchema: Object.fromEntries(
+      packOf(call)
+        .policies.filter((policy) => policy.configSchema)
+        .map((policy) => [policy.name, policy.configSchema]),
+    ),
   }),
   "PATCH /api/orgs/:org/policygroups/:group": enablePack,
 
@@ -92,7 +107,9 @@ const ROUTES = {
     return { ciphertext };
   },
   [`POST ${STACK}/decrypt`]: (call) => ({ plaintext: decrypt(call, call.body.ciphertext) }),
-  [`POST ${STACK}/batch-decrypt`]: (call) => ({ plaintexts: Object.fromEntries(call.body.ciphertexts.map((text) => [text, decrypt(call, text)])) }),
+  [`POST ${STACK}/batch-decrypt`]: (call) => ({
+    plaintexts: Object.fromEntries(call.body.ciphertexts.map((text) => [text, decrypt(call, text)])),
+  }),
   [`POST ${STACK}/decrypt/log-batch-decryption`]: nothing,
 
   [`POST ${STACK}/preview`]: startRun,
@@ -106,14 +123,18 @@ const ROUTES = {
   [`POST ${STACK}/update/:run/complete`]: nothing,
 };
 
-const PATTERNS = Object.entries(ROUTES).map(([route, handler]) => [new RegExp(`^${route.replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`), handler]);
+const PATTERNS = Object.entries(ROUTES).map(([route, handler]) => [
+  new RegExp(`^${route.replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`),
+  handler,
+]);
 
 async function answer(cloud, request) {
   const route = `${request.method} ${new URL(request.url, cloud.url).pathname}`;
   const { authorization, "content-encoding": encoding } = request.headers;
   const raw = await buffer(request);
   const isApi = request.url.startsWith("/api/"); // storage is reached by a presigned URL
-  if (isApi && ![`token ${ACCESS_TOKEN}`, `update-token ${LEASE}`].includes(authorization)) throw new Refusal(401, "Unauthorized");
+  if (isApi && ![`token ${ACCESS_TOKEN}`, `update-token ${LEASE}`].includes(authorization))
+    throw new Refusal(401, "Unauthorized");
 
   const [pattern, handler] = PATTERNS.find(([each]) => each.test(route)) ?? [];
   if (!handler) {
@@ -142,10 +163,15 @@ async function startCloud() {
   await once(server.listen(0, "127.0.0.1"), "listening");
   const cloud = {
     url: `http://127.0.0.1:${server.address().port}`,
-    packs: new Map(), enabled: new Map(), stacks: new Map(), secrets: new Map(),
+    packs: new Map(),
+    enabled: new Map(),
+    stacks: new Map(),
+    secrets: new Map(),
     /** The engine events of the latest run. */
     events: [],
-    exportFaults: [], packExports: 0, unknownRoutes: [],
+    exportFaults: [],
+    packExports: 0,
+    unknownRoutes: [],
     close: () => server.close().closeAllConnections(),
   };
   return cloud;

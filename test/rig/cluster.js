@@ -9,13 +9,20 @@ const { setTimeout: sleep } = require("node:timers/promises");
 const { paths } = require("../../scripts/tools");
 const { TOKEN, kubeconfig } = require("./kubeconfig");
 
-const GUARDED_KINDS = "namespaces,deployments,statefulsets,daemonsets,cronjobs,persistentvolumeclaims,persistentvolumes,customresourcedefinitions";
+const GUARDED_KINDS =
+  "namespaces,deployments,statefulsets,daemonsets,cronjobs,persistentvolumeclaims,persistentvolumes,customresourcedefinitions";
 const START_LIMIT_MS = 120_000;
 
 /** Runs kubectl against the control plane in `site`, and returns its output. It throws if kubectl fails. */
 function kubectl(site, args, { input } = {}) {
   const own = ["--kubeconfig", path.join(site, "kubeconfig"), "--cache-dir", path.join(site, "kubectl")];
-  return execFileSync(paths.kube("kubectl"), [...own, ...args], { input, encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28, timeout: 120_000 });
+  return execFileSync(paths.kube("kubectl"), [...own, ...args], {
+    input,
+    encoding: "utf8",
+    stdio: "pipe",
+    maxBuffer: 1 << 28,
+    timeout: 120_000,
+  });
 }
 
 /** All are held open together, so that no port comes twice. */
@@ -41,25 +48,52 @@ async function startCluster(site) {
     process.prependListener("exit", () => child.kill("SIGKILL"));
   };
 
-  write("signing.key", generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ type: "pkcs1", format: "pem" }));
+  write(
+    "signing.key",
+    generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ type: "pkcs1", format: "pem" }),
+  );
   write("tokens.csv", [1, 2].map((n) => `${TOKEN}-${n},admin${n},${n},system:masters\n`).join(""));
   write("kubeconfig", kubeconfig(port));
-  start("etcd", "--data-dir=etcd", `--listen-client-urls=${clientUrl}`, `--advertise-client-urls=${clientUrl}`,
-    `--listen-peer-urls=${peerUrl}`, `--initial-advertise-peer-urls=${peerUrl}`, `--initial-cluster=default=${peerUrl}`);
-  start("kube-apiserver", `--etcd-servers=${clientUrl}`, `--secure-port=${port}`, "--cert-dir=certs",
-    "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
-    "--service-account-key-file=signing.key", "--service-account-signing-key-file=signing.key",
-    "--service-account-issuer=https://kubernetes.default.svc", "--token-auth-file=tokens.csv",
-    "--authorization-mode=RBAC", "--disable-admission-plugins=ServiceAccount",
-    "--watch-cache=false"); // with this etcd, cached watches lag and deletes fail at random
+  start(
+    "etcd",
+    "--data-dir=etcd",
+    `--listen-client-urls=${clientUrl}`,
+    `--advertise-client-urls=${clientUrl}`,
+    `--listen-peer-urls=${peerUrl}`,
+    `--initial-advertise-peer-urls=${peerUrl}`,
+    `--initial-cluster=default=${peerUrl}`,
+  );
+  start(
+    "kube-apiserver",
+    `--etcd-servers=${clientUrl}`,
+    `--secure-port=${port}`,
+    "--cert-dir=certs",
+    "--bind-address=127.0.0.1",
+    "--advertise-address=127.0.0.1",
+    "--endpoint-reconciler-type=none",
+    "--service-account-key-file=signing.key",
+    "--service-account-signing-key-file=signing.key",
+    "--service-account-issuer=https://kubernetes.default.svc",
+    "--token-auth-file=tokens.csv",
+    "--authorization-mode=RBAC",
+    "--disable-admission-plugins=ServiceAccount",
+    "--watch-cache=false",
+  ); // with this etcd, cached watches lag and deletes fail at random
 
   for (const deadline = Date.now() + START_LIMIT_MS; !isReady(site); await sleep(250)) {
     if (!stopped && Date.now() < deadline) continue;
     const name = stopped ?? "kube-apiserver";
-    throw new Error(`${name} ${stopped ? "stopped" : "did not become ready"}. Its log ends:\n${fs.readFileSync(logOf(name), "utf8").slice(-2000)}`);
+    throw new Error(
+      `${name} ${stopped ? "stopped" : "did not become ready"}. Its log ends:\n${fs.readFileSync(logOf(name), "utf8").slice(-2000)}`,
+    );
   }
-  start("kube-controller-manager", "--kubeconfig=kubeconfig", "--leader-elect=false", "--secure-port=0",
-    "--controllers=namespace,garbagecollector,pvc-protection,pv-protection");
+  start(
+    "kube-controller-manager",
+    "--kubeconfig=kubeconfig",
+    "--leader-elect=false",
+    "--secure-port=0",
+    "--controllers=namespace,garbagecollector,pvc-protection,pv-protection",
+  );
   return port;
 }
 
@@ -77,8 +111,13 @@ function liveObjects(site, tag) {
   const { items } = JSON.parse(kubectl(site, ["get", GUARDED_KINDS, "--all-namespaces", "--output=json"]));
   const standing = items.filter(({ metadata }) => !metadata.deletionTimestamp);
   const namespaces = new Set(standing.filter(({ kind }) => kind === "Namespace").map(({ metadata }) => metadata.name));
-  const mine = ({ metadata: m }) => `${m.namespace}/${m.name}`.includes(tag) && (!m.namespace || namespaces.has(m.namespace));
-  return new Map(standing.filter(mine).map(({ kind, metadata }) => [metadata.uid, `${kind}/${metadata.name.replaceAll(tag, "shop")}`]));
+  const mine = ({ metadata: m }) =>
+    `${m.namespace}/${m.name}`.includes(tag) && (!m.namespace || namespaces.has(m.namespace));
+  return new Map(
+    standing
+      .filter(mine)
+      .map(({ kind, metadata }) => [metadata.uid, `${kind}/${metadata.name.replaceAll(tag, "shop")}`]),
+  );
 }
 
 module.exports = { kubectl, liveObjects, startCluster };

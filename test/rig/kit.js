@@ -12,11 +12,17 @@ function kit(tag, port) {
     spec: { containers: [{ name: "main", image, ...more }] },
   });
   const claimSpec = (storage, storageClassName) => ({
-    accessModes: ["ReadWriteOnce"], storageClassName, resources: { requests: { storage } },
+    accessModes: ["ReadWriteOnce"],
+    storageClassName,
+    resources: { requests: { storage } },
   });
 
   const k = {
-    pulumi, k8s, tag, meta, pod,
+    pulumi,
+    k8s,
+    tag,
+    meta,
+    pod,
     chart: path.join(__dirname, "chart"),
     kubeconfig: (options) => kubeconfig(port, options),
     provider: (args = {}, opts = {}, name = "cluster") =>
@@ -24,30 +30,52 @@ function kit(tag, port) {
     namespace: (opts, { logical = "shop", name = tag, labels } = {}) =>
       new k8s.core.v1.Namespace(logical, { metadata: meta(name, undefined, { labels }) }, opts),
     deployment: (namespace, opts, { logical = "web", name = "web", app = "web", image = "web:1", envFrom } = {}) =>
-      new k8s.apps.v1.Deployment(logical, {
-        metadata: meta(name, namespace),
-        spec: { selector: { matchLabels: { app } }, template: pod(app, image, { envFrom }) },
-      }, opts),
+      new k8s.apps.v1.Deployment(
+        logical,
+        {
+          metadata: meta(name, namespace),
+          spec: { selector: { matchLabels: { app } }, template: pod(app, image, { envFrom }) },
+        },
+        opts,
+      ),
     statefulSet: (namespace, opts, { storage = "1Gi", replicas = 1 } = {}) =>
-      new k8s.apps.v1.StatefulSet("db", {
-        metadata: meta("db", namespace),
-        spec: {
-          serviceName: "db", replicas, selector: { matchLabels: { app: "db" } }, template: pod("db", "db:1"),
-          volumeClaimTemplates: [{ metadata: { name: "data" }, spec: claimSpec(storage) }],
+      new k8s.apps.v1.StatefulSet(
+        "db",
+        {
+          metadata: meta("db", namespace),
+          spec: {
+            serviceName: "db",
+            replicas,
+            selector: { matchLabels: { app: "db" } },
+            template: pod("db", "db:1"),
+            volumeClaimTemplates: [{ metadata: { name: "data" }, spec: claimSpec(storage) }],
+          },
         },
-      }, opts),
+        opts,
+      ),
     claim: (namespace, opts, { storageClass } = {}) =>
-      new k8s.core.v1.PersistentVolumeClaim("uploads", {
-        metadata: meta("uploads", namespace), spec: claimSpec("1Gi", storageClass),
-      }, opts),
-    crd: (opts) =>
-      new k8s.apiextensions.v1.CustomResourceDefinition("widgets", {
-        metadata: { name: `widgets.${tag}.example.com` },
-        spec: {
-          group: `${tag}.example.com`, scope: "Namespaced", names: { plural: "widgets", kind: "Widget" },
-          versions: [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema: { type: "object" } } }],
+      new k8s.core.v1.PersistentVolumeClaim(
+        "uploads",
+        {
+          metadata: meta("uploads", namespace),
+          spec: claimSpec("1Gi", storageClass),
         },
-      }, opts),
+        opts,
+      ),
+    crd: (opts) =>
+      new k8s.apiextensions.v1.CustomResourceDefinition(
+        "widgets",
+        {
+          metadata: { name: `widgets.${tag}.example.com` },
+          spec: {
+            group: `${tag}.example.com`,
+            scope: "Namespaced",
+            names: { plural: "widgets", kind: "Widget" },
+            versions: [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema: { type: "object" } } }],
+          },
+        },
+        opts,
+      ),
     release: (namespace, opts, values = {}) =>
       new k8s.helm.v3.Release("store", { chart: k.chart, name: "store", namespace, skipAwait: true, values }, opts),
     /** A namespace with a Deployment and a volume claim in it. */
@@ -58,7 +86,11 @@ function kit(tag, port) {
     },
     /** `value`, unknown during any preview in which `generation` has changed. */
     late: (value, generation, opts) => {
-      const source = new k8s.core.v1.ConfigMap("source", { metadata: { namespace: "default" }, data: { generation: `${generation}` } }, opts);
+      const source = new k8s.core.v1.ConfigMap(
+        "source",
+        { metadata: { namespace: "default" }, data: { generation: `${generation}` } },
+        opts,
+      );
       return source.id.apply(() => value);
     },
   };

@@ -12,7 +12,9 @@ function kubeconfig(port, { host = "127.0.0.1", token = `${TOKEN}-1`, entry = {}
     "current-context": "main",
   };
   if (json) return JSON.stringify(config);
-  return Object.entries(config).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`).join("");
+  return Object.entries(config)
+    .map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`)
+    .join("");
 }
 
 module.exports = { TOKEN, kubeconfig };

@@ -37,13 +37,17 @@ async function open() {
   await installTools();
   lab.site = process.env.HOLDFAST_LAB || (await createSite());
   lab.port = enterSite(lab.site);
-  if (process.env.NODE_TEST_CONTEXT) process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(require.resolve("./quick-start"))}`;
+  if (process.env.NODE_TEST_CONTEXT)
+    process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(require.resolve("./quick-start"))}`;
   process.env.PATH = `${paths.bin}${path.delimiter}${process.env.PATH}`;
   return lab;
 }
 
 /** HOLDFAST_NODE_HOST names a folder that holds the real pulumi-language-nodejs. */
-const withNodeHost = () => ({ NODE_OPTIONS: "", PATH: [process.env.HOLDFAST_NODE_HOST || path.join(__dirname, "node-host"), process.env.PATH].join(path.delimiter) });
+const withNodeHost = () => ({
+  NODE_OPTIONS: "",
+  PATH: [process.env.HOLDFAST_NODE_HOST || path.join(__dirname, "node-host"), process.env.PATH].join(path.delimiter),
+});
 
 /**
  * What stacks and projects share: a tag for their objects' names, a folder, and a backend of their own.
@@ -56,18 +60,29 @@ async function workspace({ projectName = "lab", stackName, nodeHost, envVars: ex
   const backend = fileBackend(path.join(workDir, "state"));
   const envVars = { PULUMI_BACKEND_URL: backend, ...(nodeHost && withNodeHost()), ...extra };
   const it = {
-    tag, workDir, backend, envVars, projectName,
+    tag,
+    workDir,
+    backend,
+    envVars,
+    projectName,
     stackName: stackName ?? tag,
     urn: (type, name) => `urn:pulumi:${it.stackName}::${projectName}::${type}::${name}`,
     liveObjects: () => cluster.liveObjects(lab.site, tag),
     /** Which of an earlier `liveObjects()` are gone, as sorted "Kind/name" labels. */
     lostSince(before) {
       const live = it.liveObjects();
-      return [...before].filter(([uid]) => !live.has(uid)).map(([, label]) => label).sort();
+      return [...before]
+        .filter(([uid]) => !live.has(uid))
+        .map(([, label]) => label)
+        .sort();
     },
     /** Runs the CLI in `workDir`. Resolves to `{ code, stdout, stderr, output, verdict }`. */
     async pulumi(args, { env, ...options } = {}) {
-      const result = await run("pulumi", ["--non-interactive", "--color=never", ...args], { cwd: workDir, env: { ...envVars, ...env }, ...options });
+      const result = await run("pulumi", ["--non-interactive", "--color=never", ...args], {
+        cwd: workDir,
+        env: { ...envVars, ...env },
+        ...options,
+      });
       return { ...result, verdict: verdictOf(result.code === 0, result.output) };
     },
     grantWaivers: (output, why) => grantWaivers(output, workDir, envVars, why),
@@ -98,7 +113,12 @@ async function stack({ program, ...options } = {}) {
  */
 async function project({ program = {}, init = true, ...options } = {}) {
   const it = await workspace(options);
-  it.declare = (next) => it.write("Pulumi.yaml", { name: it.projectName, runtime: "yaml", ...(typeof next === "function" ? next(it) : next) });
+  it.declare = (next) =>
+    it.write("Pulumi.yaml", {
+      name: it.projectName,
+      runtime: "yaml",
+      ...(typeof next === "function" ? next(it) : next),
+    });
   it.declare(program);
   if (init) await must(it.pulumi(["stack", "init", it.stackName]));
   return it;

@@ -17,19 +17,23 @@ async function attempt(operation) {
   }
 }
 
-const section = (title) => (output) => [...textOf(output).matchAll(new RegExp(`^${title}:\\n((?:(?: .*)?\\n)*)`, "gm"))].map((match) => match[1]).join("");
+const section = (title) => (output) =>
+  [...textOf(output).matchAll(new RegExp(`^${title}:\\n((?:(?: .*)?\\n)*)`, "gm"))].map((match) => match[1]).join("");
 const violations = section("Policies");
 const notices = section("Diagnostics");
 
 /** The names of the policies violated at `level`, one for each violation. */
 function violated(output, level = "mandatory") {
-  return [...violations(output).matchAll(new RegExp(`^ +- \\[${level}\\] +(?:\\[severity: \\w+\\] +)?([\\w-]+)`, "gm"))].map((match) => match[1]);
+  return [
+    ...violations(output).matchAll(new RegExp(`^ +- \\[${level}\\] +(?:\\[severity: \\w+\\] +)?([\\w-]+)`, "gm")),
+  ].map((match) => match[1]);
 }
 
 /** Runs, as a user would, every waiver command in a blocked run's report, and returns the commands. */
 function grantWaivers(output, cwd, envVars, why = "planned for tonight") {
   const commands = [...new Set(violations(output).match(/pulumi config set .*/g))];
-  for (const command of commands) execSync(command.replace("<why>", why), { cwd, env: { ...process.env, ...envVars }, stdio: "pipe" });
+  for (const command of commands)
+    execSync(command.replace("<why>", why), { cwd, env: { ...process.env, ...envVars }, stdio: "pipe" });
   return commands;
 }
 

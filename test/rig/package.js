@@ -5,7 +5,12 @@ const { lab } = require("./lab");
 const { must, run } = require("./run");
 
 /** npm takes from its cache whatever is there, and asks the registry for nothing but packages. */
-const NPM_ENV = { npm_config_prefer_offline: "true", npm_config_audit: "false", npm_config_fund: "false", npm_config_update_notifier: "false" };
+const NPM_ENV = {
+  npm_config_prefer_offline: "true",
+  npm_config_audit: "false",
+  npm_config_fund: "false",
+  npm_config_update_notifier: "false",
+};
 
 const npm = (cwd, ...args) => must(run("npm", args, { cwd, env: NPM_ENV }));
 
@@ -16,7 +21,8 @@ const npm = (cwd, ...args) => must(run("npm", args, { cwd, env: NPM_ENV }));
 function copyCheckout({ dependencies }) {
   const copy = lab.folder("checkout");
   for (const name of fs.readdirSync(lab.pack)) {
-    if (![".git", "dist", "node_modules"].includes(name)) fs.cpSync(path.join(lab.pack, name), path.join(copy, name), { recursive: true });
+    if (![".git", "dist", "node_modules"].includes(name))
+      fs.cpSync(path.join(lab.pack, name), path.join(copy, name), { recursive: true });
   }
   if (dependencies) fs.symlinkSync(path.join(lab.pack, "node_modules"), path.join(copy, "node_modules"));
   return copy;

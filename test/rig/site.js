@@ -28,7 +28,8 @@ function fileBackend(folder) {
 /** Returns the site's folder. It is removed when this process exits, unless HOLDFAST_KEEP is set. */
 async function createSite({ pluginVersions = PLUGIN_VERSIONS } = {}) {
   const site = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "holdfast-")));
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(128 + os.constants.signals[signal]));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
+    process.on(signal, () => process.exit(128 + os.constants.signals[signal]));
   process.on("exit", () => {
     if (process.env.HOLDFAST_KEEP) console.error(`Kept ${site}`);
     else fs.rmSync(site, { recursive: true, force: true, maxRetries: 3 });
@@ -38,7 +39,10 @@ async function createSite({ pluginVersions = PLUGIN_VERSIONS } = {}) {
   fs.mkdirSync(home);
   for (const version of pluginVersions) linkPlugin(home, version);
   // Logged in to an empty local backend, so that a command with no other never turns to Pulumi Cloud.
-  fs.writeFileSync(path.join(home, "credentials.json"), JSON.stringify({ current: fileBackend(path.join(site, "ambient")) }));
+  fs.writeFileSync(
+    path.join(home, "credentials.json"),
+    JSON.stringify({ current: fileBackend(path.join(site, "ambient")) }),
+  );
   fs.writeFileSync(path.join(site, "port"), `${await startCluster(site)}`);
   return site;
 }

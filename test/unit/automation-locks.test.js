@@ -15,14 +15,24 @@ const HOUR = 3600_000;
 
 const lock = ({ host = os.hostname(), pid = CLI.pid, time = Date.now() } = {}) =>
   `\n  file:///state/.pulumi/locks/1.json: created by operator@${host} (pid ${pid}) at ${new Date(time).toISOString()}`;
-const lockedBy = (...locks) => ([command]) => {
-  if (command === "refresh") throw new Error(`error: the stack is currently locked by ${locks.length} lock(s). Either wait or ...${locks.join("")}`);
-};
+const lockedBy =
+  (...locks) =>
+  ([command]) => {
+    if (command === "refresh")
+      throw new Error(
+        `error: the stack is currently locked by ${locks.length} lock(s). Either wait or ...${locks.join("")}`,
+      );
+  };
 const latest = (version, result) => () => JSON.stringify([{ version, result }]);
 
 function leaveRecord(stack, { operation, ...changes } = {}) {
   const { folder, entry } = CallRecord.open(stack, { name: "shop" });
-  const left = { ...entry, owner: ENDED, operation: { isUpdate: true, since: Date.now(), processes: [CLI], ...operation }, ...changes };
+  const left = {
+    ...entry,
+    owner: ENDED,
+    operation: { isUpdate: true, since: Date.now(), processes: [CLI], ...operation },
+    ...changes,
+  };
   fs.writeFileSync(path.join(folder, "record.json"), JSON.stringify(left));
 }
 
@@ -36,14 +46,32 @@ const SITUATIONS = {
   "the killed update's lock beside an unreadable one": [false, () => lockedBy(lock(), "\n  something else")],
   "no lock": [false, () => () => Promise.reject(new Error("error: Target 'urn' could not be found in the stack."))],
   "a lock whose owner is alive": [false, () => lockedBy(lock()), () => ({ owner: { pid: process.pid, started: "" } })],
-  "a lock recorded by another machine": [false, () => lockedBy(lock({ host: "elsewhere" })), () => ({ host: "elsewhere" })],
+  "a lock recorded by another machine": [
+    false,
+    () => lockedBy(lock({ host: "elsewhere" })),
+    () => ({ host: "elsewhere" }),
+  ],
   "a lock recorded just now in another container": [false, () => lockedBy(lock()), () => ({ space: "another" })],
   "a lock recorded an hour ago in another container": [
-    true, () => lockedBy(lock({ time: Date.now() - HOUR })), () => ({ space: "another", written: Date.now() - HOUR, operation: { since: Date.now() - HOUR } }),
+    true,
+    () => lockedBy(lock({ time: Date.now() - HOUR })),
+    () => ({ space: "another", written: Date.now() - HOUR, operation: { since: Date.now() - HOUR } }),
   ],
-  "the killed update in progress in Pulumi Cloud": [true, () => latest(5, "in-progress"), () => ({ operation: { version: 5 } })],
-  "a later update in progress in Pulumi Cloud": [false, () => latest(6, "in-progress"), () => ({ operation: { version: 5 } })],
-  "the killed update already ended in Pulumi Cloud": [false, () => latest(5, "failed"), () => ({ operation: { version: 5 } })],
+  "the killed update in progress in Pulumi Cloud": [
+    true,
+    () => latest(5, "in-progress"),
+    () => ({ operation: { version: 5 } }),
+  ],
+  "a later update in progress in Pulumi Cloud": [
+    false,
+    () => latest(6, "in-progress"),
+    () => ({ operation: { version: 5 } }),
+  ],
+  "the killed update already ended in Pulumi Cloud": [
+    false,
+    () => latest(5, "failed"),
+    () => ({ operation: { version: 5 } }),
+  ],
 };
 for (const [name, [cancels, cli, changes]] of Object.entries(SITUATIONS)) {
   test(`recovery ${cancels ? "cancels" : "cancels nothing"} on finding ${name}`, async (t) => {
@@ -63,14 +91,17 @@ test("a killed process's record is left alone without `recover`, and by calls on
 });
 
 test("a recovery that cannot reach the backend says so, and keeps the record for the next try", async (t) => {
-  const { stack, calls, records } = fakeStack(t, { cli: () => Promise.reject(new Error("error: no route to the bucket")) });
+  const { stack, calls, records } = fakeStack(t, {
+    cli: () => Promise.reject(new Error("error: no route to the bucket")),
+  });
   leaveRecord(stack);
   await assert.rejects(guardedUp(stack, { recover: true }), { reason: "engine", message: /^no route to the bucket/ });
   assert.deepEqual([calls, records().length], [[], 1]);
 });
 
 const dying = ({ onEvent, onOutput }) => {
-  for (const text of ["Updating (dev)\n\nView Live: https://console.example/acme/shop/dev/updates/1", "2\n"]) onOutput(text);
+  for (const text of ["Updating (dev)\n\nView Live: https://console.example/acme/shop/dev/updates/1", "2\n"])
+    onOutput(text);
   onEvent(events.prelude);
   throw new Error("error: the CLI crashed");
 };

@@ -8,15 +8,21 @@ const { GuardedUpError, PolicyBlockedError, guardedUp } = require("../../dist/sr
 const { events, failing, fakeStack, urn } = require("./automation-stack");
 
 const PACK = path.resolve(__dirname, "../..");
-const failureOf = (call) => call.then(() => assert.fail("the call succeeded"), (error) => error);
-const refusedCreate = (name) => events.error("create is not allowed by the plan: no steps were expected for this resource", name);
+const failureOf = (call) =>
+  call.then(
+    () => assert.fail("the call succeeded"),
+    (error) => error,
+  );
+const refusedCreate = (name) =>
+  events.error("create is not allowed by the plan: no steps were expected for this resource", name);
 const untilStopped = async (_, signal) => {
   if (!signal.aborted) await once(signal, "abort");
   throw new Error("interrupted");
 };
 
 test("importing guardedUp loads no copy of the Pulumi SDK", () => {
-  const script = 'require("pulumi-holdfast/automation"); console.log(Object.keys(require.cache).filter((file) => file.includes("@pulumi")).length)';
+  const script =
+    'require("pulumi-holdfast/automation"); console.log(Object.keys(require.cache).filter((file) => file.includes("@pulumi")).length)';
   assert.equal(execFileSync(process.execPath, ["-e", script], { cwd: PACK, encoding: "utf8" }).trim(), "0");
 });
 
@@ -25,17 +31,31 @@ describe("options", () => {
     const { stack, calls, records } = fakeStack(t);
     const { signal } = new AbortController();
     assert.equal(await guardedUp(stack, { target: ["a"], refresh: true, timeoutMs: Infinity, signal }), "the result");
-    assert.deepEqual(calls.map(({ phase }) => phase), ["preview", "update"]);
+    assert.deepEqual(
+      calls.map(({ phase }) => phase),
+      ["preview", "update"],
+    );
     for (const { options } of calls) {
-      assert.deepEqual([options.target, options.refresh, options.policyPacks, options.plan], [["a"], true, [PACK], calls[0].options.plan]);
+      assert.deepEqual(
+        [options.target, options.refresh, options.policyPacks, options.plan],
+        [["a"], true, [PACK], calls[0].options.plan],
+      );
     }
     assert.deepEqual([records(), getEventListeners(signal, "abort")], [[], []]);
   });
 
   const PACKS = {
-    "another pack with a configuration": [{ policyPacks: ["x"], policyPackConfigs: ["x.json"] }, ["x", PACK], ["x.json", '""']],
+    "another pack with a configuration": [
+      { policyPacks: ["x"], policyPackConfigs: ["x.json"] },
+      ["x", PACK],
+      ["x.json", '""'],
+    ],
     "another pack without one": [{ policyPacks: ["x"] }, ["x", PACK], []],
-    "Holdfast listed by the caller": [{ policyPacks: [PACK, "x"], policyPackConfigs: ["h.json", ""] }, [PACK, "x"], ["h.json", '""']],
+    "Holdfast listed by the caller": [
+      { policyPacks: [PACK, "x"], policyPackConfigs: ["h.json", ""] },
+      [PACK, "x"],
+      ["h.json", '""'],
+    ],
     "a settings file": [{ policyPacks: ["x"], settings: __filename }, ["x", PACK], ['""', __filename]],
   };
   for (const [name, [options, packs, configs]] of Object.entries(PACKS)) {
@@ -49,7 +69,9 @@ describe("options", () => {
   test("settings given as an object reach the engine as a file", async (t) => {
     const settings = { "no-guarded-removal": "advisory" };
     let read;
-    const { stack } = fakeStack(t, { updates: [({ policyPackConfigs }) => (read = JSON.parse(fs.readFileSync(policyPackConfigs[0], "utf8")))] });
+    const { stack } = fakeStack(t, {
+      updates: [({ policyPackConfigs }) => (read = JSON.parse(fs.readFileSync(policyPackConfigs[0], "utf8")))],
+    });
     await guardedUp(stack, { settings });
     assert.deepEqual(read, settings);
   });
@@ -79,7 +101,10 @@ describe("options", () => {
 describe("errors", () => {
   test("a block in the first preview carries every finding, without colour, and no update runs", async (t) => {
     const waiver = 'pulumi config set holdfast:allow-x "2027-01-08 <why>"';
-    const violations = [events.violation(`<{%fg 5%}>It goes.\nIf you mean it: ${waiver}<{%reset%}>\n`), events.violation("Mind it.", "advisory")];
+    const violations = [
+      events.violation(`<{%fg 5%}>It goes.\nIf you mean it: ${waiver}<{%reset%}>\n`),
+      events.violation("Mind it.", "advisory"),
+    ];
     const { stack, calls } = fakeStack(t, { previews: [failing(events.done("delete", "a"), violations)] });
     const error = await failureOf(guardedUp(stack));
     assert.ok(error instanceof PolicyBlockedError && error instanceof GuardedUpError);
@@ -88,7 +113,10 @@ describe("errors", () => {
       { ...common, level: "mandatory", message: `It goes.\nIf you mean it: ${waiver}`, waiver },
       { ...common, level: "advisory", message: "Mind it.", waiver: undefined },
     ]);
-    assert.equal(error.message, `Blocked by a-policy (a-pack): It goes.\nIf you mean it: ${waiver}\n\nNo resource was changed.`);
+    assert.equal(
+      error.message,
+      `Blocked by a-policy (a-pack): It goes.\nIf you mean it: ${waiver}\n\nNo resource was changed.`,
+    );
     assert.equal(calls.length, 1);
   });
 
@@ -96,20 +124,32 @@ describe("errors", () => {
     const ran = [events.done("same", "a"), events.done("update", "b"), events.begin("create", "c")].flat();
     const error = await failureOf(guardedUp(fakeStack(t, { updates: [failing(ran, events.violation("No."))] }).stack));
     assert.deepEqual([error.reason, error.phase], ["blocked", "update"]);
-    assert.deepEqual(error.steps, [{ op: "update", urn: urn("b"), status: "done" }, { op: "create", urn: urn("c"), status: "unfinished" }]);
+    assert.deepEqual(error.steps, [
+      { op: "update", urn: urn("b"), status: "done" },
+      { op: "create", urn: urn("c"), status: "unfinished" },
+    ]);
   });
 
   test("a provider's error comes first, and the plan's complaint about the steps it kept from running starts no new round", async (t) => {
     const complaint = events.error(`expected resource operations for ${urn("b")} but none were seen`, "b");
-    const update = failing(events.failed("create", "a"), events.error("quota exceeded", "a"), complaint, events.error("update failed"));
+    const update = failing(
+      events.failed("create", "a"),
+      events.error("quota exceeded", "a"),
+      complaint,
+      events.error("update failed"),
+    );
     const { stack, calls } = fakeStack(t, { updates: [update] });
     const error = await failureOf(guardedUp(stack));
-    assert.equal(error.message, 'quota exceeded\n  at test:index:Thing "a"\n\nSteps that ran:\n  create test:index:Thing "a" (failed)');
+    assert.equal(
+      error.message,
+      'quota exceeded\n  at test:index:Thing "a"\n\nSteps that ran:\n  create test:index:Thing "a" (failed)',
+    );
     assert.deepEqual([error.reason, calls.length], ["engine", 2]);
   });
 
   test("an error of the CLI's own is taken out of the SDK's wrapping", async (t) => {
-    const wrapped = "code: -2\n stdout: \n stderr: Command failed with exit code 255: pulumi preview\nerror: incorrect passphrase\n err?: Error: ...";
+    const wrapped =
+      "code: -2\n stdout: \n stderr: Command failed with exit code 255: pulumi preview\nerror: incorrect passphrase\n err?: Error: ...";
     const { stack } = fakeStack(t, { previews: [() => Promise.reject(new Error(wrapped))] });
     await assert.rejects(guardedUp(stack), { reason: "engine", message: /^incorrect passphrase\n\n/ });
   });
@@ -137,22 +177,38 @@ describe("errors", () => {
 
 describe("rounds", () => {
   test("a refused step leads to another preview and update", async (t) => {
-    const { stack, calls } = fakeStack(t, { updates: [failing(events.done("create", "a"), refusedCreate("b")), () => {}] });
+    const { stack, calls } = fakeStack(t, {
+      updates: [failing(events.done("create", "a"), refusedCreate("b")), () => {}],
+    });
     assert.equal(await guardedUp(stack), "the result");
-    assert.deepEqual(calls.map(({ phase }) => phase), ["preview", "update", "preview", "update"]);
+    assert.deepEqual(
+      calls.map(({ phase }) => phase),
+      ["preview", "update", "preview", "update"],
+    );
   });
 
   test("a program that is refused something new every time stops at maxRounds, with the steps of all rounds", async (t) => {
-    const updates = ["a", "b", "c", "d"].map((name) => failing(events.done("create", name), refusedCreate(`in-${name}`)));
+    const updates = ["a", "b", "c", "d"].map((name) =>
+      failing(events.done("create", name), refusedCreate(`in-${name}`)),
+    );
     const error = await failureOf(guardedUp(fakeStack(t, { updates }).stack, { maxRounds: 3 }));
     assert.match(error.message, /"in-c": a create that was not previewed\nGave up after 3 rounds/);
-    assert.deepEqual(error.steps.map((step) => step.urn), [urn("a"), urn("b"), urn("c")]);
+    assert.deepEqual(
+      error.steps.map((step) => step.urn),
+      [urn("a"), urn("b"), urn("c")],
+    );
   });
 
   test("refused values are not quoted, and are freed in the next plan, except a Helm Release's", async (t) => {
-    const planned = (type) => ({ steps: ["update"], goal: { type, inputDiff: { updates: { data: "1" }, deletes: ["old"] } } });
+    const planned = (type) => ({
+      steps: ["update"],
+      goal: { type, inputDiff: { updates: { data: "1" }, deletes: ["old"] } },
+    });
     const plan = { thing: planned("test:index:Thing"), release: planned("kubernetes:helm.sh/v3:Release") };
-    const refusal = events.error(`resource ${urn("a")} violates plan: properties changed: ~~data[{hunter1}!={hunter2}]`, "a");
+    const refusal = events.error(
+      `resource ${urn("a")} violates plan: properties changed: ~~data[{hunter1}!={hunter2}]`,
+      "a",
+    );
     const { stack, calls } = fakeStack(t, { plan, updates: [failing(refusal)] });
     assert.doesNotMatch((await failureOf(guardedUp(stack))).message, /hunter/);
     assert.deepEqual(calls[1].plan, plan);
@@ -162,21 +218,37 @@ describe("rounds", () => {
   });
 
   test("a later round replaces only what the first did not get to", async (t) => {
-    const plan = Object.fromEntries(["db-1", "db-2", "other"].map((name) => [urn(name), { steps: ["create-replacement", "replace", "delete-replaced"] }]));
-    const { stack, calls } = fakeStack(t, { plan, updates: [failing(events.done("create-replacement", "db-1"), refusedCreate("b")), () => {}] });
+    const plan = Object.fromEntries(
+      ["db-1", "db-2", "other"].map((name) => [
+        urn(name),
+        { steps: ["create-replacement", "replace", "delete-replaced"] },
+      ]),
+    );
+    const { stack, calls } = fakeStack(t, {
+      plan,
+      updates: [failing(events.done("create-replacement", "db-1"), refusedCreate("b")), () => {}],
+    });
     await guardedUp(stack, { replace: ["**::db-*"] });
-    assert.deepEqual(calls.map(({ options }) => options.replace), [["**::db-*"], ["**::db-*"], [urn("db-2")], [urn("db-2")]]);
+    assert.deepEqual(
+      calls.map(({ options }) => options.replace),
+      [["**::db-*"], ["**::db-*"], [urn("db-2")], [urn("db-2")]],
+    );
   });
 
   test("the caller's own plan is kept, unless it deletes what the preview does not", async (t) => {
     const plan = { [urn("a")]: { steps: ["delete"] } };
     const { stack, calls, folder } = fakeStack(t, { plan });
-    const write = (resourcePlans) => fs.writeFileSync(path.join(folder, "mine.json"), JSON.stringify({ resourcePlans }));
+    const write = (resourcePlans) =>
+      fs.writeFileSync(path.join(folder, "mine.json"), JSON.stringify({ resourcePlans }));
     write({ ...plan, [urn("b")]: { steps: ["create"] } });
     await guardedUp(stack, { plan: "mine.json" });
     assert.deepEqual(Object.keys(calls[1].plan), [urn("a"), urn("b")]);
 
     write({ ...plan, [urn("b")]: { steps: ["delete"] } });
-    await assert.rejects(guardedUp(stack, { plan: "mine.json" }), { reason: "plan", phase: "preview", message: /Thing "b"/ });
+    await assert.rejects(guardedUp(stack, { plan: "mine.json" }), {
+      reason: "plan",
+      phase: "preview",
+      message: /Thing "b"/,
+    });
   });
 });

@@ -1,7 +1,24 @@
 const assert = require("node:assert/strict");
 const { describe, test } = require("node:test");
 const { readSavedJson } = require("../../dist/src/state/saved-json");
-const { CLAIM, DOWNGRADE, NAMESPACE, REMOVAL, SHOP, UNCHANGED, WEB, checked, entry, object, preview, provider, same, stateOf, step, written } = require("./support/documents");
+const {
+  CLAIM,
+  DOWNGRADE,
+  NAMESPACE,
+  REMOVAL,
+  SHOP,
+  UNCHANGED,
+  WEB,
+  checked,
+  entry,
+  object,
+  preview,
+  provider,
+  same,
+  stateOf,
+  step,
+  written,
+} = require("./support/documents");
 
 const utf16 = (text) => Buffer.from(text, "utf16le");
 const reported = async (...args) => JSON.parse((await checked(args[0], { ...args[1], format: "json" })).output);
@@ -11,7 +28,8 @@ const refused = (promise, message) => assert.rejects(promise, { name: "CannotJud
 describe("files as people save them", () => {
   const named = object("core/v1:PersistentVolumeClaim", "données  🗄");
   const [removal, state] = [preview([step("delete", named)]), stateOf([...SHOP, named])];
-  const LOG = 'warning: A new version is available {see "x\n\u001b[33m[npm]\u001b[0m ready\n{"level":"info","msg":"steps"}\n';
+  const LOG =
+    'warning: A new version is available {see "x\n\u001b[33m[npm]\u001b[0m ready\n{"level":"info","msg":"steps"}\n';
 
   for (const [situation, save] of Object.entries({
     "with a byte order mark": (text) => `\uFEFF${text}`,
@@ -29,7 +47,10 @@ describe("files as people save them", () => {
     test(`a preview and a state saved ${situation}`, async () => {
       const report = await reported(save(written(removal)), { state: save(written(state)) });
       assert.deepEqual(report, await reported(removal, { state }));
-      assert.deepEqual(report.findings[0].casualties.map(({ name }) => name), ["données  🗄"]);
+      assert.deepEqual(
+        report.findings[0].casualties.map(({ name }) => name),
+        ["données  🗄"],
+      );
     });
   }
 
@@ -53,16 +74,32 @@ describe("files that cannot be judged", () => {
     ["a state export", stateOf(SHOP), /it is a state export, not the output of `pulumi preview --json`/],
     ["a saved plan", { manifest: {}, resourcePlans: {} }, /it is a saved plan/],
     ["a backend's checkpoint", { version: 3, checkpoint: { latest: {} } }, /checkpoint file/],
-    ["the events of an update", '{"sequence":0,"preludeEvent":{}}\n{"sequence":1,"cancelEvent":{}}\n', /stream of engine events/],
-    ["a preview made without --json", "Previewing update (prod):\n\nResources:\n    5 unchanged\n", /made without --json/],
+    [
+      "the events of an update",
+      '{"sequence":0,"preludeEvent":{}}\n{"sequence":1,"cancelEvent":{}}\n',
+      /stream of engine events/,
+    ],
+    [
+      "a preview made without --json",
+      "Previewing update (prod):\n\nResources:\n    5 unchanged\n",
+      /made without --json/,
+    ],
     ["an error in place of a preview", "error: no stack named 'prod' found\n", /the preview failed before/],
     ["a preview that failed before it began", "{}\n", /the preview failed before/],
     ["a preview that failed after its configuration", { config: { "shop:size": "2" } }, /the preview failed before/],
-    ["a preview that failed at a resource", { ...UNCHANGED, ...failure(CLAIM.urn) }, /the preview failed at urn:.*::uploads/],
+    [
+      "a preview that failed at a resource",
+      { ...UNCHANGED, ...failure(CLAIM.urn) },
+      /the preview failed at urn:.*::uploads/,
+    ],
     ["a preview that a policy failed", { ...UNCHANGED, ...failure(undefined) }, /the preview failed, so/],
     ["a preview that was interrupted", { steps: UNCHANGED.steps }, /did not run to its end/],
     ["a preview with no steps", { ...UNCHANGED, steps: [] }, /list of steps is missing/],
-    ["a preview whose deletions were filtered out", { ...REMOVAL, steps: REMOVAL.steps.filter(({ op }) => op !== "delete") }, /counts 1 to delete, but its steps show 0/],
+    [
+      "a preview whose deletions were filtered out",
+      { ...REMOVAL, steps: REMOVAL.steps.filter(({ op }) => op !== "delete") },
+      /counts 1 to delete, but its steps show 0/,
+    ],
     ["a step from a future engine", preview([step("teleport", CLAIM)]), /does not know: "teleport"/],
     ["a replacement without its old state", preview([step("replace", undefined, CLAIM)]), /lacks a resource's state/],
     ["a URN that is an object", preview([step("delete", { ...CLAIM, urn: { toString: 1 } })]), /malformed "urn"/],
@@ -74,16 +111,24 @@ describe("files that cannot be judged", () => {
 
   test("a file cut at any byte", () => {
     const bytes = Buffer.from(written(preview([])).trimEnd());
-    for (let length = 1; length < bytes.length; length++) assert.throws(() => readSavedJson(bytes.subarray(0, length), "preview"), /cut off/, `${length}`);
+    for (let length = 1; length < bytes.length; length++)
+      assert.throws(() => readSavedJson(bytes.subarray(0, length), "preview"), /cut off/, `${length}`);
   });
 
   test("a preview given as the state", () => refused(checked(UNCHANGED, { state: UNCHANGED }), /not a state export/));
-  test("a state from a future engine", () => refused(checked(UNCHANGED, { state: stateOf(SHOP, 5) }), /schema version 5/));
-  test("another stack's state", () => refused(checked(UNCHANGED, { state: written(stateOf(SHOP)).replaceAll(":prod::", ":dev::") }), /is of shop\/prod, but the state is of shop\/dev/));
+  test("a state from a future engine", () =>
+    refused(checked(UNCHANGED, { state: stateOf(SHOP, 5) }), /schema version 5/));
+  test("another stack's state", () =>
+    refused(
+      checked(UNCHANGED, { state: written(stateOf(SHOP)).replaceAll(":prod::", ":dev::") }),
+      /is of shop\/prod, but the state is of shop\/dev/,
+    ));
   test("an empty configuration", () => refused(checked(UNCHANGED, { config: "" }), /it is empty/));
-  test("a configuration with a trailing comma", () => refused(checked(UNCHANGED, { config: '{\n  "all": "advisory",\n}' }), /not valid JSON \(line 3\)/));
+  test("a configuration with a trailing comma", () =>
+    refused(checked(UNCHANGED, { config: '{\n  "all": "advisory",\n}' }), /not valid JSON \(line 3\)/));
   test("a configuration that is a list", () => refused(checked(UNCHANGED, { config: [] }), /not a JSON object/));
-  test("a configuration that leaves settings to ESC", () => refused(checked(UNCHANGED, { config: { environments: ["a/b"] } }), /only the engine can open/));
+  test("a configuration that leaves settings to ESC", () =>
+    refused(checked(UNCHANGED, { config: { environments: ["a/b"] } }), /only the engine can open/));
 });
 
 describe("what a preview leaves out", () => {
@@ -111,7 +156,10 @@ describe("what a preview leaves out", () => {
   });
 
   test("a state that is older than the preview is pointed out", async () => {
-    assert.match((await reported(UNCHANGED, { state: stateOf(SHOP.slice(0, 2)) })).unseen[0], /not made at the same time/);
+    assert.match(
+      (await reported(UNCHANGED, { state: stateOf(SHOP.slice(0, 2)) })).unseen[0],
+      /not made at the same time/,
+    );
   });
 
   test("a state that holds an earlier version of a resource does not hide its deletion", async () => {
@@ -127,26 +175,49 @@ describe("what a preview leaves out", () => {
   });
 
   test("a failed update has replaced the provider, which now has no step, and its resources have yet to follow", async () => {
-    const moved = step("replace", CLAIM, { ...CLAIM, provider: `${provider().urn}::p2` }, { replaceReasons: ["provider"] });
+    const moved = step(
+      "replace",
+      CLAIM,
+      { ...CLAIM, provider: `${provider().urn}::p2` },
+      { replaceReasons: ["provider"] },
+    );
     assert.deepEqual(policies(await reported(preview([moved]))), ["no-provider-replacement"]);
   });
 
   test("the extra steps of --show-replacement-steps make no second finding", async () => {
-    const [old, next] = [{ ...CLAIM, delete: true }, object("core/v1:PersistentVolumeClaim", "uploads", { spec: { storageClassName: "slow" } })];
-    const steps = [same(provider()), step("create-replacement", old, next), step("replace", old, next), step("delete-replaced", old)];
+    const [old, next] = [
+      { ...CLAIM, delete: true },
+      object("core/v1:PersistentVolumeClaim", "uploads", { spec: { storageClassName: "slow" } }),
+    ];
+    const steps = [
+      same(provider()),
+      step("create-replacement", old, next),
+      step("replace", old, next),
+      step("delete-replaced", old),
+    ];
     assert.deepEqual(policies(await reported(preview(steps))), ["no-guarded-replacement"]);
   });
 });
 
 test("a move to 4.5.0 replaces the provider, and the advice is the next release", async () => {
-  const moved = step("replace", provider({ version: "4.4.0" }), provider({ version: "4.5.0", cluster: "main" }), { replaceReasons: ["cluster"] });
-  const { findings } = await reported(preview([moved, step("replace", CLAIM, CLAIM, { replaceReasons: ["provider"] })]));
-  assert.deepEqual(findings.find(({ policy }) => policy === "no-provider-replacement").advice, ["Version 4.5.0 does this by itself, with no change to the program. Use 4.5.1."]);
+  const moved = step("replace", provider({ version: "4.4.0" }), provider({ version: "4.5.0", cluster: "main" }), {
+    replaceReasons: ["cluster"],
+  });
+  const { findings } = await reported(
+    preview([moved, step("replace", CLAIM, CLAIM, { replaceReasons: ["provider"] })]),
+  );
+  assert.deepEqual(findings.find(({ policy }) => policy === "no-provider-replacement").advice, [
+    "Version 4.5.0 does this by itself, with no change to the program. Use 4.5.1.",
+  ]);
 });
 
 describe("settings and waivers", () => {
-  const waived = async (value) => ({ ...DOWNGRADE, config: { [`holdfast:${(await reported(DOWNGRADE)).findings[0].waiver.key}`]: value } });
-  const ignoring = async (pattern) => (await checked(DOWNGRADE, { config: { "pack-settings": { ignoreStacks: [pattern] } } })).exitCode;
+  const waived = async (value) => ({
+    ...DOWNGRADE,
+    config: { [`holdfast:${(await reported(DOWNGRADE)).findings[0].waiver.key}`]: value },
+  });
+  const ignoring = async (pattern) =>
+    (await checked(DOWNGRADE, { config: { "pack-settings": { ignoreStacks: [pattern] } } })).exitCode;
 
   test("a waiver in the preview's configuration counts", async () => {
     const { blocked, notices } = await reported(await waived("2999-01-01 rolling back"));
@@ -159,6 +230,9 @@ describe("settings and waivers", () => {
 
   test("a pattern for all of an organisation's stacks does not match a preview, which names no organisation", async () => {
     assert.deepEqual([await ignoring("sandbox/*/*"), await ignoring("sandbox/*/prod")], [1, 1]);
-    assert.deepEqual([await ignoring("acme/shop/prod"), await ignoring("*/*/prod"), await ignoring("acme/shop/dev")], [0, 0, 1]);
+    assert.deepEqual(
+      [await ignoring("acme/shop/prod"), await ignoring("*/*/prod"), await ignoring("acme/shop/dev")],
+      [0, 0, 1],
+    );
   });
 });

@@ -22,7 +22,18 @@ const { DEFAULT_SETTINGS, SETTINGS_SCHEMA } = require("../../dist/src/settings/s
 const { findProject } = require("../../dist/src/state/project");
 const { FIELDS } = require("../../dist/src/testing/mistakes");
 const { claim, namespace, provider } = require("./support/literals");
-const { ROOT, blocks, changeIn, codeSpans, filesIn, headings, prose, read, rows, section } = require("./support/manual");
+const {
+  ROOT,
+  blocks,
+  changeIn,
+  codeSpans,
+  filesIn,
+  headings,
+  prose,
+  read,
+  rows,
+  section,
+} = require("./support/manual");
 
 const NOW = new Date("2026-12-25T12:00:00Z");
 const STACK = { organisation: "acme", project: "shop", stack: "prod" };
@@ -32,7 +43,8 @@ const PAGES = ["README.md", ...filesIn("docs").filter((file) => file.endsWith(".
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "holdfast-docs-"));
 after(() => fs.rmSync(scratch, { recursive: true, force: true }));
 
-const judge = (scenario) => testing.evaluate({ deployed: [], proposed: [], stack: "acme/shop/prod", now: NOW, ...scenario });
+const judge = (scenario) =>
+  testing.evaluate({ deployed: [], proposed: [], stack: "acme/shop/prod", now: NOW, ...scenario });
 const pageOf = (name) => `docs/policies/${name}.md`;
 const configIn = (text) => blocks(text, "json").map((block) => JSON.parse(block))[0];
 const firstColumn = (text) => rows(text).flatMap(([cell]) => codeSpans(cell));
@@ -61,7 +73,10 @@ const STAGED = {
   },
   "no-pending-deletion"() {
     const live = [provider(), namespace("shop-eu"), claim({ metadata: { namespace: "shop-eu" } })];
-    return judge({ deployed: [...live, namespace("shop", { pendingDeletion: true }), claim({}, { pendingDeletion: true })], proposed: live }).findings;
+    return judge({
+      deployed: [...live, namespace("shop", { pendingDeletion: true }), claim({}, { pendingDeletion: true })],
+      proposed: live,
+    }).findings;
   },
 };
 
@@ -72,7 +87,10 @@ describe("the policies' pages", () => {
 
   test("the index lists the policies in order, with their levels", () => {
     const listed = rows(read(pageOf("README")).split("\n## ")[0]).map(([name, level]) => [name, level]);
-    assert.deepEqual(listed, RULES.map(({ name, level }) => [`[\`${name}\`](${name}.md)`, level]));
+    assert.deepEqual(
+      listed,
+      RULES.map(({ name, level }) => [`[\`${name}\`](${name}.md)`, level]),
+    );
   });
 
   for (const rule of RULES) {
@@ -82,21 +100,34 @@ describe("the policies' pages", () => {
     test(`${name} has its level, its sections and its options`, () => {
       const page = read(pageOf(name));
       const shape = [name, "Avoid", "Prefer", "Why", "Options", "When not to use it"];
-      assert.deepEqual(headings(page).filter((title) => shape.includes(title)), shape);
+      assert.deepEqual(
+        headings(page).filter((title) => shape.includes(title)),
+        shape,
+      );
       assert.equal(/Default level: (\w+)/.exec(page)?.[1], rule.level);
       const [options, text] = [name === "pack-settings" ? {} : (rule.options ?? {}), section(page, "Options")];
       assertSameMembers(firstColumn(text), Object.keys(options));
-      const parts = Object.values(options).flatMap((option) => option.enum ?? Object.keys(option.items?.properties ?? {}));
-      assert.deepEqual(parts.filter((part) => !codeSpans(text).includes(part)), []);
+      const parts = Object.values(options).flatMap(
+        (option) => option.enum ?? Object.keys(option.items?.properties ?? {}),
+      );
+      assert.deepEqual(
+        parts.filter((part) => !codeSpans(text).includes(part)),
+        [],
+      );
     });
 
     test(`${name} prints the message shown under Avoid`, async () => {
       const page = read(pageOf(name));
       const avoid = section(page, "Avoid");
-      const findings = await (STAGED[name]?.(rule) ?? judge({ ...blocks(avoid, "diff").map(changeIn)[0], config: configIn(avoid) }).findings);
+      const findings = await (STAGED[name]?.(rule) ??
+        judge({ ...blocks(avoid, "diff").map(changeIn)[0], config: configIn(avoid) }).findings);
       assert.equal(own(findings).length, 1);
       const [{ message }] = own(findings);
-      if (process.env.HOLDFAST_WRITE_DOCS) fs.writeFileSync(path.join(ROOT, pageOf(name)), page.replace(/(?<=^```text\n)[^]*?(?=^```$)/m, () => `${message}\n`));
+      if (process.env.HOLDFAST_WRITE_DOCS)
+        fs.writeFileSync(
+          path.join(ROOT, pageOf(name)),
+          page.replace(/(?<=^```text\n)[^]*?(?=^```$)/m, () => `${message}\n`),
+        );
       assert.deepEqual(blocks(section(read(pageOf(name)), "Avoid"), "text"), [message]);
     });
 
@@ -107,7 +138,10 @@ describe("the policies' pages", () => {
       assert.ok(changes.length || configIn(prefer), "there is no example");
       for (const change of changes.length ? changes : [{}]) {
         const { findings } = judge({ ...change, config: configIn(prefer) ?? configIn(avoid) });
-        assert.deepEqual(findings.filter(({ policy, level }) => policy === name || level === "mandatory"), []);
+        assert.deepEqual(
+          findings.filter(({ policy, level }) => policy === name || level === "mandatory"),
+          [],
+        );
       }
     });
   }
@@ -118,26 +152,45 @@ describe("the policies' pages", () => {
     assert.ok(table.length);
     for (const [kinds, fields] of table) {
       for (const kind of kinds.split(", ")) {
-        const known = replacingPaths(objectKind(groups[kind] ?? "", "v1", kind), {}, undefined, {}).map((field) => field.join("."));
-        assertSameMembers(codeSpans(fields), fields.includes("such as") ? known.filter((field) => fields.includes(`\`${field}\``)) : known);
+        const known = replacingPaths(objectKind(groups[kind] ?? "", "v1", kind), {}, undefined, {}).map((field) =>
+          field.join("."),
+        );
+        assertSameMembers(
+          codeSpans(fields),
+          fields.includes("such as") ? known.filter((field) => fields.includes(`\`${field}\``)) : known,
+        );
       }
     }
   });
 
   test("the fields that replace a managed cluster are those of the code", () => {
-    const table = rows(section(read(pageOf("no-guarded-replacement")), "Managed clusters")).map((cells) => cells.map(codeSpans));
+    const table = rows(section(read(pageOf("no-guarded-replacement")), "Managed clusters")).map((cells) =>
+      cells.map(codeSpans),
+    );
     assert.equal(table.length, read("src/kubernetes/managed-clusters.ts").match(/^ +type: \//gm).length);
     for (const [[type], replacing, computed] of table) {
-      assert.deepEqual([parsePaths(replacing), parsePaths(computed)], [managedCluster(type).replacing, managedCluster(type).computed]);
+      assert.deepEqual(
+        [parsePaths(replacing), parsePaths(computed)],
+        [managedCluster(type).replacing, managedCluster(type).computed],
+      );
     }
   });
 });
 
 describe("links", () => {
-  const anchorOf = (title) => title.toLowerCase().replace(/\]\([^)]*\)/g, "").replace(/[^\p{L}\p{N}_ -]/gu, "").replaceAll(" ", "-");
+  const anchorOf = (title) =>
+    title
+      .toLowerCase()
+      .replace(/\]\([^)]*\)/g, "")
+      .replace(/[^\p{L}\p{N}_ -]/gu, "")
+      .replaceAll(" ", "-");
   // Some file systems ignore case, and a link that relies on that breaks on the others.
-  const exists = (file) => file === "." || (exists(path.posix.dirname(file)) && fs.readdirSync(path.join(ROOT, path.posix.dirname(file))).includes(path.posix.basename(file)));
-  const leadsTo = (file, anchor) => exists(file) && (!anchor || !file.endsWith(".md") || headings(read(file)).map(anchorOf).includes(anchor));
+  const exists = (file) =>
+    file === "." ||
+    (exists(path.posix.dirname(file)) &&
+      fs.readdirSync(path.join(ROOT, path.posix.dirname(file))).includes(path.posix.basename(file)));
+  const leadsTo = (file, anchor) =>
+    exists(file) && (!anchor || !file.endsWith(".md") || headings(read(file)).map(anchorOf).includes(anchor));
 
   for (const page of PAGES) {
     test(`each relative link in ${page} leads to a file and a heading`, () => {
@@ -152,43 +205,74 @@ describe("links", () => {
 
   test("each page that the source names exists", () => {
     const sources = ["src", "policies", "scripts", "examples"].flatMap(filesIn);
-    const named = sources.flatMap((source) => [...read(source).matchAll(/(?<![\w/])(docs\/[\w/.-]+\.(?:md|json))(?:#([\w-]+))?/g)].map(([, file, anchor]) => ({ source, file, anchor })));
+    const named = sources.flatMap((source) =>
+      [...read(source).matchAll(/(?<![\w/])(docs\/[\w/.-]+\.(?:md|json))(?:#([\w-]+))?/g)].map(([, file, anchor]) => ({
+        source,
+        file,
+        anchor,
+      })),
+    );
     assert.ok(named.length);
-    assert.deepEqual(named.filter(({ file, anchor }) => !leadsTo(file, anchor)), []);
+    assert.deepEqual(
+      named.filter(({ file, anchor }) => !leadsTo(file, anchor)),
+      [],
+    );
   });
 });
 
 describe("settings and waivers", () => {
   test("each setting is listed with its default", () => {
-    const listed = rows(section(read("docs/settings.md"), "pack-settings")).map(([name, value]) => [codeSpans(name)[0], codeSpans(value)[0]]);
-    assert.deepEqual(Object.fromEntries(listed), Object.fromEntries(Object.keys(SETTINGS_SCHEMA).map((name) => [name, JSON.stringify(DEFAULT_SETTINGS[name])])));
+    const listed = rows(section(read("docs/settings.md"), "pack-settings")).map(([name, value]) => [
+      codeSpans(name)[0],
+      codeSpans(value)[0],
+    ]);
+    assert.deepEqual(
+      Object.fromEntries(listed),
+      Object.fromEntries(Object.keys(SETTINGS_SCHEMA).map((name) => [name, JSON.stringify(DEFAULT_SETTINGS[name])])),
+    );
   });
 
   test("each field of a central waiver is listed", () => {
-    assertSameMembers(firstColumn(section(read("docs/waivers.md"), "Central waivers")), Object.keys(SETTINGS_SCHEMA.waivers.items.properties));
+    assertSameMembers(
+      firstColumn(section(read("docs/waivers.md"), "Central waivers")),
+      Object.keys(SETTINGS_SCHEMA.waivers.items.properties),
+    );
   });
 
   test("each guarded kind is listed", () => {
     const table = rows(section(read("docs/settings.md"), "What is guarded"));
-    const custom = table.flatMap(([group, kinds]) => codeSpans(group).flatMap((name) => kinds.split(", ").map((kind) => `${name}/${kind}`)));
+    const custom = table.flatMap(([group, kinds]) =>
+      codeSpans(group).flatMap((name) => kinds.split(", ").map((kind) => `${name}/${kind}`)),
+    );
     const builtIn = table.flatMap(([group, kinds]) => (codeSpans(group).length ? [] : kinds.split(/\W+/)));
-    assertSameMembers(custom, [...GUARDED_KINDS.keys()].filter((key) => custom.includes(key) || !builtIn.includes(key.split("/")[1])));
+    assertSameMembers(
+      custom,
+      [...GUARDED_KINDS.keys()].filter((key) => custom.includes(key) || !builtIn.includes(key.split("/")[1])),
+    );
   });
 
   test("each configuration shown outside Avoid is well formed", () => {
     const pages = ["docs/settings.md", "docs/waivers.md", ...filesIn("docs/policies")];
     const shown = pages.flatMap((page) => blocks(read(page).replace(/## Avoid[^]*?## Prefer/, ""), "json"));
     assert.ok(shown.length);
-    for (const block of [...shown, ...filesIn("examples/settings").map(read)]) assert.deepEqual(judge({ config: JSON.parse(block) }).findings, [], block);
+    for (const block of [...shown, ...filesIn("examples/settings").map(read)])
+      assert.deepEqual(judge({ config: JSON.parse(block) }).findings, [], block);
   });
 
   test("each waiver shown lets the removal on no-guarded-removal's page through, until its date", () => {
     const removal = changeIn(blocks(read(pageOf("no-guarded-removal")), "diff")[0]);
     const page = read("docs/waivers.md");
     const [, key, value] = /^pulumi config set (\S+) "(.*)"$/m.exec(page);
-    const waivers = [{ stackConfig: { [key]: value } }, { stackConfig: { [key]: /`"(v1 .*?)"`/.exec(page)[1] } }, { env: { HOLDFAST_ALLOW: /^HOLDFAST_ALLOW="(.*?)"/m.exec(page)[1] } }, { config: configIn(page) }];
+    const waivers = [
+      { stackConfig: { [key]: value } },
+      { stackConfig: { [key]: /`"(v1 .*?)"`/.exec(page)[1] } },
+      { env: { HOLDFAST_ALLOW: /^HOLDFAST_ALLOW="(.*?)"/m.exec(page)[1] } },
+      { config: configIn(page) },
+    ];
     for (const waiver of waivers) {
-      const blocked = ["2027-01-08T23:59:59Z", "2027-01-09T00:00:00Z"].map((moment) => judge({ ...removal, ...waiver, now: new Date(moment) }).blocked);
+      const blocked = ["2027-01-08T23:59:59Z", "2027-01-09T00:00:00Z"].map(
+        (moment) => judge({ ...removal, ...waiver, now: new Date(moment) }).blocked,
+      );
       assert.deepEqual(blocked, [false, true], JSON.stringify(waiver));
     }
   });
@@ -197,14 +281,23 @@ describe("settings and waivers", () => {
 const entry = (kind, name, id) => {
   const [objectName, space] = id.split("/").reverse();
   const type = `kubernetes:core/v1:${kind}`;
-  return { urn: `urn:pulumi:prod::shop::${type}::${name}`, type, id, custom: true, inputs: { metadata: { name: objectName, namespace: space } } };
+  return {
+    urn: `urn:pulumi:prod::shop::${type}::${name}`,
+    type,
+    id,
+    custom: true,
+    inputs: { metadata: { name: objectName, namespace: space } },
+  };
 };
 const ROOT_ENTRY = { urn: "urn:pulumi:prod::shop::pulumi:pulumi:Stack::shop-prod", type: "pulumi:pulumi:Stack" };
 const SHOP = [entry("Namespace", "shop", "shop"), entry("PersistentVolumeClaim", "uploads", "shop/uploads")];
 const exportOf = (entries) => ({ version: 3, deployment: { resources: [ROOT_ENTRY, ...entries] } });
 const previewRemoving = (entries, config) => ({
   config,
-  steps: [{ op: "same", urn: ROOT_ENTRY.urn, oldState: ROOT_ENTRY, newState: ROOT_ENTRY }, ...entries.map((oldState) => ({ op: "delete", urn: oldState.urn, oldState }))],
+  steps: [
+    { op: "same", urn: ROOT_ENTRY.urn, oldState: ROOT_ENTRY, newState: ROOT_ENTRY },
+    ...entries.map((oldState) => ({ op: "delete", urn: oldState.urn, oldState })),
+  ],
   changeSummary: { same: 1, delete: entries.length },
 });
 
@@ -218,79 +311,126 @@ describe("check.md", () => {
     assert.ok(choices?.includes(value) ?? true, place);
     if (items) return [place, ...value.flatMap((item) => assertFits(item, items, `${place}[]`))];
     if (!properties) return [place];
-    assert.deepEqual(required.filter((key) => !(key in value)), [], place);
-    return [place, ...Object.entries(value).flatMap(([key, item]) => assertFits(item, properties[key] ?? {}, `${place}.${key}`))];
+    assert.deepEqual(
+      required.filter((key) => !(key in value)),
+      [],
+      place,
+    );
+    return [
+      place,
+      ...Object.entries(value).flatMap(([key, item]) => assertFits(item, properties[key] ?? {}, `${place}.${key}`)),
+    ];
   }
-  const placesIn = ({ items, properties = {} }, place) => [place, ...(items ? placesIn(items, `${place}[]`) : []), ...Object.entries(properties).flatMap(([key, inner]) => placesIn(inner, `${place}.${key}`))];
+  const placesIn = ({ items, properties = {} }, place) => [
+    place,
+    ...(items ? placesIn(items, `${place}[]`) : []),
+    ...Object.entries(properties).flatMap(([key, inner]) => placesIn(inner, `${place}.${key}`)),
+  ];
 
   test("the usage is the command's own", () => assert.ok(page.includes(`    ${/^Usage: (.*)/.exec(HELP.check)[1]}\n`)));
 
   test("the command's JSON fits the schema, and fills every field of it", () => {
-    const input = JSON.stringify(previewRemoving(SHOP, { "holdfast:allow-unused": "2999-01-01 old", "holdfast:allow-malformed": "soon" }));
-    const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, "check", "-", "--format", "json"], { input, encoding: "utf8" });
+    const input = JSON.stringify(
+      previewRemoving(SHOP, { "holdfast:allow-unused": "2999-01-01 old", "holdfast:allow-malformed": "soon" }),
+    );
+    const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, "check", "-", "--format", "json"], {
+      input,
+      encoding: "utf8",
+    });
     assert.equal(status, 1, stderr);
     assertSameMembers(new Set(assertFits(JSON.parse(stdout), schema, "report")), placesIn(schema, "report"));
   });
 
   test("the tables list the schema's fields", () => {
     const finding = schema.properties.findings.items;
-    for (const [title, { properties }] of Object.entries({ JSON: schema, "A finding": finding, "A casualty": finding.properties.casualties.items })) {
+    for (const [title, { properties }] of Object.entries({
+      JSON: schema,
+      "A finding": finding,
+      "A casualty": finding.properties.casualties.items,
+    })) {
       assert.deepEqual(firstColumn(section(page, title)), Object.keys(properties));
     }
   });
 });
 
-describe("the workflow check.yml", { skip: process.platform === "win32" && "its scripts are for a Linux runner" }, () => {
-  const scripts = yaml.load(read("examples/github-actions/check.yml")).jobs.check.steps.filter(({ name }) => name).map(({ run }) => run);
+describe(
+  "the workflow check.yml",
+  { skip: process.platform === "win32" && "its scripts are for a Linux runner" },
+  () => {
+    const scripts = yaml
+      .load(read("examples/github-actions/check.yml"))
+      .jobs.check.steps.filter(({ name }) => name)
+      .map(({ run }) => run);
 
-  /** Runs the named steps as a runner would, with a `pulumi` that prints this preview and a `gh` that keeps the comment. */
-  function runWorkflow(preview, entries) {
-    const cwd = fs.mkdtempSync(path.join(scratch, "job-"));
-    const bin = path.join(cwd, "node_modules/.bin");
-    fs.mkdirSync(bin, { recursive: true });
-    const commands = { pulumi: 'cat "given-$1"', gh: 'cp "$5" comment', holdfast: `exec "${process.execPath}" "${CLI}" "$@"` };
-    for (const [name, line] of Object.entries(commands)) fs.writeFileSync(path.join(bin, name), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
-    const files = { "given-preview": preview, "given-stack": exportOf(entries), "holdfast.json": JSON.parse(read("examples/github-actions/holdfast.json")) };
-    for (const [name, content] of Object.entries(files)) fs.writeFileSync(path.join(cwd, name), JSON.stringify(content));
-    const env = { PATH: `${bin}${path.delimiter}${process.env.PATH}`, RUNNER_TEMP: cwd, GITHUB_STEP_SUMMARY: "summary", STACK: "prod", NUMBER: "7" };
-    const codes = scripts.map((script) => spawnSync("bash", ["-e", "-c", script], { cwd, env }).status);
-    const [comment, summary] = ["comment", "summary"].map((name) => fs.readFileSync(path.join(cwd, name), "utf8"));
-    return { codes, comment, summary };
-  }
+    /** Runs the named steps as a runner would, with a `pulumi` that prints this preview and a `gh` that keeps the comment. */
+    function runWorkflow(preview, entries) {
+      const cwd = fs.mkdtempSync(path.join(scratch, "job-"));
+      const bin = path.join(cwd, "node_modules/.bin");
+      fs.mkdirSync(bin, { recursive: true });
+      const commands = {
+        pulumi: 'cat "given-$1"',
+        gh: 'cp "$5" comment',
+        holdfast: `exec "${process.execPath}" "${CLI}" "$@"`,
+      };
+      for (const [name, line] of Object.entries(commands))
+        fs.writeFileSync(path.join(bin, name), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
+      const files = {
+        "given-preview": preview,
+        "given-stack": exportOf(entries),
+        "holdfast.json": JSON.parse(read("examples/github-actions/holdfast.json")),
+      };
+      for (const [name, content] of Object.entries(files))
+        fs.writeFileSync(path.join(cwd, name), JSON.stringify(content));
+      const env = {
+        PATH: `${bin}${path.delimiter}${process.env.PATH}`,
+        RUNNER_TEMP: cwd,
+        GITHUB_STEP_SUMMARY: "summary",
+        STACK: "prod",
+        NUMBER: "7",
+      };
+      const codes = scripts.map((script) => spawnSync("bash", ["-e", "-c", script], { cwd, env }).status);
+      const [comment, summary] = ["comment", "summary"].map((name) => fs.readFileSync(path.join(cwd, name), "utf8"));
+      return { codes, comment, summary };
+    }
 
-  test("no expression is expanded into a script", () => assert.doesNotMatch(scripts.join("\n"), /\$\{\{/));
+    test("no expression is expanded into a script", () => assert.doesNotMatch(scripts.join("\n"), /\$\{\{/));
 
-  test("a harmless change passes, and the comment says so", () => {
-    const { codes, comment } = runWorkflow(previewRemoving([]), []);
-    assert.deepEqual(codes, [0, 0]);
-    assert.match(comment, /Nothing blocks/);
-  });
+    test("a harmless change passes, and the comment says so", () => {
+      const { codes, comment } = runWorkflow(previewRemoving([]), []);
+      assert.deepEqual(codes, [0, 0]);
+      assert.match(comment, /Nothing blocks/);
+    });
 
-  test("a removal fails the job, and a name full of markup stays text in the comment", () => {
-    const entries = [entry("Namespace", "$(echo hello)\n```\n@everyone <b>", "shop")];
-    const { codes, comment } = runWorkflow(previewRemoving(entries), entries);
-    assert.deepEqual(codes, [1, 0]);
-    assert.match(comment, /\$\(echo hello\).*@everyone <b>/);
-    assert.doesNotMatch(comment.replace(/^(`{3,})text\n[^]*?^\1`*$/gm, ""), /everyone/);
-  });
+    test("a removal fails the job, and a name full of markup stays text in the comment", () => {
+      const entries = [entry("Namespace", "$(echo hello)\n```\n@everyone <b>", "shop")];
+      const { codes, comment } = runWorkflow(previewRemoving(entries), entries);
+      assert.deepEqual(codes, [1, 0]);
+      assert.match(comment, /\$\(echo hello\).*@everyone <b>/);
+      assert.doesNotMatch(comment.replace(/^(`{3,})text\n[^]*?^\1`*$/gm, ""), /everyone/);
+    });
 
-  test("a preview that failed fails the job, and the comment says that nothing was judged", () => {
-    const { codes, comment } = runWorkflow({ diagnostics: [{ severity: "error", message: "broken" }] }, []);
-    assert.deepEqual(codes, [2, 0]);
-    assert.match(comment, /could not judge/);
-  });
+    test("a preview that failed fails the job, and the comment says that nothing was judged", () => {
+      const { codes, comment } = runWorkflow({ diagnostics: [{ severity: "error", message: "broken" }] }, []);
+      assert.deepEqual(codes, [2, 0]);
+      assert.match(comment, /could not judge/);
+    });
 
-  test("a report too long for a comment is cut to its verdict, and is whole in the summary", () => {
-    const unused = Array.from({ length: 100 }, (_, index) => [`holdfast:allow-${index}-${"x".repeat(300)}`, "2999-01-01 old"]);
-    const { comment, summary } = runWorkflow(previewRemoving(SHOP, Object.fromEntries(unused)), SHOP);
-    assert.match(comment, /^### .*\n\n\*\*Blocked.*\n\nThe job's summary has the whole report\.\n$/);
-    assert.match(summary, /uploads/);
-  });
-});
+    test("a report too long for a comment is cut to its verdict, and is whole in the summary", () => {
+      const unused = Array.from({ length: 100 }, (_, index) => [
+        `holdfast:allow-${index}-${"x".repeat(300)}`,
+        "2999-01-01 old",
+      ]);
+      const { comment, summary } = runWorkflow(previewRemoving(SHOP, Object.fromEntries(unused)), SHOP);
+      assert.match(comment, /^### .*\n\n\*\*Blocked.*\n\nThe job's summary has the whole report\.\n$/);
+      assert.match(summary, /uploads/);
+    });
+  },
+);
 
 describe("testing.md", () => {
   const page = read("docs/testing.md");
-  const runExample = (title, modules) => new Function("require", blocks(section(page, title), "js")[0])((name) => modules[name] ?? require(name));
+  const runExample = (title, modules) =>
+    new Function("require", blocks(section(page, title), "js")[0])((name) => modules[name] ?? require(name));
 
   test("the tables list every field of a scenario and of a resource", () => {
     assertSameMembers(firstColumn(section(page, "The scenario")), FIELDS.scenario);
@@ -300,22 +440,33 @@ describe("testing.md", () => {
   for (const title of ["evaluate", "From a real stack"]) {
     test(`the assertions under "${title}" hold`, (t) => {
       const evaluate = t.mock.fn(testing.evaluate);
-      runExample(title, { "pulumi-holdfast/testing": { ...testing, evaluate }, "./state.json": exportOf(SHOP), "./holdfast.json": configIn(read("docs/settings.md")) });
+      runExample(title, {
+        "pulumi-holdfast/testing": { ...testing, evaluate },
+        "./state.json": exportOf(SHOP),
+        "./holdfast.json": configIn(read("docs/settings.md")),
+      });
       assert.ok(evaluate.mock.callCount() > 1);
     });
   }
 
   test("each policy is exported under its name in camel case", () => {
-    for (const { name } of RULES) assert.equal(holdfast[name.replace(/-(.)/g, (_, letter) => letter.toUpperCase())]?.name, name);
+    for (const { name } of RULES)
+      assert.equal(holdfast[name.replace(/-(.)/g, (_, letter) => letter.toUpperCase())]?.name, name);
   });
 
   test("the pack of one's own has Holdfast's policies, and its own objects to an unpinned image", (t) => {
     const PolicyPack = t.mock.fn(class {});
     runExample("A pack of your own", { "@pulumi/policy": { PolicyPack } });
     const [, { policies }] = PolicyPack.mock.calls[0].arguments;
-    assert.deepEqual(policies.map(({ name }) => name), ["pack-settings", "deployed-state-readable", "no-provider-downgrade", "no-guarded-removal", "no-latest-tag"]);
+    assert.deepEqual(
+      policies.map(({ name }) => name),
+      ["pack-settings", "deployed-state-readable", "no-provider-downgrade", "no-guarded-removal", "no-latest-tag"],
+    );
     const report = t.mock.fn();
-    for (const image of ["web:1", "web:latest"]) policies.at(-1).validateResource({ props: { spec: { template: { spec: { containers: [{ image }] } } } } }, report);
+    for (const image of ["web:1", "web:latest"])
+      policies
+        .at(-1)
+        .validateResource({ props: { spec: { template: { spec: { containers: [{ image }] } } } } }, report);
     assert.equal(report.mock.callCount(), 1);
   });
 });

@@ -24,7 +24,10 @@ function folder(files) {
 function write(files) {
   for (const [name, content] of Object.entries(files)) {
     fs.mkdirSync(path.dirname(name), { recursive: true });
-    fs.writeFileSync(name, typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content, null, 2));
+    fs.writeFileSync(
+      name,
+      typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content, null, 2),
+    );
   }
 }
 
@@ -37,40 +40,78 @@ function link(name, target) {
 /** A state with one resource under each provider, given as `name@version` or `{ name, version, parentType, ...fields }`. */
 function state(providers) {
   const resources = providers.flatMap((provider, index) => {
-    const { name, version, parentType, ...fields } = typeof provider === "string" ? /^(?<name>[^@]+)@?(?<version>.+)?$/.exec(provider).groups : provider;
+    const { name, version, parentType, ...fields } =
+      typeof provider === "string" ? /^(?<name>[^@]+)@?(?<version>.+)?$/.exec(provider).groups : provider;
     const type = `pulumi:providers:${name}`;
     const urn = `urn:pulumi:prod::shop::${parentType ? `${parentType}$` : ""}${type}::provider${index}`;
     return [
       { urn, type, id: "1", custom: true, inputs: { version }, ...fields },
-      { urn: `urn:pulumi:prod::shop::${name}:index:Thing::thing${index}`, type: `${name}:index:Thing`, custom: true, provider: `${urn}::1`, ...fields },
+      {
+        urn: `urn:pulumi:prod::shop::${name}:index:Thing::thing${index}`,
+        type: `${name}:index:Thing`,
+        custom: true,
+        provider: `${urn}::1`,
+        ...fields,
+      },
     ];
   });
   return parseExport({ version: 3, deployment: { resources } });
 }
 
 /** With no `deployed`, Pulumi is not logged in. */
-async function report({ directory = ".", deployed, stack, env, read = deployed && (async () => state(deployed)) } = {}) {
-  const found = await examine(directory, stack, { PATH: scratch, ...(read && { PULUMI_BACKEND_URL: "file://state" }), ...env }, read);
+async function report({
+  directory = ".",
+  deployed,
+  stack,
+  env,
+  read = deployed && (async () => state(deployed)),
+} = {}) {
+  const found = await examine(
+    directory,
+    stack,
+    { PATH: scratch, ...(read && { PULUMI_BACKEND_URL: "file://state" }), ...env },
+    read,
+  );
   const provider = (name = "kubernetes") => found.providers.find((candidate) => candidate.name === name);
   return Object.defineProperties(found, {
     text: { value: renderText(found, false) },
     kinds: { value: found.findings.map(({ kind }) => kind) },
     /** A provider's versions, by where they were seen. */
-    versions: { value: (name) => Object.fromEntries(["declared", "locked", "installed", "next"].map((key) => [key, provider(name)[key].map(({ version }) => version).join()])) },
+    versions: {
+      value: (name) =>
+        Object.fromEntries(
+          ["declared", "locked", "installed", "next"].map((key) => [
+            key,
+            provider(name)
+              [key].map(({ version }) => version)
+              .join(),
+          ]),
+        ),
+    },
     /** The first finding's place and command, in one spelling for all systems. */
-    blame: { value: found.findings[0]?.path && portable(path.relative(".", found.findings[0].path)) + (found.findings[0].line ? `:${found.findings[0].line}` : "") },
+    blame: {
+      value:
+        found.findings[0]?.path &&
+        portable(path.relative(".", found.findings[0].path)) +
+          (found.findings[0].line ? `:${found.findings[0].line}` : ""),
+    },
     command: { value: found.findings[0]?.command && portable(found.findings[0].command) },
   });
 }
 
-const portable = (text) => text.replaceAll("\\", "/").replaceAll("'", "")
-  .replace(/^Push-Location -LiteralPath (.*?) -ErrorAction Stop; (.*); Pop-Location$/, "(cd $1 && $2)").replaceAll("; ", " && ");
+const portable = (text) =>
+  text
+    .replaceAll("\\", "/")
+    .replaceAll("'", "")
+    .replace(/^Push-Location -LiteralPath (.*?) -ErrorAction Stop; (.*); Pop-Location$/, "(cd $1 && $2)")
+    .replaceAll("; ", " && ");
 
 const pulumiYaml = (name, options, more) => ({ name: "shop", runtime: options ? { name, options } : name, ...more });
 
 /** The files of an installed Node package. */
 const nodePackage = (place, name, version, more) => ({ [`${place}/package.json`]: { name, version, ...more } });
-const nodeSdk = (place, version, more) => nodePackage(place, "@pulumi/kubernetes", version, { pulumi: { resource: true, name: "kubernetes" }, ...more });
+const nodeSdk = (place, version, more) =>
+  nodePackage(place, "@pulumi/kubernetes", version, { pulumi: { resource: true, name: "kubernetes" }, ...more });
 
 /** The files of a virtualenv with the Kubernetes SDK in it. */
 const virtualenv = (place, version, { site = "lib/python3.11/site-packages", python = "bin/python" } = {}) => ({

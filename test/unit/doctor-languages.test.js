@@ -7,7 +7,10 @@ const deployed = ["kubernetes@4.25.0"];
 describe("Go", () => {
   const BASE = "github.com/pulumi/pulumi-kubernetes/sdk";
   const SDK = `${BASE}/v4`;
-  const project = (...lines) => ({ "Pulumi.yaml": pulumiYaml("go"), "go.mod": ["module example.com/shop", ...lines, ""].join("\n") });
+  const project = (...lines) => ({
+    "Pulumi.yaml": pulumiYaml("go"),
+    "go.mod": ["module example.com/shop", ...lines, ""].join("\n"),
+  });
 
   test("go.mod requires an older version, which is in the module cache", async () => {
     folder({
@@ -20,7 +23,9 @@ describe("Go", () => {
   });
 
   test("a replace directive holds the version down", async () => {
-    folder(project(`require ${SDK} v4.25.0`, `replace ${SDK} v4.1.0 => ${SDK} v4.0.0`, `replace ${SDK} => ${SDK} v4.18.0`));
+    folder(
+      project(`require ${SDK} v4.25.0`, `replace ${SDK} v4.1.0 => ${SDK} v4.0.0`, `replace ${SDK} => ${SDK} v4.18.0`),
+    );
     const found = await report({ deployed });
     assert.deepEqual([found.versions().next, found.blame], ["4.18.0", "go.mod:4"]);
     assert.equal(found.command, `go mod edit -dropreplace=${SDK} go.mod && go get ${SDK}@v4.25.0`);
@@ -34,24 +39,38 @@ describe("Go", () => {
   });
 
   test("another module of the workspace raises the version", async () => {
-    folder({ ...project(`require ${SDK} v4.18.0`), "go.work": "go 1.24\nuse (\n\t.\n\t./kit\n)\n", "kit/go.mod": `module example.com/kit\nrequire ${SDK} v4.25.0\n` });
+    folder({
+      ...project(`require ${SDK} v4.18.0`),
+      "go.work": "go 1.24\nuse (\n\t.\n\t./kit\n)\n",
+      "kit/go.mod": `module example.com/kit\nrequire ${SDK} v4.25.0\n`,
+    });
     assert.deepEqual((await report({ deployed })).kinds, []);
     assert.equal((await report({ deployed, env: { GOWORK: "off" } })).verdict, "block");
   });
 
   test("a library brings the previous major version", async () => {
     folder({
-      ...project(`require ${BASE}/v3 v3.30.2 // indirect`, `require ${SDK} v4.25.0`, "require example.com/Charts v1.0.0"),
+      ...project(
+        `require ${BASE}/v3 v3.30.2 // indirect`,
+        `require ${SDK} v4.25.0`,
+        "require example.com/Charts v1.0.0",
+      ),
       "home/go/pkg/mod/cache/download/example.com/!charts/@v/v1.0.0.mod": `module example.com/Charts\nrequire ${BASE}/v3 v3.30.2\n`,
     });
     const found = await report({ deployed });
-    assert.deepEqual([found.verdict, found.kinds, found.findings[0].details[0]], ["pass", ["second-copy"], "It was brought by example.com/Charts 1.0.0."]);
+    assert.deepEqual(
+      [found.verdict, found.kinds, found.findings[0].details[0]],
+      ["pass", ["second-copy"], "It was brought by example.com/Charts 1.0.0."],
+    );
   });
 
   test("the program still imports the previous major version", async () => {
     folder(project(`require ${BASE}/v3 v3.30.2`));
     const found = await report({ deployed });
-    assert.deepEqual([found.findings[0].advice, found.command], [`Import ${SDK} in place of ${BASE}/v3, then run:`, `go get ${SDK}@v4.25.0`]);
+    assert.deepEqual(
+      [found.findings[0].advice, found.command],
+      [`Import ${SDK} in place of ${BASE}/v3, then run:`, `go get ${SDK}@v4.25.0`],
+    );
   });
 
   test("Pulumi runs a binary that was built earlier", async () => {
@@ -68,25 +87,42 @@ describe("Go", () => {
 describe(".NET", () => {
   const csproj = (items) => `<Project Sdk="Microsoft.NET.Sdk">\n<ItemGroup>\n${items}\n</ItemGroup>\n</Project>\n`;
   const project = (items) => ({ "Pulumi.yaml": pulumiYaml("dotnet"), "shop.csproj": csproj(items) });
-  const lock = (name, resolved) => ({ "packages.lock.json": { version: 1, dependencies: { "net8.0": { [name]: { type: "Direct", resolved } } } } });
-  const assets = (library) => ({ "obj/project.assets.json": { version: 3, libraries: { [library]: { type: "package" } } } });
+  const lock = (name, resolved) => ({
+    "packages.lock.json": { version: 1, dependencies: { "net8.0": { [name]: { type: "Direct", resolved } } } },
+  });
+  const assets = (library) => ({
+    "obj/project.assets.json": { version: 3, libraries: { [library]: { type: "package" } } },
+  });
 
   test("a range allows the deployed version, but NuGet takes the lowest", async () => {
-    folder(project('<!-- <PackageReference Include="Pulumi.Aws" Version="6.0.0" /> -->\n<PackageReference Include="Pulumi.Kubernetes" Version="[4.18,5.0)" />'));
+    folder(
+      project(
+        '<!-- <PackageReference Include="Pulumi.Aws" Version="6.0.0" /> -->\n<PackageReference Include="Pulumi.Kubernetes" Version="[4.18,5.0)" />',
+      ),
+    );
     const found = await report({ deployed });
     assert.deepEqual([found.providers.length, found.versions().next, found.blame], [1, "4.18.0", "shop.csproj:4"]);
     assert.equal(found.command, "dotnet add ./shop.csproj package Pulumi.Kubernetes --version 4.25.0");
   });
 
   test("a wildcard is held by the lock file", async () => {
-    folder({ ...project('<PackageReference Include="Pulumi.Kubernetes"><Version>4.*</Version></PackageReference>'), ...lock("Pulumi.Kubernetes", "4.18.0") });
+    folder({
+      ...project('<PackageReference Include="Pulumi.Kubernetes"><Version>4.*</Version></PackageReference>'),
+      ...lock("Pulumi.Kubernetes", "4.18.0"),
+    });
     assert.equal((await report({ deployed })).blame, "packages.lock.json");
   });
 
   test("the last restore is stale, but the next build restores again", async () => {
-    folder({ ...project('<PackageReference Include="pulumi.kubernetes" Version="4.25.0" />'), ...assets("Pulumi.Kubernetes/4.18.0") });
+    folder({
+      ...project('<PackageReference Include="pulumi.kubernetes" Version="4.25.0" />'),
+      ...assets("Pulumi.Kubernetes/4.18.0"),
+    });
     const found = await report({ deployed });
-    assert.deepEqual([found.kinds, found.versions()], [[], { declared: "4.25.0", locked: "", installed: "4.18.0", next: "4.25.0" }]);
+    assert.deepEqual(
+      [found.kinds, found.versions()],
+      [[], { declared: "4.25.0", locked: "", installed: "4.18.0", next: "4.25.0" }],
+    );
   });
 
   test("versions are managed centrally, through a property, and one project overrides them", async () => {
@@ -117,7 +153,8 @@ describe(".NET", () => {
 });
 
 describe("Java", () => {
-  const dependency = (version) => `<dependencies><dependency><groupId>com.pulumi</groupId><artifactId>kubernetes</artifactId>\n${version}</dependency></dependencies>`;
+  const dependency = (version) =>
+    `<dependencies><dependency><groupId>com.pulumi</groupId><artifactId>kubernetes</artifactId>\n${version}</dependency></dependencies>`;
   const java = { "Pulumi.yaml": pulumiYaml("java") };
 
   test("a parent POM manages the version through a property", async () => {
@@ -130,7 +167,10 @@ describe("Java", () => {
       "home/.m2/repository/com/pulumi/kubernetes/4.25.0/kubernetes-4.25.0.jar": "",
     });
     const found = await report({ directory: "infra", deployed });
-    assert.deepEqual([found.blame, found.versions()], ["pom.xml:3", { declared: "4.18.0", locked: "", installed: "4.18.0", next: "4.18.0" }]);
+    assert.deepEqual(
+      [found.blame, found.versions()],
+      ["pom.xml:3", { declared: "4.18.0", locked: "", installed: "4.18.0", next: "4.18.0" }],
+    );
   });
 
   test("a Maven range ends above the deployed version, or below it", async () => {
@@ -141,13 +181,21 @@ describe("Java", () => {
   });
 
   const GRADLE = {
-    "a string": { "build.gradle": "// implementation 'com.pulumi:kubernetes:4.25.0'\nimplementation 'com.pulumi:kubernetes:4.18.0'" },
+    "a string": {
+      "build.gradle": "// implementation 'com.pulumi:kubernetes:4.25.0'\nimplementation 'com.pulumi:kubernetes:4.18.0'",
+    },
     "a map": { "build.gradle": "implementation group: 'com.pulumi', name: 'kubernetes', version: '4.18.0'" },
-    "a Kotlin variable": { "build.gradle.kts": 'val k8s = "4.18.0"\n/* old */ implementation("com.pulumi:kubernetes:$k8s")' },
-    "gradle.properties": { "app/build.gradle": 'implementation "com.pulumi:kubernetes:${project.k8s}"', "gradle.properties": "k8s = 4.18.0\n" },
+    "a Kotlin variable": {
+      "build.gradle.kts": 'val k8s = "4.18.0"\n/* old */ implementation("com.pulumi:kubernetes:$k8s")',
+    },
+    "gradle.properties": {
+      "app/build.gradle": 'implementation "com.pulumi:kubernetes:${project.k8s}"',
+      "gradle.properties": "k8s = 4.18.0\n",
+    },
     "a version catalog": {
       "build.gradle.kts": "implementation(libs.k8s)",
-      "gradle/libs.versions.toml": '[versions]\nk8s = "4.18.0"\n[libraries]\nk8s = { module = "com.pulumi:kubernetes", version.ref = "k8s" }\n',
+      "gradle/libs.versions.toml":
+        '[versions]\nk8s = "4.18.0"\n[libraries]\nk8s = { module = "com.pulumi:kubernetes", version.ref = "k8s" }\n',
     },
   };
   for (const [form, files] of Object.entries(GRADLE)) {
@@ -159,20 +207,40 @@ describe("Java", () => {
   }
 
   test("Gradle's lock file holds a wildcard down", async () => {
-    folder({ ...java, "build.gradle": "implementation 'com.pulumi:kubernetes:4.+'", "gradle.lockfile": "com.pulumi:kubernetes:4.18.0=runtimeClasspath\nempty=\n" });
+    folder({
+      ...java,
+      "build.gradle": "implementation 'com.pulumi:kubernetes:4.+'",
+      "gradle.lockfile": "com.pulumi:kubernetes:4.18.0=runtimeClasspath\nempty=\n",
+    });
     const found = await report({ deployed });
-    assert.deepEqual([found.blame, found.command], ["gradle.lockfile:1", "gradle dependencies --update-locks com.pulumi:kubernetes"]);
+    assert.deepEqual(
+      [found.blame, found.command],
+      ["gradle.lockfile:1", "gradle dependencies --update-locks com.pulumi:kubernetes"],
+    );
   });
 });
 
 describe("YAML", () => {
-  const resources = (version) => ({ cluster: { type: "pulumi:providers:kubernetes", options: { version } }, shop: { type: "kubernetes:core/v1:Namespace" } });
+  const resources = (version) => ({
+    cluster: { type: "pulumi:providers:kubernetes", options: { version } },
+    shop: { type: "kubernetes:core/v1:Namespace" },
+  });
   const SOURCES = {
     "a resource's options": { "Pulumi.yaml": pulumiYaml("yaml", undefined, { resources: resources("4.18.0") }) },
-    "a program under main": { "Pulumi.yaml": pulumiYaml("yaml", undefined, { main: "src" }), "src/Main.yaml": { resources: resources("4.18.0") } },
-    "the packages section": { "Pulumi.yaml": pulumiYaml("yaml", undefined, { resources: resources(), packages: { kubernetes: "kubernetes@4.18.0" } }) },
+    "a program under main": {
+      "Pulumi.yaml": pulumiYaml("yaml", undefined, { main: "src" }),
+      "src/Main.yaml": { resources: resources("4.18.0") },
+    },
+    "the packages section": {
+      "Pulumi.yaml": pulumiYaml("yaml", undefined, {
+        resources: resources(),
+        packages: { kubernetes: "kubernetes@4.18.0" },
+      }),
+    },
     "a function's options": {
-      "Pulumi.yaml": pulumiYaml("yaml", undefined, { variables: { x: { "fn::invoke": { function: "kubernetes:yaml:decode", options: { version: "4.18.0" } } } } }),
+      "Pulumi.yaml": pulumiYaml("yaml", undefined, {
+        variables: { x: { "fn::invoke": { function: "kubernetes:yaml:decode", options: { version: "4.18.0" } } } },
+      }),
     },
     "a package's declaration": {
       "Pulumi.yaml": pulumiYaml("yaml", undefined, { resources: resources() }),
@@ -190,7 +258,10 @@ describe("YAML", () => {
   test("the program names no version", async () => {
     folder({ "Pulumi.yaml": pulumiYaml("yaml", undefined, { resources: resources() }) });
     const found = await report({ deployed });
-    assert.deepEqual([found.verdict, found.kinds, (await report()).kinds], ["unknown", ["unknown-version"], ["unpinned"]]);
+    assert.deepEqual(
+      [found.verdict, found.kinds, (await report()).kinds],
+      ["unknown", ["unknown-version"], ["unpinned"]],
+    );
     assert.match(found.findings[0].advice, /version: 4\.25\.0/);
   });
 });

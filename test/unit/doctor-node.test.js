@@ -5,22 +5,45 @@ const { folder, link, nodePackage, nodeSdk, pulumiYaml, report } = require("./do
 const SDK = "node_modules/@pulumi/kubernetes";
 const CORE = "node_modules/@pulumi/pulumi";
 const deployed = ["kubernetes@4.25.0"];
-const project = (dependencies = { "@pulumi/kubernetes": "^4.0.0" }) => ({ "Pulumi.yaml": pulumiYaml("nodejs"), "package.json": { dependencies } });
-const npmLock = (version) => ({ "package-lock.json": { lockfileVersion: 3, packages: { "": {}, [SDK]: { version } } } });
+const project = (dependencies = { "@pulumi/kubernetes": "^4.0.0" }) => ({
+  "Pulumi.yaml": pulumiYaml("nodejs"),
+  "package.json": { dependencies },
+});
+const npmLock = (version) => ({
+  "package-lock.json": { lockfileVersion: 3, packages: { "": {}, [SDK]: { version } } },
+});
 
 const LOCKS = {
-  "npm": [npmLock("4.25.0"), "npm ci"],
-  "npm 6": [{ "package-lock.json": { lockfileVersion: 1, dependencies: { "@pulumi/kubernetes": { version: "4.25.0" } } } }, "npm ci"],
+  npm: [npmLock("4.25.0"), "npm ci"],
+  "npm 6": [
+    { "package-lock.json": { lockfileVersion: 1, dependencies: { "@pulumi/kubernetes": { version: "4.25.0" } } } },
+    "npm ci",
+  ],
   "Yarn classic": [
-    { "yarn.lock": '# yarn lockfile v1\n\n"@pulumi/kubernetes@^3.0.0":\n  version "3.30.2"\n\n"@pulumi/kubernetes@*", "@pulumi/kubernetes@^4.0.0":\n  version "4.25.0"\n' },
+    {
+      "yarn.lock":
+        '# yarn lockfile v1\n\n"@pulumi/kubernetes@^3.0.0":\n  version "3.30.2"\n\n"@pulumi/kubernetes@*", "@pulumi/kubernetes@^4.0.0":\n  version "4.25.0"\n',
+    },
     "yarn install --force",
   ],
-  "Yarn berry": [{ "yarn.lock": '__metadata:\n  version: 8\n\n"@pulumi/kubernetes@npm:*, @pulumi/kubernetes@npm:^4.0.0":\n  version: 4.25.0\n' }, "yarn install --immutable"],
+  "Yarn berry": [
+    {
+      "yarn.lock":
+        '__metadata:\n  version: 8\n\n"@pulumi/kubernetes@npm:*, @pulumi/kubernetes@npm:^4.0.0":\n  version: 4.25.0\n',
+    },
+    "yarn install --immutable",
+  ],
   "pnpm 9": [
-    { "pnpm-lock.yaml": "lockfileVersion: '9.0'\nimporters:\n  .:\n    dependencies:\n      '@pulumi/kubernetes':\n        version: 4.25.0(typescript@5.9.2)\n" },
+    {
+      "pnpm-lock.yaml":
+        "lockfileVersion: '9.0'\nimporters:\n  .:\n    dependencies:\n      '@pulumi/kubernetes':\n        version: 4.25.0(typescript@5.9.2)\n",
+    },
     "pnpm install --frozen-lockfile",
   ],
-  "pnpm 7": [{ "pnpm-lock.yaml": "lockfileVersion: 5.4\ndependencies:\n  '@pulumi/kubernetes': 4.25.0_typescript@5.9.2\n" }, "pnpm install --frozen-lockfile"],
+  "pnpm 7": [
+    { "pnpm-lock.yaml": "lockfileVersion: 5.4\ndependencies:\n  '@pulumi/kubernetes': 4.25.0_typescript@5.9.2\n" },
+    "pnpm install --frozen-lockfile",
+  ],
 };
 
 for (const [manager, [lock, command]] of Object.entries(LOCKS)) {
@@ -41,7 +64,10 @@ for (const [manager, [lock, command]] of Object.entries(LOCKS)) {
 test("the lock file is older than the stack", async () => {
   folder({ ...project(), ...npmLock("4.18.0"), ...nodeSdk(SDK, "4.18.0") });
   const found = await report({ deployed });
-  assert.deepEqual([found.blame, found.command], ["package-lock.json", "npm install --save-exact @pulumi/kubernetes@4.25.0"]);
+  assert.deepEqual(
+    [found.blame, found.command],
+    ["package-lock.json", "npm install --save-exact @pulumi/kubernetes@4.25.0"],
+  );
 });
 
 test("package.json allows nothing as high as the stack, and nothing is installed", async () => {
@@ -53,7 +79,10 @@ test("package.json allows nothing as high as the stack, and nothing is installed
 test("this machine is up to date, but the lock file that CI installs is not", async () => {
   folder({ ...project(), ...npmLock("4.18.0"), ...nodeSdk(SDK, "4.25.0") });
   const found = await report({ deployed });
-  assert.deepEqual([found.verdict, found.kinds, found.command], ["pass", ["downgrade-after-install"], "npm install --save-exact @pulumi/kubernetes@4.25.0"]);
+  assert.deepEqual(
+    [found.verdict, found.kinds, found.command],
+    ["pass", ["downgrade-after-install"], "npm install --save-exact @pulumi/kubernetes@4.25.0"],
+  );
 });
 
 test("package.json was raised and the lock file was not", async () => {
@@ -67,7 +96,9 @@ test("a workspace member has its node_modules and lock file above it, and its pr
     "deploy/Pulumi.yaml": pulumiYaml("nodejs", undefined, { main: "../apps/infra/src/index.ts" }),
     "apps/infra/package.json": { dependencies: { "@pulumi/kubernetes": "^4.0.0" } },
     "apps/infra/src/index.ts": "",
-    "package-lock.json": { packages: { "apps/infra": {}, [SDK]: { version: "4.25.0" }, [`apps/other/${SDK}`]: { version: "3.30.2" } } },
+    "package-lock.json": {
+      packages: { "apps/infra": {}, [SDK]: { version: "4.25.0" }, [`apps/other/${SDK}`]: { version: "3.30.2" } },
+    },
     ...nodeSdk(SDK, "4.18.0"),
     ...nodeSdk(`apps/other/${SDK}`, "3.30.2"),
   });
@@ -77,7 +108,11 @@ test("a workspace member has its node_modules and lock file above it, and its pr
 });
 
 test("a lock file above belongs to another project", async () => {
-  folder({ "infra/Pulumi.yaml": pulumiYaml("nodejs"), "infra/package.json": { dependencies: { "@pulumi/kubernetes": "4.25.0" } }, ...npmLock("3.30.2") });
+  folder({
+    "infra/Pulumi.yaml": pulumiYaml("nodejs"),
+    "infra/package.json": { dependencies: { "@pulumi/kubernetes": "4.25.0" } },
+    ...npmLock("3.30.2"),
+  });
   assert.equal((await report({ directory: "infra" })).versions().locked, "");
 });
 
@@ -123,7 +158,9 @@ test("pnpm links each package to a store, and the range is in a catalog", async 
     "pnpm-workspace.yaml": "catalog:\n  '@pulumi/kubernetes': 4.25.0\n",
     ...nodeSdk(store(`new/${SDK}`), "4.25.0"),
     ...nodeSdk(store(`old/${SDK}`), "3.30.2"),
-    ...nodePackage(store("charts/node_modules/charts"), "charts", "2.0.0", { dependencies: { "@pulumi/kubernetes": "3" } }),
+    ...nodePackage(store("charts/node_modules/charts"), "charts", "2.0.0", {
+      dependencies: { "@pulumi/kubernetes": "3" },
+    }),
   });
   link(SDK, store(`new/${SDK}`));
   link("node_modules/charts", store("charts/node_modules/charts"));
@@ -134,18 +171,30 @@ test("pnpm links each package to a store, and the range is in a catalog", async 
 });
 
 test("an alias gives the program two versions of one SDK", async () => {
-  folder({ ...project({ "@pulumi/kubernetes": "4.25.0", old: "npm:@pulumi/kubernetes@3.30.2" }), ...nodeSdk(SDK, "4.25.0"), ...nodeSdk("node_modules/old", "3.30.2") });
+  folder({
+    ...project({ "@pulumi/kubernetes": "4.25.0", old: "npm:@pulumi/kubernetes@3.30.2" }),
+    ...nodeSdk(SDK, "4.25.0"),
+    ...nodeSdk("node_modules/old", "3.30.2"),
+  });
   const found = await report({ deployed });
-  assert.deepEqual([found.verdict, found.kinds, found.versions().declared], ["pass", ["several-versions"], "4.25.0,3.30.2"]);
+  assert.deepEqual(
+    [found.verdict, found.kinds, found.versions().declared],
+    ["pass", ["several-versions"], "4.25.0,3.30.2"],
+  );
 });
 
 test("an SDK has another publisher's name, and a library has Pulumi's", async () => {
   folder({
     ...project({ "@acme/dns": "2.0.0", "@pulumi/policy": "1.21.0" }),
-    ...nodePackage("node_modules/@acme/dns", "@acme/dns", "2.0.0", { pulumi: { resource: true, name: "terraform-provider", parameterization: { name: "dns" } } }),
+    ...nodePackage("node_modules/@acme/dns", "@acme/dns", "2.0.0", {
+      pulumi: { resource: true, name: "terraform-provider", parameterization: { name: "dns" } },
+    }),
   });
   const found = await report({ deployed: ["dns@2.1.0"] });
-  assert.deepEqual([found.providers.map(({ name }) => name), found.command], [["dns"], "npm install --save-exact @acme/dns@2.1.0"]);
+  assert.deepEqual(
+    [found.providers.map(({ name }) => name), found.command],
+    [["dns"], "npm install --save-exact @acme/dns@2.1.0"],
+  );
 });
 
 test("two package managers have left a lock file", async () => {

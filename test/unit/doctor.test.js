@@ -11,12 +11,23 @@ const { CannotJudge } = require("../../dist/src/model/errors");
 const { folder, link, nodeSdk, pulumiYaml, report, virtualenv, write } = require("./doctor-kit");
 
 const deployed = ["kubernetes@4.25.0"];
-const node = (version) => ({ "Pulumi.yaml": pulumiYaml("nodejs"), "package.json": { dependencies: { "@pulumi/kubernetes": version } } });
-const python = (requirements) => ({ "Pulumi.yaml": pulumiYaml("python", { virtualenv: "venv" }), "requirements.txt": requirements });
+const node = (version) => ({
+  "Pulumi.yaml": pulumiYaml("nodejs"),
+  "package.json": { dependencies: { "@pulumi/kubernetes": version } },
+});
+const python = (requirements) => ({
+  "Pulumi.yaml": pulumiYaml("python", { virtualenv: "venv" }),
+  "requirements.txt": requirements,
+});
 const failing = (message) => async () => Promise.reject(new CannotJudge(message, "Try this."));
 
 describe("the verdict", () => {
-  for (const [from, to, verdict] of [["4.9.1", "4.10.0", "pass"], ["4.10.0", "4.9.1", "block"], ["4.0.0", "4.0.0-alpha.1", "block"], ["4.5.0", "4.5.1", "pass"]]) {
+  for (const [from, to, verdict] of [
+    ["4.9.1", "4.10.0", "pass"],
+    ["4.10.0", "4.9.1", "block"],
+    ["4.0.0", "4.0.0-alpha.1", "block"],
+    ["4.5.0", "4.5.1", "pass"],
+  ]) {
     test(`${from} is deployed and ${to} comes next`, async () => {
       folder(node(to));
       assert.equal((await report({ deployed: [`kubernetes@${from}`] })).verdict, verdict);
@@ -32,31 +43,53 @@ describe("the verdict", () => {
 
   test("the next version was withdrawn", async () => {
     folder(node("4.5.0"));
-    const [moving, staying] = [await report({ deployed: ["kubernetes@4.4.0"] }), await report({ deployed: ["kubernetes@4.5.0"] })];
-    assert.deepEqual([moving.verdict, moving.kinds, staying.verdict, staying.kinds], ["block", ["withdrawn"], "pass", ["withdrawn"]]);
+    const [moving, staying] = [
+      await report({ deployed: ["kubernetes@4.4.0"] }),
+      await report({ deployed: ["kubernetes@4.5.0"] }),
+    ];
+    assert.deepEqual(
+      [moving.verdict, moving.kinds, staying.verdict, staying.kinds],
+      ["block", ["withdrawn"], "pass", ["withdrawn"]],
+    );
   });
 
   test("a packaged component brought a newer provider along", async () => {
     folder(node("4.18.0"));
-    const found = await report({ deployed: ["kubernetes@4.18.0", { name: "kubernetes", version: "4.25.0", parentType: "eks:index:Cluster" }] });
-    assert.deepEqual([found.verdict, found.pin["provider-version-in-range"].ranges], ["pass", { kubernetes: "4.18.0" }]);
+    const found = await report({
+      deployed: ["kubernetes@4.18.0", { name: "kubernetes", version: "4.25.0", parentType: "eks:index:Cluster" }],
+    });
+    assert.deepEqual(
+      [found.verdict, found.pin["provider-version-in-range"].ranges],
+      ["pass", { kubernetes: "4.18.0" }],
+    );
     assert.match(found.text, /4\.25\.0 .*chosen by eks:index:Cluster/);
   });
 
   test("a component of the program's own holds the provider", async () => {
     folder(node("4.18.0"));
-    assert.equal((await report({ deployed: [{ name: "kubernetes", version: "4.25.0", parentType: "shop:index:Platform" }] })).verdict, "block");
+    assert.equal(
+      (await report({ deployed: [{ name: "kubernetes", version: "4.25.0", parentType: "shop:index:Platform" }] }))
+        .verdict,
+      "block",
+    );
   });
 
   test("a newer provider is only waiting to be deleted", async () => {
     folder(node("4.18.0"));
-    assert.equal((await report({ deployed: ["kubernetes@4.18.0", { name: "kubernetes", version: "4.25.0", delete: true }] })).verdict, "pass");
+    assert.equal(
+      (await report({ deployed: ["kubernetes@4.18.0", { name: "kubernetes", version: "4.25.0", delete: true }] }))
+        .verdict,
+      "pass",
+    );
   });
 
   test("a deployed provider has no SDK here, another has no version, and a third is dynamic", async () => {
     folder(node("4.25.0"));
     const found = await report({ deployed: [...deployed, "aws@6.0.0", "random", "pulumi-nodejs"] });
-    assert.deepEqual([found.kinds, found.providers.map(({ name }) => name)], [["no-sdk"], ["aws", "kubernetes", "random"]]);
+    assert.deepEqual(
+      [found.kinds, found.providers.map(({ name }) => name)],
+      [["no-sdk"], ["aws", "kubernetes", "random"]],
+    );
     assert.match(found.text, /among the providers compared/);
   });
 });
@@ -65,13 +98,20 @@ describe("the stack and the project", () => {
   test("Pulumi is not logged in, so the CLI is not asked for a stack", async () => {
     folder(node("4.25.0"));
     const found = await report({ read: () => assert.fail("asked"), env: { PULUMI_BACKEND_URL: "" } });
-    assert.deepEqual([found.verdict, found.stack], ["pass", { name: null, read: false, reason: "Pulumi is not logged in to a backend" }]);
+    assert.deepEqual(
+      [found.verdict, found.stack],
+      ["pass", { name: null, read: false, reason: "Pulumi is not logged in to a backend" }],
+    );
   });
 
   for (const [situation, options, verdict] of [
     ["no stack is selected", { read: failing("`pulumi stack export` failed: no stack selected") }, "pass"],
     ["there is no CLI", { read: failing("the Pulumi CLI was not found") }, "pass"],
-    ["there is no CLI, and a stack was asked for", { read: failing("the Pulumi CLI was not found"), stack: "prod" }, "unknown"],
+    [
+      "there is no CLI, and a stack was asked for",
+      { read: failing("the Pulumi CLI was not found"), stack: "prod" },
+      "unknown",
+    ],
     ["the backend refuses", { read: failing("`pulumi stack export` failed: 403") }, "unknown"],
   ]) {
     test(situation, async () => {
@@ -83,7 +123,11 @@ describe("the stack and the project", () => {
 
   test("the folder is missing, is a file, or holds no project", async () => {
     folder({ "notes.txt": "" });
-    for (const [directory, message] of [["missing", /no folder missing/], ["notes.txt", /not a folder/], [".", /no Pulumi\.yaml/]]) {
+    for (const [directory, message] of [
+      ["missing", /no folder missing/],
+      ["notes.txt", /not a folder/],
+      [".", /no Pulumi\.yaml/],
+    ]) {
       await assert.rejects(doctor({ directory, format: "text", colour: false }), { name: "CannotJudge", message });
     }
   });
@@ -99,7 +143,11 @@ describe("the stack and the project", () => {
   });
 
   test("the runtime is unknown, its main is missing, or it has no manifest", async () => {
-    for (const project of [pulumiYaml("cobol"), pulumiYaml("yaml", undefined, { main: "gone/away" }), pulumiYaml("java")]) {
+    for (const project of [
+      pulumiYaml("cobol"),
+      pulumiYaml("yaml", undefined, { main: "gone/away" }),
+      pulumiYaml("java"),
+    ]) {
       folder({ "Pulumi.yaml": project });
       assert.equal((await report({ deployed })).verdict, "unknown");
     }
@@ -108,12 +156,20 @@ describe("the stack and the project", () => {
   test("the plugin cache holds several versions and a broken download, and a plugin on the PATH overrides them", async () => {
     const plugin = (version) => ({ [`home/.pulumi/plugins/resource-kubernetes-v${version}/plugin`]: "" });
     folder({
-      ...node("4.25.0"), ...plugin("4.10.0"), ...plugin("4.9.1"), ...plugin("4.25.0"), "bin/pulumi-resource-kubernetes": "",
-      "home/.pulumi/plugins/resource-kubernetes-v4.25.0.partial": "", "home/.pulumi/plugins/resource-kubernetes-v4.9.1.lock": "",
+      ...node("4.25.0"),
+      ...plugin("4.10.0"),
+      ...plugin("4.9.1"),
+      ...plugin("4.25.0"),
+      "bin/pulumi-resource-kubernetes": "",
+      "home/.pulumi/plugins/resource-kubernetes-v4.25.0.partial": "",
+      "home/.pulumi/plugins/resource-kubernetes-v4.9.1.lock": "",
       "home/.pulumi/plugins/resource-kubernetes-v4.9.1.lastused": "",
     });
     const found = await report({ env: { PATH: path.resolve("bin") } });
-    assert.deepEqual(found.providers[0].plugins.map(({ version }) => version), ["4.9.1", "4.10.0"]);
+    assert.deepEqual(
+      found.providers[0].plugins.map(({ version }) => version),
+      ["4.9.1", "4.10.0"],
+    );
     assert.match(found.text, /pulumi-resource-kubernetes is on the PATH/);
   });
 });
@@ -123,17 +179,33 @@ describe("files that cannot be read", () => {
   const URL = `https://ci:${SECRET}@packages.example.com/sdk.tgz?token=${SECRET}`;
   const conflict = `<<<<<<< HEAD\n${URL}\n=======\n>>>>>>> main\n`;
   const PROJECTS = {
-    "Pulumi.yaml": node("4.25.0"), "package.json": node("4.25.0"), "package-lock.json": node("4.25.0"), "yarn.lock": node("4.25.0"),
-    "pnpm-lock.yaml": node("4.25.0"), "node_modules/@pulumi/kubernetes/package.json": node("4.25.0"),
-    "requirements.txt": python(""), "uv.lock": python(""), "poetry.lock": python(""), "pyproject.toml": { "Pulumi.yaml": pulumiYaml("python", { toolchain: "uv" }) },
-    "go.mod": {}, "shop.csproj": {}, "packages.lock.json": { "shop.csproj": "<Project />" }, "obj/project.assets.json": { "shop.csproj": "<Project />" },
-    "pom.xml": {}, "build.gradle": {}, "gradle.lockfile": { "build.gradle": "" }, "Main.yaml": { "Pulumi.yaml": pulumiYaml("yaml") },
+    "Pulumi.yaml": node("4.25.0"),
+    "package.json": node("4.25.0"),
+    "package-lock.json": node("4.25.0"),
+    "yarn.lock": node("4.25.0"),
+    "pnpm-lock.yaml": node("4.25.0"),
+    "node_modules/@pulumi/kubernetes/package.json": node("4.25.0"),
+    "requirements.txt": python(""),
+    "uv.lock": python(""),
+    "poetry.lock": python(""),
+    "pyproject.toml": { "Pulumi.yaml": pulumiYaml("python", { toolchain: "uv" }) },
+    "go.mod": {},
+    "shop.csproj": {},
+    "packages.lock.json": { "shop.csproj": "<Project />" },
+    "obj/project.assets.json": { "shop.csproj": "<Project />" },
+    "pom.xml": {},
+    "build.gradle": {},
+    "gradle.lockfile": { "build.gradle": "" },
+    "Main.yaml": { "Pulumi.yaml": pulumiYaml("yaml") },
   };
   for (const [name, project] of Object.entries(PROJECTS)) {
     test(`${name} holds a merge conflict and a password`, async () => {
       folder({ ...project, [name]: conflict });
       const found = await report({ deployed });
-      assert.deepEqual([found.verdict, found.kinds[0], found.blame.replace(/:\d+$/, "")], ["unknown", "unreadable", name]);
+      assert.deepEqual(
+        [found.verdict, found.kinds[0], found.blame.replace(/:\d+$/, "")],
+        ["unknown", "unreadable", name],
+      );
       assert.doesNotMatch(found.text + JSON.stringify(found), new RegExp(SECRET));
     });
   }
@@ -179,8 +251,12 @@ describe("files that cannot be read", () => {
   });
 
   test("a program's aliases would expand to a billion values", async () => {
-    const levels = Array.from({ length: 9 }, (_, level) => `  v${level + 1}: &v${level + 1} [${Array(10).fill(`*v${level}`)}]\n`).join("");
-    const resources = "resources:\n  shop: { type: 'kubernetes:core/v1:Namespace', options: { version: 4.18.0 }, properties: *v9 }\n";
+    const levels = Array.from(
+      { length: 9 },
+      (_, level) => `  v${level + 1}: &v${level + 1} [${Array(10).fill(`*v${level}`)}]\n`,
+    ).join("");
+    const resources =
+      "resources:\n  shop: { type: 'kubernetes:core/v1:Namespace', options: { version: 4.18.0 }, properties: *v9 }\n";
     folder({ "Pulumi.yaml": `name: shop\nruntime: yaml\nvariables:\n  v0: &v0 [x]\n${levels}${resources}` });
     assert.equal((await report({ deployed })).versions().next, "4.18.0");
   });
@@ -191,9 +267,18 @@ describe("the output", () => {
 
   test("a command holds a path that a shell would act on", () => {
     folder({});
-    const fix = { commands: [["my tool", HOSTILE], ["npm", "ci"]], cwd: path.resolve("a b") };
+    const fix = {
+      commands: [
+        ["my tool", HOSTILE],
+        ["npm", "ci"],
+      ],
+      cwd: path.resolve("a b"),
+    };
     assert.equal(commandLine(fix, "linux"), "(cd 'a b' && 'my tool' '-it'\\''s $(x) `y` & “z” ’' && npm ci)");
-    assert.equal(commandLine(fix, "win32"), "Push-Location -LiteralPath 'a b' -ErrorAction Stop; & 'my tool' '-it''s $(x) `y` & “z” ’’'; npm ci; Pop-Location");
+    assert.equal(
+      commandLine(fix, "win32"),
+      "Push-Location -LiteralPath 'a b' -ErrorAction Stop; & 'my tool' '-it''s $(x) `y` & “z” ’’'; npm ci; Pop-Location",
+    );
   });
 
   test("the project's folder starts like an option", async () => {
@@ -202,7 +287,9 @@ describe("the output", () => {
   });
 
   test("a name holds terminal controls, and colour is asked for or not", async () => {
-    folder({ "Pulumi.yaml": pulumiYaml("yaml", undefined, { resources: { a: { type: "evil\x1b[2J\nerror:index:Thing" } } }) });
+    folder({
+      "Pulumi.yaml": pulumiYaml("yaml", undefined, { resources: { a: { type: "evil\x1b[2J\nerror:index:Thing" } } }),
+    });
     const found = await report();
     assert.ok(!found.text.includes("\x1b") && found.text.includes("evil\\u001b[2J\\u000aerror"));
     assert.ok(renderText(found, true).includes("\x1b[33mwarning:"));
@@ -212,7 +299,13 @@ describe("the output", () => {
     folder(node("4.25.0"));
     const script = `require(${JSON.stringify(require.resolve("../../dist/src/cli/doctor"))}).doctor({ directory: ".", format: "json" })
       .then(({ output, exitCode }) => console.log(JSON.parse(output).version, exitCode, Object.keys(require.cache).some((file) => file.includes("smol-toml"))))`;
-    assert.equal(execFileSync(process.execPath, ["-e", script], { env: { PULUMI_HOME: path.resolve("home"), PATH: "." }, encoding: "utf8" }).trim(), "1 0 false");
+    assert.equal(
+      execFileSync(process.execPath, ["-e", script], {
+        env: { PULUMI_HOME: path.resolve("home"), PATH: "." },
+        encoding: "utf8",
+      }).trim(),
+      "1 0 false",
+    );
   });
 
   test("the manual names every field of the JSON and every kind of finding, and shows today's text", async () => {
@@ -222,7 +315,10 @@ describe("the output", () => {
     const found = await report({ deployed: ["kubernetes@4.5.1"] });
     const keys = new Set();
     JSON.stringify({ ...found, pin: null }, (key, value) => (keys.add(key), value));
-    assert.deepEqual([...keys, ...FINDING_KINDS].filter((word) => /^[a-z]/.test(word) && !manual.includes(`\`${word}\``)), []);
+    assert.deepEqual(
+      [...keys, ...FINDING_KINDS].filter((word) => /^[a-z]/.test(word) && !manual.includes(`\`${word}\``)),
+      [],
+    );
     const finding = found.text.slice(found.text.indexOf("error:")).replace(/\\(?!")/g, "/");
     assert.ok(manual.includes(finding), finding);
   });

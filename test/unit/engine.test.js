@@ -12,16 +12,26 @@ const { holds } = require("./support/property");
 describe("finding the engine", () => {
   test("the CLI is told from its plugins and from Holdfast", () => {
     const engines = ["pulumi", "/usr/bin/pulumi", "/opt/pulumi-3.260.0", "C:\\Program Files\\Pulumi\\Pulumi.exe"];
-    const others = ["/bin/pulumi-language-nodejs", "/bin/pulumi-analyzer-policy", "/bin/pulumi-resource-aws", "/opt/pulumi/node", "C:\\pulumi\\node.exe", ""];
+    const others = [
+      "/bin/pulumi-language-nodejs",
+      "/bin/pulumi-analyzer-policy",
+      "/bin/pulumi-resource-aws",
+      "/opt/pulumi/node",
+      "C:\\pulumi\\node.exe",
+      "",
+    ];
     assert.deepEqual([...engines, ...others].filter(isEngine), engines);
   });
 
   test("this system tells an ancestor's folder and arguments", () => {
     const cwd = folder({
-      "parent.js": 'require("node:child_process").execFileSync(process.execPath, [require.resolve("./child.js")], { cwd: "/", stdio: "inherit" });',
+      "parent.js":
+        'require("node:child_process").execFileSync(process.execPath, [require.resolve("./child.js")], { cwd: "/", stdio: "inherit" });',
       "child.js": `console.log(JSON.stringify(require(${JSON.stringify(require.resolve("../../dist/src/engine/ancestors"))}).findAncestor(() => true)));`,
     });
-    const found = JSON.parse(execFileSync(process.execPath, ["parent.js", "up", "--stack=prod"], { cwd, encoding: "utf8" }));
+    const found = JSON.parse(
+      execFileSync(process.execPath, ["parent.js", "up", "--stack=prod"], { cwd, encoding: "utf8" }),
+    );
     assert.deepEqual([path.resolve(found.cwd), found.args], [cwd, ["parent.js", "up", "--stack=prod"]]);
   });
 
@@ -30,16 +40,27 @@ describe("finding the engine", () => {
   function onMac(lsof) {
     const columns = {
       [host.pid]: { comm: "/opt/bin/pulumi-language-nodejs", ppid: "    7" },
-      7: { comm: "/Users/a b/bin/pulumi", ppid: "1", args: "/Users/a b/bin/pulumi up -s prod", lstart: "Fri Jan  8 09:00:00 2027" },
+      7: {
+        comm: "/Users/a b/bin/pulumi",
+        ppid: "1",
+        args: "/Users/a b/bin/pulumi up -s prod",
+        lstart: "Fri Jan  8 09:00:00 2027",
+      },
     };
     const ask = (tool, ...args) => (tool === "ps" ? `${columns[args[4]][args[2].slice(0, -1)]}\n` : lsof());
     return findAncestor(isEngine, () => (pid) => bsdEntry(pid, ask));
   }
 
   test("macOS: past a language host, in a folder with a space and an accent", () => {
-    assert.deepEqual(onMac(() => "p7\nfcwd\nn/Users/a b/caf\\xc3\\xa9\n"), {
-      identity: "7 Fri Jan  8 09:00:00 2027", executable: "/Users/a b/bin/pulumi", args: ["up", "-s", "prod"], cwd: "/Users/a b/café",
-    });
+    assert.deepEqual(
+      onMac(() => "p7\nfcwd\nn/Users/a b/caf\\xc3\\xa9\n"),
+      {
+        identity: "7 Fri Jan  8 09:00:00 2027",
+        executable: "/Users/a b/bin/pulumi",
+        args: ["up", "-s", "prod"],
+        cwd: "/Users/a b/café",
+      },
+    );
   });
 
   test("macOS: lsof fails, and the arguments are still known", () => {
@@ -51,12 +72,30 @@ describe("finding the engine", () => {
   const shell = { ...host, executable: "C:\\Windows\\cmd.exe", line: "cmd", started: "1", cwd: null };
 
   test("Windows: past a shell", () => {
-    const engine = { pid: 7, parent: 4, executable: "C:\\P F\\pulumi.exe", line: '"C:\\P F\\pulumi.exe" up -m "a b"', started: "2", cwd: "C:\\shop\\" };
-    assert.deepEqual(onWindows(`\uFEFF${JSON.stringify([shell, engine])}\r\n`), { identity: "7 2", executable: engine.executable, args: ["up", "-m", "a b"], cwd: "C:\\shop\\" });
+    const engine = {
+      pid: 7,
+      parent: 4,
+      executable: "C:\\P F\\pulumi.exe",
+      line: '"C:\\P F\\pulumi.exe" up -m "a b"',
+      started: "2",
+      cwd: "C:\\shop\\",
+    };
+    assert.deepEqual(onWindows(`\uFEFF${JSON.stringify([shell, engine])}\r\n`), {
+      identity: "7 2",
+      executable: engine.executable,
+      args: ["up", "-m", "a b"],
+      cwd: "C:\\shop\\",
+    });
   });
 
   test("Windows: no engine, ancestors in a loop, or no answer", () => {
-    for (const output of [JSON.stringify([shell]), JSON.stringify([{ ...shell, parent: host.pid }]), "", "Access is denied."]) assert.equal(onWindows(output), undefined);
+    for (const output of [
+      JSON.stringify([shell]),
+      JSON.stringify([{ ...shell, parent: host.pid }]),
+      "",
+      "Access is denied.",
+    ])
+      assert.equal(onWindows(output), undefined);
   });
 });
 
@@ -72,8 +111,11 @@ describe("a Windows command line", () => {
   }
 
   test("any arguments come back as they were quoted", () => {
-    const quote = (arg) => `"${arg.replace(/(\\*)("|$)/g, (_, slashes, end) => `${slashes}${slashes}${end && '\\"'}`)}"`;
-    holds(fc.array(fc.string({ unit: fc.constantFrom(...'a \t\n"\\é') })), (args) => assert.deepEqual(splitCommandLine(args.map(quote).join(" ")), args));
+    const quote = (arg) =>
+      `"${arg.replace(/(\\*)("|$)/g, (_, slashes, end) => `${slashes}${slashes}${end && '\\"'}`)}"`;
+    holds(fc.array(fc.string({ unit: fc.constantFrom(...'a \t\n"\\é') })), (args) =>
+      assert.deepEqual(splitCommandLine(args.map(quote).join(" ")), args),
+    );
   });
 });
 
@@ -82,40 +124,84 @@ describe("the engine's command line", () => {
   const web = urnOf("kubernetes:apps/v1:Deployment", "web(1)");
 
   test("a flag's value is spelt in any of its ways", () => {
-    for (const line of ["up --stack prod", "up --stack=prod", "up -s prod", "up -sprod", "up -s=prod", "-C infra up -yfs prod"]) {
+    for (const line of [
+      "up --stack prod",
+      "up --stack=prod",
+      "up -s prod",
+      "up -sprod",
+      "up -s=prod",
+      "-C infra up -yfs prod",
+    ]) {
       assert.deepEqual([parse(line).values("stack"), parse(line).understood], [["prod"], true], line);
     }
   });
 
   test("a switch is on, off or not given", () => {
-    assert.deepEqual(["up -r", "up -yr", "up --refresh=false", "up -r -r=0", "up"].map((line) => parse(line).isOn("refresh")), [true, true, false, false, undefined]);
+    assert.deepEqual(
+      ["up -r", "up -yr", "up --refresh=false", "up -r -r=0", "up"].map((line) => parse(line).isOn("refresh")),
+      [true, true, false, false, undefined],
+    );
   });
 
   test("an unknown flag or a stray word is not understood, but a message's words are", () => {
-    assert.deepEqual(["up --teleport", "up -yZ", "up template", "up --target a b", "up -m fix the shop -y"].map((line) => parse(line).understood), [false, false, false, false, true]);
+    assert.deepEqual(
+      ["up --teleport", "up -yZ", "up template", "up --target a b", "up -m fix the shop -y"].map(
+        (line) => parse(line).understood,
+      ),
+      [false, false, false, false, true],
+    );
   });
 
   test("a refresh or a destroy is told only by the one command word", () => {
-    const lines = ["-C infra refresh -y", "down --exclude-protected", "up -s destroy", "up -m a refresh", "-C my refresh up", "watch"];
-    assert.deepEqual(lines.map((line) => parse(line).operation), ["refresh", "destroy", "update", "update", "update", "update"]);
+    const lines = [
+      "-C infra refresh -y",
+      "down --exclude-protected",
+      "up -s destroy",
+      "up -m a refresh",
+      "-C my refresh up",
+      "watch",
+    ];
+    assert.deepEqual(
+      lines.map((line) => parse(line).operation),
+      ["refresh", "destroy", "update", "update", "update", "update"],
+    );
   });
 
-  test("a message that looks like a flag forces nothing", () => assert.equal(parse("up -m --replace=**").forces(), undefined));
+  test("a message that looks like a flag forces nothing", () =>
+    assert.equal(parse("up -m --replace=**").forces(), undefined));
 
   test("flags are passed on by role, and the environment fills in", () => {
-    const line = parse("up -y -t a --replace b -t c --config-file x", { PULUMI_OPTION_REFRESH: "true", PULUMI_OPTION_TARGET: "d" });
-    assert.deepEqual([line.flags("scope"), line.flags("input")], [["--replace=b", "--target=a", "--target=c"], ["--config-file=x", "--refresh=true"]]);
+    const line = parse("up -y -t a --replace b -t c --config-file x", {
+      PULUMI_OPTION_REFRESH: "true",
+      PULUMI_OPTION_TARGET: "d",
+    });
+    assert.deepEqual(
+      [line.flags("scope"), line.flags("input")],
+      [
+        ["--replace=b", "--target=a", "--target=c"],
+        ["--config-file=x", "--refresh=true"],
+      ],
+    );
   });
 
   for (const [flags, forced] of [
-    [`--replace ${web}`, true], ["--replace **::web*", true], ["--replace *web*", false], ["--target-replace **", true],
-    ["--replace ** --target other", false], ["--replace ** --target other --target-dependents", true], ["--replace ** --exclude **(1)", false],
+    [`--replace ${web}`, true],
+    ["--replace **::web*", true],
+    ["--replace *web*", false],
+    ["--target-replace **", true],
+    ["--replace ** --target other", false],
+    ["--replace ** --target other --target-dependents", true],
+    ["--replace ** --exclude **(1)", false],
   ]) {
-    test(`${flags} ${forced ? "replaces" : "spares"} a resource`, () => assert.equal(parse(`up ${flags}`).forces()(web), forced));
+    test(`${flags} ${forced ? "replaces" : "spares"} a resource`, () =>
+      assert.equal(parse(`up ${flags}`).forces()(web), forced));
   }
 
   test("any arguments are read", () => {
-    const word = fc.oneof(fc.string({ unit: "binary", maxLength: 6 }), fc.constantFrom("-", "--", "-y", "-yr=", "--replace", "--replace=[", "-t", "-m"));
+    const word = fc.oneof(
+      fc.string({ unit: "binary", maxLength: 6 }),
+      fc.constantFrom("-", "--", "-y", "-yr=", "--replace", "--replace=[", "-t", "-m"),
+    );
     holds(fc.array(word), (args) => {
       const line = new CommandLine(args, {});
       assert.equal(typeof (line.forces()?.(web) ?? false), "boolean");

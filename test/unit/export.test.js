@@ -31,8 +31,20 @@ function cli(script, { env, ...request } = {}) {
       ${script}`,
   });
   const read = (name) => (fs.existsSync(path.join(cwd, name)) ? fs.readFileSync(path.join(cwd, name), "utf8") : "");
-  const whole = { stack: "prod", showSecrets: true, cwd, env: { PATH: bin, SystemRoot: process.env.SystemRoot, ...env }, timeoutMs: 60_000, ...request };
-  return { request: whole, run: () => exportStack(whole), calls: () => read("calls").trim().split("\n"), pids: () => JSON.parse(read("pids") || "[]") };
+  const whole = {
+    stack: "prod",
+    showSecrets: true,
+    cwd,
+    env: { PATH: bin, SystemRoot: process.env.SystemRoot, ...env },
+    timeoutMs: 60_000,
+    ...request,
+  };
+  return {
+    request: whole,
+    run: () => exportStack(whole),
+    calls: () => read("calls").trim().split("\n"),
+    pids: () => JSON.parse(read("pids") || "[]"),
+  };
 }
 
 function isRunning(pid) {
@@ -51,7 +63,10 @@ async function until(condition) {
 describe("the export", { concurrency: true }, () => {
   test("a stack is read with one call", async () => {
     const { run, calls } = cli("out(state)");
-    assert.deepEqual((await run()).map(({ name }) => name), ["shop-prod", "cluster", "shop", "uploads", "web"]);
+    assert.deepEqual(
+      (await run()).map(({ name }) => name),
+      ["shop-prod", "cluster", "shop", "uploads", "web"],
+    );
     assert.deepEqual(calls(), ["export --show-secrets --stack prod --non-interactive --color=never"]);
   });
 
@@ -62,7 +77,8 @@ describe("the export", { concurrency: true }, () => {
     assert.deepEqual([plain.calls(), chosen.calls()], [["200"], ["50"]]);
   });
 
-  test("a new stack is empty", async () => assert.deepEqual(await cli(`out('{"version":3,"deployment":{"manifest":{}}}')`).run(), []));
+  test("a new stack is empty", async () =>
+    assert.deepEqual(await cli(`out('{"version":3,"deployment":{"manifest":{}}}')`).run(), []));
 
   for (const [situation, script] of Object.entries({
     "standard error is flooded with warnings": 'process.stderr.write("warning: old\\n".repeat(300_000)); out(state)',
@@ -74,14 +90,37 @@ describe("the export", { concurrency: true }, () => {
   }
 
   for (const [situation, script, calls, message, remedy = /then try again/] of [
-    ["it is killed midway", 'process.stdout.write(state.slice(0, 500), () => process.kill(process.pid, "SIGKILL"))', 3, /was killed \(SIGKILL\)|failed: exit code 1/],
+    [
+      "it is killed midway",
+      'process.stdout.write(state.slice(0, 500), () => process.kill(process.pid, "SIGKILL"))',
+      3,
+      /was killed \(SIGKILL\)|failed: exit code 1/,
+    ],
     ["its output is cut short", "out(state.slice(0, -3))", 3, /wrote JSON that is cut short/],
     ["it is silent", "", 3, /wrote nothing/],
     ["it fails after writing a whole state", "out(state); process.exitCode = 3", 3, /failed: exit code 3/],
-    ["the passphrase is wrong", 'fail("error: getting stack: incorrect passphrase\\n")', 1, /incorrect passphrase$/, /PULUMI_CONFIG_PASSPHRASE/],
-    ["its error lies amid a flood", 'const flood = "warning: old\\n".repeat(50_000); fail(flood + "error: [403] Forbidden\\n" + flood + "x".repeat(1e6))', 1, /failed: \[403\] Forbidden$/, /right to export/],
+    [
+      "the passphrase is wrong",
+      'fail("error: getting stack: incorrect passphrase\\n")',
+      1,
+      /incorrect passphrase$/,
+      /PULUMI_CONFIG_PASSPHRASE/,
+    ],
+    [
+      "its error lies amid a flood",
+      'const flood = "warning: old\\n".repeat(50_000); fail(flood + "error: [403] Forbidden\\n" + flood + "x".repeat(1e6))',
+      1,
+      /failed: \[403\] Forbidden$/,
+      /right to export/,
+    ],
     ["the login has expired", 'fail("error: [401] Unauthorized")', 1, /Unauthorized$/, /pulumi login/],
-    ["the schema is from the future", `out(state.replace('"version": 3', '"version": 5'))`, 1, /schema version 5/, /Upgrade Holdfast/],
+    [
+      "the schema is from the future",
+      `out(state.replace('"version": 3', '"version": 5'))`,
+      1,
+      /schema version 5/,
+      /Upgrade Holdfast/,
+    ],
   ]) {
     test(`${situation}, and the cause and remedy are given`, async () => {
       const it = cli(script);
@@ -90,8 +129,13 @@ describe("the export", { concurrency: true }, () => {
     });
   }
 
-  test("there is no CLI", () => assert.rejects(cli("", { env: { PATH: folder() } }).run(), { message: "the Pulumi CLI was not found", remedy: /PATH/ }));
-  test("the project's folder has gone", () => assert.rejects(cli("", { cwd: path.join(folder(), "gone") }).run(), { message: /folder .* does not exist/ }));
+  test("there is no CLI", () =>
+    assert.rejects(cli("", { env: { PATH: folder() } }).run(), {
+      message: "the Pulumi CLI was not found",
+      remedy: /PATH/,
+    }));
+  test("the project's folder has gone", () =>
+    assert.rejects(cli("", { cwd: path.join(folder(), "gone") }).run(), { message: /folder .* does not exist/ }));
 
   test("its error quotes credentials", async () => {
     const error = 'error: [403] token MARK-token (TUFSSy10b2tlbg==) at "postgres://me:MARK a/b@db/state?sig=MARK"';
@@ -102,7 +146,13 @@ describe("the export", { concurrency: true }, () => {
 
   test("a helper that it started keeps its output open", async (t) => {
     const it = cli("leave(); out(state)");
-    t.after(() => it.pids().slice(0, 1).filter(isRunning).forEach((pid) => process.kill(pid)));
+    t.after(() =>
+      it
+        .pids()
+        .slice(0, 1)
+        .filter(isRunning)
+        .forEach((pid) => process.kill(pid)),
+    );
     assert.equal((await it.run()).length, 5);
   });
 
@@ -119,7 +169,10 @@ describe("the export", { concurrency: true }, () => {
 test("the export never answers, and neither it nor what it started is left", async (t) => {
   const it = cli("leave(); setTimeout(() => {}, 60000)");
   const timers = t.mock.method(globalThis, "setTimeout");
-  const refusal = assert.rejects(it.run(), { message: "`pulumi stack export` did not finish in 60 s", remedy: /backend can be reached/ });
+  const refusal = assert.rejects(it.run(), {
+    message: "`pulumi stack export` did not finish in 60 s",
+    remedy: /backend can be reached/,
+  });
   assert.ok(await until(() => it.pids().length));
   // The time runs out now, however slowly the processes started.
   timers.mock.calls[0].arguments[0]();

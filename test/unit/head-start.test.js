@@ -28,7 +28,8 @@ const isCertain = (line, env = {}) => isExportCertain({ cwd, args: line.split(" 
 for (const [situation, line] of Object.entries({
   "a local pack has no configuration": "preview --policy-pack ./pack",
   "its configuration does not bear on the export": "up --policy-pack=pack --policy-pack-config levels.json",
-  "it is the second of two packs": "preview --policy-pack other --policy-pack pack --policy-pack-config= --policy-pack-config=levels.json",
+  "it is the second of two packs":
+    "preview --policy-pack other --policy-pack pack --policy-pack-config= --policy-pack-config=levels.json",
 })) {
   test(`the export starts early when ${situation}`, () => assert.equal(isCertain(line), true));
 }
@@ -40,7 +41,11 @@ for (const [situation, line, env] of [
   ["the export has another time limit", "preview --policy-pack pack --policy-pack-config patient.yaml"],
   ["settings come from ESC", "preview --policy-pack pack --policy-pack-config esc.json"],
   ["the configuration is no file", "preview --policy-pack pack --policy-pack-config other"],
-  ["the environment names the configuration", "preview --policy-pack pack", { PULUMI_OPTION_POLICY_PACK_CONFIG: "alone.json" }],
+  [
+    "the environment names the configuration",
+    "preview --policy-pack pack",
+    { PULUMI_OPTION_POLICY_PACK_CONFIG: "alone.json" },
+  ],
   ["a flag is unknown", "preview --policy-pack pack --policy-settings alone.json"],
 ]) {
   test(`the export waits for the configuration when ${situation}`, () => assert.equal(isCertain(line, env), false));
@@ -50,16 +55,36 @@ for (const [situation, line, env] of [
 async function exportsOnceConfigured(settings, { preview = true, level = EnforcementLevel.MANDATORY } = {}) {
   const project = folder({ "Pulumi.yaml": "name: shop\n" });
   // The pack starts the CLI before it answers, so this note comes first or never.
-  const spy = path.join(folder({ "spy.js": 'require("node:child_process").spawn = () => { require("node:fs").writeFileSync("exported", ""); throw new Error("no CLI"); };' }), "spy.js");
-  const env = { ...process.env, PULUMI_HOME: project, PULUMI_NODEJS_PROJECT: "shop", PULUMI_NODEJS_STACK: "prod", PULUMI_NODEJS_DRY_RUN: `${preview}` };
+  const spy = path.join(
+    folder({
+      "spy.js":
+        'require("node:child_process").spawn = () => { require("node:fs").writeFileSync("exported", ""); throw new Error("no CLI"); };',
+    }),
+    "spy.js",
+  );
+  const env = {
+    ...process.env,
+    PULUMI_HOME: project,
+    PULUMI_NODEJS_PROJECT: "shop",
+    PULUMI_NODEJS_STACK: "prod",
+    PULUMI_NODEJS_DRY_RUN: `${preview}`,
+  };
   fs.copyFileSync(path.join(__dirname, "../../package.json"), path.join(project, "package.json"));
-  const pack = spawn(process.execPath, ["--require", spy, require.resolve("../../dist/src/pack/start")], { cwd: project, env: { ...env, HOLDFAST_PROJECT_DIR: project } });
+  const pack = spawn(process.execPath, ["--require", spy, require.resolve("../../dist/src/pack/start")], {
+    cwd: project,
+    env: { ...env, HOLDFAST_PROJECT_DIR: project },
+  });
   const ended = once(pack, "close");
   try {
     const [port] = await Promise.race([once(pack.stdout, "data"), ended.then(() => assert.fail("the pack ended"))]);
     const client = new AnalyzerClient(`127.0.0.1:${Number(port)}`, grpc.credentials.createInsecure());
     const request = new ConfigureAnalyzerRequest();
-    request.getPolicyconfigMap().set("pack-settings", new PolicyConfig().setEnforcementlevel(level).setProperties(Struct.fromJavaScript(settings)));
+    request
+      .getPolicyconfigMap()
+      .set(
+        "pack-settings",
+        new PolicyConfig().setEnforcementlevel(level).setProperties(Struct.fromJavaScript(settings)),
+      );
     await promisify(client.configure.bind(client))(request).finally(() => client.close());
     return fs.existsSync(path.join(project, "exported"));
   } finally {
@@ -72,7 +97,12 @@ describe("once the settings have come, and before any resource,", { concurrency:
   for (const [situation, expected, settings, options] of [
     ["a preview exports", true, {}],
     ["a preview exports though other stacks are left alone", true, { ignoreStacks: ["review-*"] }],
-    ["a preview exports if the settings that leave it alone are disabled", true, { ignoreStacks: ["prod"] }, { level: EnforcementLevel.DISABLED }],
+    [
+      "a preview exports if the settings that leave it alone are disabled",
+      true,
+      { ignoreStacks: ["prod"] },
+      { level: EnforcementLevel.DISABLED },
+    ],
     ["a stack that is left alone is not exported", false, { ignoreStacks: ["shop/prod"] }],
     ["faulty settings start nothing", false, { ignoreStacks: "prod" }],
     ["an update waits for its refresh", false, {}, { preview: false }],

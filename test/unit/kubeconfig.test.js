@@ -18,12 +18,25 @@ function movingTo(value, { programFolder, env = { KUBECONFIG: file("") } } = {})
   const deployed = deploy([provider(), ...shop()], stack);
   const proposed = propose([provider({ kubeconfig: value }), ...shop()], deployed, stack).map((each) => each.proposed);
   const circumstances = { stack, preview: true, now: NOW, stackConfig: {}, env: {} };
-  const verdict = judgeWholeRun({ circumstances, configuration: {}, footing: { deployed, host: localHost(programFolder, env) }, proposed, settled: new Map() });
-  return blocking(verdict).map(({ summary }) => summary).join("\n");
+  const verdict = judgeWholeRun({
+    circumstances,
+    configuration: {},
+    footing: { deployed, host: localHost(programFolder, env) },
+    proposed,
+    settled: new Map(),
+  });
+  return blocking(verdict)
+    .map(({ summary }) => summary)
+    .join("\n");
 }
 
-const yaml = (server) => `current-context: main\ncontexts:\n- name: main\n  context: {cluster: main}\nclusters:\n- name: main\n  cluster:\n    server: ${server}\n`;
-const bomb = (reuse) => ["a0: &a0 {x: x}", ...Array.from({ length: 30 }, (_, level) => `a${level + 1}: &a${level + 1} ${reuse(`*a${level}`)}`)].join("\n");
+const yaml = (server) =>
+  `current-context: main\ncontexts:\n- name: main\n  context: {cluster: main}\nclusters:\n- name: main\n  cluster:\n    server: ${server}\n`;
+const bomb = (reuse) =>
+  [
+    "a0: &a0 {x: x}",
+    ...Array.from({ length: 30 }, (_, level) => `a${level + 1}: &a${level + 1} ${reuse(`*a${level}`)}`),
+  ].join("\n");
 
 describe("a kubeconfig that cannot be read neither hangs nor passes", () => {
   for (const [situation, value, why] of [
@@ -59,7 +72,8 @@ describe("a kubeconfig as people save it", () => {
     "a byte order mark and CRLF": (server) => `\uFEFF${yaml(server).replaceAll("\n", "\r\n")}`,
     "UTF-16": (server) => Buffer.from(`\uFEFF${yaml(server)}`, "utf16le"),
     "JSON with tabs": (server) => JSON.stringify(JSON.parse(kubeconfig({ server })), undefined, "\t"),
-    "merged anchors": (server) => `shared: &shared {server: "${server}"}\n${yaml("").replace("server: ", "<<: *shared")}`,
+    "merged anchors": (server) =>
+      `shared: &shared {server: "${server}"}\n${yaml("").replace("server: ", "<<: *shared")}`,
   })) {
     test(situation, () => {
       const moved = (server) => movingTo("kube/config", { programFolder: folder({ "kube/config": save(server) }) });
@@ -69,7 +83,8 @@ describe("a kubeconfig as people save it", () => {
   }
 
   test("clusters that are named by date stay apart", () => {
-    const text = "current-context: a\ncontexts: [{name: a, context: {cluster: 2026-01-01}}]\nclusters:\n- {name: 2026-01-01, cluster: {server: old}}\n- {name: 2027-01-01, cluster: {server: new}}\n";
+    const text =
+      "current-context: a\ncontexts: [{name: a, context: {cluster: 2026-01-01}}]\nclusters:\n- {name: 2026-01-01, cluster: {server: old}}\n- {name: 2027-01-01, cluster: {server: new}}\n";
     assert.equal(select(parseKubeconfig(text, true).config, {}).cluster.server, "old");
   });
 });

@@ -11,11 +11,17 @@ const named = (place) => ({ folder: place, by: "projectDirectory" });
 
 test("the engine runs below the project's folder, and outranks a setting", () => {
   const root = folder({ ...SHOP, "deep/Pulumi.yml/.keep": "" });
-  assert.deepEqual(find({ engineFolder: path.join(root, "deep"), named: named(folder(SHOP)) }), { cwd: path.join(root, "deep"), file: path.join(root, "Pulumi.yaml") });
+  assert.deepEqual(find({ engineFolder: path.join(root, "deep"), named: named(folder(SHOP)) }), {
+    cwd: path.join(root, "deep"),
+    file: path.join(root, "Pulumi.yaml"),
+  });
 });
 
 test("of two project files, the one that the CLI takes is read", () => {
-  assert.equal(path.basename(find({ engineFolder: folder({ ...SHOP, "Pulumi.json": { name: "shop" } }) }).file), "Pulumi.json");
+  assert.equal(
+    path.basename(find({ engineFolder: folder({ ...SHOP, "Pulumi.json": { name: "shop" } }) }).file),
+    "Pulumi.json",
+  );
 });
 
 test("the engine's folder does not exist, and the project above it is not taken for it", () => {
@@ -35,14 +41,19 @@ for (const [situation, place] of Object.entries({
   "a relative path": ".",
 })) {
   test(`a setting names ${situation}`, () => {
-    assert.throws(() => find({ named: named(place), env: { PULUMI_BACKEND_URL: "s3://state" } }), /projectDirectory names no folder of the project "shop"/);
+    assert.throws(
+      () => find({ named: named(place), env: { PULUMI_BACKEND_URL: "s3://state" } }),
+      /projectDirectory names no folder of the project "shop"/,
+    );
   });
 }
 
 test("with no folder, only a backend URL that needs none will do", () => {
   const using = (url) => () => find({ env: { PULUMI_BACKEND_URL: url } });
-  for (const url of ["s3://state", "https://pulumi.example.com", "file:///state", "file://~", "file://C:/state"]) assert.equal(using(url)().file, undefined);
-  for (const url of [undefined, "", "file://.", "file://state"]) assert.throws(using(url), { message: /folder was not found/, remedy: /HOLDFAST_PROJECT_DIR/ });
+  for (const url of ["s3://state", "https://pulumi.example.com", "file:///state", "file://~", "file://C:/state"])
+    assert.equal(using(url)().file, undefined);
+  for (const url of [undefined, "", "file://.", "file://state"])
+    assert.throws(using(url), { message: /folder was not found/, remedy: /HOLDFAST_PROJECT_DIR/ });
 });
 
 for (const [situation, content] of Object.entries({
@@ -54,7 +65,10 @@ for (const [situation, content] of Object.entries({
 })) {
   test(`main and refresh are read from ${situation}`, () => {
     const root = folder({ "Pulumi.yaml": content, "app/index.js": "" });
-    assert.deepEqual(projectOptions(find({ engineFolder: root })), { programFolder: path.join(root, "app"), refreshes: true });
+    assert.deepEqual(projectOptions(find({ engineFolder: root })), {
+      programFolder: path.join(root, "app"),
+      refreshes: true,
+    });
   });
 }
 

@@ -22,7 +22,11 @@ for (const [policy, options, fault] of [
   ["pack-settings", { constructor: {} }, /no setting "constructor"/],
   ["provider-version-in-range", { ranges: { kubernetes: "four" } }, /ranges\.kubernetes must be a semver range/],
   ["provider-version-in-range", { range: {} }, /Did you mean "ranges"/],
-  ["no-withdrawn-provider", { withdrawn: [{ package: "aws", version: "x", use: "1.0.0" }] }, /version must be a version/],
+  [
+    "no-withdrawn-provider",
+    { withdrawn: [{ package: "aws", version: "x", use: "1.0.0" }] },
+    /version must be a version/,
+  ],
   ["no-guarded-removal", { maxStatelessRemovals: -1 }, /at least 0/],
   ["preview-before-update", { mode: "on" }, /"require" or "run"/],
   ["no-provider-downgrade", { allow: "patch" }, /It takes none/],
@@ -40,12 +44,23 @@ test("a misspelt policy or level is an error", () => {
 });
 
 test("with pack-settings disabled, a notice says that the defaults apply", () => {
-  const verdict = judge({ deployed: unchanged.deployed, proposed: [], config: { "pack-settings": { enforcementLevel: "disabled", ignoreStacks: ["*"] } } });
+  const verdict = judge({
+    deployed: unchanged.deployed,
+    proposed: [],
+    config: { "pack-settings": { enforcementLevel: "disabled", ignoreStacks: ["*"] } },
+  });
   assert.equal(verdict.blocked, true);
   assert.match(verdict.notices[0], /default settings apply/);
 });
 
 test("a policy's own level outranks the one for all", () => {
-  const { findings } = judge({ deployed: unchanged.deployed, proposed: [], config: { all: "disabled", "no-guarded-removal": "advisory" } });
-  assert.deepEqual(findings.map(({ policy, level }) => [policy, level]), [["no-guarded-removal", "advisory"]]);
+  const { findings } = judge({
+    deployed: unchanged.deployed,
+    proposed: [],
+    config: { all: "disabled", "no-guarded-removal": "advisory" },
+  });
+  assert.deepEqual(
+    findings.map(({ policy, level }) => [policy, level]),
+    [["no-guarded-removal", "advisory"]],
+  );
 });

@@ -19,15 +19,39 @@ const substituteFor = (name: string, version: string): string | undefined => sub
 
 type Words = string | readonly [message: string, ...details: string[]];
 
-export function finding(kind: Finding["kind"], level: Finding["level"], provider: string | null, words: Words, place?: Place, fix: Fix = {}): Finding {
+export function finding(
+  kind: Finding["kind"],
+  level: Finding["level"],
+  provider: string | null,
+  words: Words,
+  place?: Place,
+  fix: Fix = {},
+): Finding {
   const [message, ...details] = typeof words === "string" ? [words] : words;
   const help = { advice: fix.advice ?? null, command: commandLine(fix) ?? null };
-  return { kind, level, provider, message, details: details.filter(Boolean), path: place?.path ?? null, line: place?.line ?? null, ...help };
+  return {
+    kind,
+    level,
+    provider,
+    message,
+    details: details.filter(Boolean),
+    path: place?.path ?? null,
+    line: place?.line ?? null,
+    ...help,
+  };
 }
 
 /** Most serious first. Only the first that finds anything is reported, since its fix mends the rest. */
 const CHECKS: readonly ((subject: Case) => Finding | undefined)[] = [
-  downgrade, withdrawn, unknownVersion, downgradeAfterInstall, staleLock, staleInstall, severalVersions, unpinned, noSdk,
+  downgrade,
+  withdrawn,
+  unknownVersion,
+  downgradeAfterInstall,
+  staleLock,
+  staleInstall,
+  severalVersions,
+  unpinned,
+  noSdk,
 ];
 
 export function diagnose(subject: Case): Finding[] {
@@ -43,25 +67,36 @@ export function pinOf({ name, own }: ProviderView): string {
 function fallOf({ own, copies }: ProviderView, next: readonly Sighting[]): { from: string; to: Sighting } | undefined {
   const allFall = own.every((version) => next.every((candidate) => isBelow(candidate, version)));
   const isSupplied = (version: string): boolean => [...next, ...copies].some((sdk) => sdk.version === version);
-  return own.filter((version) => allFall || !isSupplied(version)).toReversed()
-    .flatMap((from) => next.toSorted(byVersion).filter((to) => isBelow(to, from)).map((to) => ({ from, to })))[0];
+  return own
+    .filter((version) => allFall || !isSupplied(version))
+    .toReversed()
+    .flatMap((from) =>
+      next
+        .toSorted(byVersion)
+        .filter((to) => isBelow(to, from))
+        .map((to) => ({ from, to })),
+    )[0];
 }
 
 /** Who is to blame for `bad`, and how to reach `target`: by installing what the files ask for, if that is enough, else by changing them. */
 function remedy({ view, survey }: Case, bad: Sighting, target: string): { why: string; culprit: Place; fix: Fix } {
-  const isGood = (version: string | undefined): boolean => version !== undefined && semver.gte(version, target) && !substituteFor(view.name, version);
+  const isGood = (version: string | undefined): boolean =>
+    version !== undefined && semver.gte(version, target) && !substituteFor(view.name, version);
   const fresh = view.fresh.find(({ sdk }) => sdk === bad.sdk);
   if (survey.install && fresh && isGood(fresh.version)) {
     return { why: `${holds(view, bad)}, though ${holds(view, fresh)}.`, culprit: bad, fix: survey.install };
   }
   const declared = view.declared.find(({ sdk }) => sdk === bad.sdk);
-  const asked = [declared, fresh].find((wanted) => wanted && (isBelow(wanted, target) || wanted.version === bad.version));
+  const asked = [declared, fresh].find(
+    (wanted) => wanted && (isBelow(wanted, target) || wanted.version === bad.version),
+  );
   const reasons = distinct([bad, asked ?? bad, declared ?? bad], shownPlace).map((reason) => holds(view, reason));
   return { why: `${reasons.join(", and ")}.`, culprit: asked ?? bad, fix: survey.pin(bad, target) };
 }
 
 function holds({ declared, installed }: ProviderView, sighting: Sighting): string {
-  const isIn = (list: readonly Sighting[]): boolean => list.some((other) => other.path === sighting.path && other.line === sighting.line);
+  const isIn = (list: readonly Sighting[]): boolean =>
+    list.some((other) => other.path === sighting.path && other.line === sighting.line);
   if (isIn(installed)) return `${sighting.sdk} ${sighting.text} is installed in ${shown(sighting.path)}`;
   return `${shownPlace(sighting)} ${isIn(declared) ? "asks for" : "locks"} ${sighting.text}`;
 }
@@ -73,7 +108,14 @@ function downgrade(subject: Case): Finding | undefined {
   const substitute = substituteFor(name, fall.from);
   const { why, culprit, fix } = remedy(subject, fall.to, substitute ?? fall.from);
   const aside = substitute ? `${fall.from} was withdrawn, so go on to ${substitute}.` : "";
-  return finding("downgrade", "block", name, [`The next preview would downgrade ${name} from ${fall.from} to ${fall.to.text}.`, why, aside], culprit, fix);
+  return finding(
+    "downgrade",
+    "block",
+    name,
+    [`The next preview would downgrade ${name} from ${fall.from} to ${fall.to.text}.`, why, aside],
+    culprit,
+    fix,
+  );
 }
 
 function withdrawn(subject: Case): Finding | undefined {
@@ -83,14 +125,28 @@ function withdrawn(subject: Case): Finding | undefined {
   if (!bad?.version || !substitute) return undefined;
   const { why, culprit, fix } = remedy(subject, bad, substitute);
   const level = subject.isStackRead && !own.includes(bad.version) ? "block" : "warning";
-  return finding("withdrawn", level, name, [`The next preview would use ${name} ${bad.version}, which was withdrawn: use ${substitute}.`, why], culprit, fix);
+  return finding(
+    "withdrawn",
+    level,
+    name,
+    [`The next preview would use ${name} ${bad.version}, which was withdrawn: use ${substitute}.`, why],
+    culprit,
+    fix,
+  );
 }
 
 function unknownVersion({ view: { name, next, own }, survey }: Case): Finding | undefined {
   const [vague, deployed] = [next.find(({ range }) => range === undefined), own.at(-1)];
   if (!vague || !deployed) return undefined;
   const message = `${name} ${deployed} is deployed, and ${shownPlace(vague)} gives nothing to compare it with: ${vague.text}.`;
-  return finding("unknown-version", "unknown", name, message, vague, survey.pin(vague, substituteFor(name, deployed) ?? deployed));
+  return finding(
+    "unknown-version",
+    "unknown",
+    name,
+    message,
+    vague,
+    survey.pin(vague, substituteFor(name, deployed) ?? deployed),
+  );
 }
 
 function downgradeAfterInstall({ view, survey }: Case): Finding | undefined {
@@ -103,9 +159,14 @@ function downgradeAfterInstall({ view, survey }: Case): Finding | undefined {
 
 /** The first of `actual` that one of `wanted` does not allow. */
 function mismatch(actual: readonly Sighting[], wanted: readonly Sighting[]): [Sighting, Sighting] | undefined {
-  const allows = (rule: Sighting, { sdk, version }: Sighting): boolean => rule.sdk !== sdk || !version || admits(rule, version);
+  const allows = (rule: Sighting, { sdk, version }: Sighting): boolean =>
+    rule.sdk !== sdk || !version || admits(rule, version);
   // A lock file may hold one version for each platform, and any of them will do.
-  const stray = actual.find((found) => wanted.some((rule) => rule.sdk === found.sdk) && !wanted.some((rule) => rule.sdk === found.sdk && allows(rule, found)));
+  const stray = actual.find(
+    (found) =>
+      wanted.some((rule) => rule.sdk === found.sdk) &&
+      !wanted.some((rule) => rule.sdk === found.sdk && allows(rule, found)),
+  );
   const rule = wanted.find(({ sdk }) => sdk === stray?.sdk);
   return stray && rule && [stray, rule];
 }
@@ -122,7 +183,14 @@ function staleLock({ view, survey }: Case): Finding | undefined {
   if (!locked || !declared) return undefined;
   const target = settleOn(view, declared);
   const message = `The lock on ${declared.sdk} is out of step: ${holds(view, locked)}, though ${holds(view, declared)}.`;
-  return finding("stale-lock", "warning", view.name, message, locked, target ? survey.pin(declared, target) : undefined);
+  return finding(
+    "stale-lock",
+    "warning",
+    view.name,
+    message,
+    locked,
+    target ? survey.pin(declared, target) : undefined,
+  );
 }
 
 function staleInstall({ view, survey }: Case): Finding | undefined {
@@ -137,23 +205,47 @@ function severalVersions({ view: { name, next } }: Case): Finding | undefined {
   const versions = distinct(next.toSorted(byVersion), ({ text }) => text);
   if (versions.length < 2) return undefined;
   const places = versions.map((found) => `${found.text} in ${shownPlace(found)}`);
-  const advice = "A resource that moves from the higher to the lower is downgraded, which only a preview can show. Keep one.";
-  return finding("several-versions", "warning", name, [`The program has ${versions.length} versions of ${name} at hand:`, ...places], versions[0], { advice });
+  const advice =
+    "A resource that moves from the higher to the lower is downgraded, which only a preview can show. Keep one.";
+  return finding(
+    "several-versions",
+    "warning",
+    name,
+    [`The program has ${versions.length} versions of ${name} at hand:`, ...places],
+    versions[0],
+    { advice },
+  );
 }
 
 function unpinned({ view, survey }: Case): Finding | undefined {
-  const loose = view.locked.some(({ version }) => version) ? undefined : view.fresh.find(({ version, range }) => range && !version);
+  const loose = view.locked.some(({ version }) => version)
+    ? undefined
+    : view.fresh.find(({ version, range }) => range && !version);
   if (!loose) return undefined;
   const target = view.own.length || view.next.some(({ version }) => version) ? settleOn(view, loose) : undefined;
   const wish = loose.range === "*" ? "takes any version" : `allows ${loose.text}`;
   const message = `Each machine may get another version of ${view.name}: ${shownPlace(loose)} ${wish}, and nothing locks it.`;
-  return finding("unpinned", "warning", view.name, message, loose, target ? survey.pin(loose, target) : { advice: "Give it one exact version." });
+  return finding(
+    "unpinned",
+    "warning",
+    view.name,
+    message,
+    loose,
+    target ? survey.pin(loose, target) : { advice: "Give it one exact version." },
+  );
 }
 
 function noSdk({ view: { name, next, own } }: Case): Finding | undefined {
   if (next.length || !own.length) return undefined;
   const advice = "If the program still uses it, install the project's dependencies and run this again.";
-  return finding("no-sdk", "warning", name, `${name} ${own.join(", ")} is deployed, but nothing here gives it a version, so it was not compared.`, undefined, { advice });
+  return finding(
+    "no-sdk",
+    "warning",
+    name,
+    `${name} ${own.join(", ")} is deployed, but nothing here gives it a version, so it was not compared.`,
+    undefined,
+    { advice },
+  );
 }
 
 export function secondCopy(copy: Copy, survey: Survey): Finding {

@@ -94,7 +94,9 @@ export function findIn(folder: string, ...names: readonly string[]): string | un
 
 /** The nearest file with one of `names`, in `folder` or above. */
 export function findUp(folder: string, ...names: readonly string[]): string | undefined {
-  return upFrom(folder).map((place) => findIn(place, ...names)).find(Boolean);
+  return upFrom(folder)
+    .map((place) => findIn(place, ...names))
+    .find(Boolean);
 }
 
 /** A path as the user would type it here: relative where that is no longer. */

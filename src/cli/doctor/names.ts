@@ -3,7 +3,18 @@ import type { Sdk } from "./types";
 export const CORE = "pulumi";
 
 /** Packages that are named like a provider's SDK and are none. */
-const LIBRARIES = new Set(["policy", "policies", "kubernetesx", "query", "esc", "escsdk", "automation", "fsharp", "holdfast", "goprovider"]);
+const LIBRARIES = new Set([
+  "policy",
+  "policies",
+  "kubernetesx",
+  "query",
+  "esc",
+  "escsdk",
+  "automation",
+  "fsharp",
+  "holdfast",
+  "goprovider",
+]);
 
 /** How each language names the SDK of a provider. The match is the provider's name. */
 const NAMING = {

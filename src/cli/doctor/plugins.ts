@@ -13,11 +13,16 @@ const ABOUT_TIMEOUT_MS = 30_000;
 /** The provider plugins in Pulumi's cache, which all projects on this machine share. */
 export function pluginsOnDisk({ files, env }: Context): Sighting[] {
   const folder = path.join(pulumiHome(env), "plugins");
-  return files.list(folder).flatMap((name) => {
-    const [, provider, version = ""] = /^resource-(.+?)-v(\d+\.\d+\.\d.*)$/.exec(name) ?? [];
-    const isWhole = !/\.(lock|lastused|partial|tmp\d*)$/.test(name) && !exists(path.join(folder, `${name}.partial`));
-    return provider && isWhole ? [{ provider, sdk: provider, path: path.join(folder, name), ...exactSpec(version) }] : [];
-  }).sort(byVersion);
+  return files
+    .list(folder)
+    .flatMap((name) => {
+      const [, provider, version = ""] = /^resource-(.+?)-v(\d+\.\d+\.\d.*)$/.exec(name) ?? [];
+      const isWhole = !/\.(lock|lastused|partial|tmp\d*)$/.test(name) && !exists(path.join(folder, `${name}.partial`));
+      return provider && isWhole
+        ? [{ provider, sdk: provider, path: path.join(folder, name), ...exactSpec(version) }]
+        : [];
+    })
+    .sort(byVersion);
 }
 
 /** Says so where a plugin runs in place of the cached one, whatever version the program asks for. */
@@ -27,7 +32,10 @@ export function pluginOverride({ project, env }: Context, provider: string): str
   }
   if (/^(1|true)$/i.test(env.PULUMI_IGNORE_AMBIENT_PLUGINS ?? "")) return undefined;
   const name = `pulumi-resource-${provider}`;
-  const ambient = (env.PATH ?? "").split(path.delimiter).map((folder) => folder && findIn(folder, name, `${name}.exe`)).find(Boolean);
+  const ambient = (env.PATH ?? "")
+    .split(path.delimiter)
+    .map((folder) => folder && findIn(folder, name, `${name}.exe`))
+    .find(Boolean);
   return ambient ? `${shown(ambient)} is on the PATH, and runs whatever version is asked for.` : undefined;
 }
 
@@ -43,11 +51,20 @@ export async function pluginsRequested({ project, env }: Context): Promise<Sight
     COREPACK_ENABLE_AUTO_PIN: "0",
   };
   try {
-    const { stdout } = await runPulumi({ args: ["about", "--json"], cwd: root, env: { ...env, ...inert }, timeoutMs: ABOUT_TIMEOUT_MS });
-    return listAt(parseJson(stdout.toString("utf8")), "plugins").flatMap((plugin) => {
-      const [provider, version] = [textAt(plugin, "name"), textAt(plugin, "version")];
-      return provider && version && textAt(plugin, "kind") === "resource" ? [{ provider, sdk: provider, path: file, ...exactSpec(version) }] : [];
-    }).sort(byVersion);
+    const { stdout } = await runPulumi({
+      args: ["about", "--json"],
+      cwd: root,
+      env: { ...env, ...inert },
+      timeoutMs: ABOUT_TIMEOUT_MS,
+    });
+    return listAt(parseJson(stdout.toString("utf8")), "plugins")
+      .flatMap((plugin) => {
+        const [provider, version] = [textAt(plugin, "name"), textAt(plugin, "version")];
+        return provider && version && textAt(plugin, "kind") === "resource"
+          ? [{ provider, sdk: provider, path: file, ...exactSpec(version) }]
+          : [];
+      })
+      .sort(byVersion);
   } catch (error) {
     if (error instanceof CannotJudge || error instanceof Malformed) return [];
     throw error;

@@ -25,7 +25,10 @@ function isFolder(folder: string): boolean {
 /** Finds the project in or above `directory`, as Pulumi does. */
 export function findProject(directory: string, files: Files): Project {
   if (!isFolder(directory)) {
-    throw new CannotJudge(exists(directory) ? `${directory} is not a folder` : `there is no folder ${directory}`, "Name the folder that holds Pulumi.yaml.");
+    throw new CannotJudge(
+      exists(directory) ? `${directory} is not a folder` : `there is no folder ${directory}`,
+      "Name the folder that holds Pulumi.yaml.",
+    );
   }
   const start = files.realPath(directory) ?? path.resolve(directory);
   const file = findUp(start, "Pulumi.json", "Pulumi.yaml", "Pulumi.yml");
@@ -34,11 +37,23 @@ export function findProject(directory: string, files: Files): Project {
 
   const main = path.resolve(root, textAt(document, "main") ?? ".");
   const programDirectory = isFolder(main) ? main : path.dirname(main);
-  if (file && !isFolder(programDirectory)) files.refuse({ path: file }, "its `main` names a folder that does not exist");
+  if (file && !isFolder(programDirectory))
+    files.refuse({ path: file }, "its `main` names a folder that does not exist");
 
   const names = files.list(programDirectory);
   const guess = TELLTALES.find(([, telltale]) => names.some((name) => telltale.test(name)))?.[0];
   const runtime = textAt(document, "runtime") ?? textAt(document, "runtime", "name") ?? guess;
-  if (!file && !runtime) throw new CannotJudge(`there is no Pulumi.yaml in ${start} or above it`, "Run this in a Pulumi project, or name its folder.");
-  return { root, programDirectory, file, document, runtime, option: (name) => textAt(document, "runtime", "options", name) || undefined };
+  if (!file && !runtime)
+    throw new CannotJudge(
+      `there is no Pulumi.yaml in ${start} or above it`,
+      "Run this in a Pulumi project, or name its folder.",
+    );
+  return {
+    root,
+    programDirectory,
+    file,
+    document,
+    runtime,
+    option: (name) => textAt(document, "runtime", "options", name) || undefined,
+  };
 }

@@ -25,30 +25,66 @@ export interface ProviderView {
   readonly next: readonly Sighting[];
 }
 
-export function compareProviders(survey: Survey, stack: Stack, requested: readonly Sighting[], plugins: readonly Sighting[]): ProviderView[] {
-  const seen = [...requested, ...survey.installed, ...survey.declared, ...survey.locked].map(({ provider }) => provider);
+export function compareProviders(
+  survey: Survey,
+  stack: Stack,
+  requested: readonly Sighting[],
+  plugins: readonly Sighting[],
+): ProviderView[] {
+  const seen = [...requested, ...survey.installed, ...survey.declared, ...survey.locked].map(
+    ({ provider }) => provider,
+  );
   // The engine's spelling of a name comes first.
-  const names = distinct([...stack.providers.map(([name]) => name), ...seen], providerKey).filter((name) => !BUILT_IN.has(name)).sort();
+  const names = distinct([...stack.providers.map(([name]) => name), ...seen], providerKey)
+    .filter((name) => !BUILT_IN.has(name))
+    .sort();
   return names.map((name) => {
     const isIt = (other: string): boolean => providerKey(other) === providerKey(name);
-    const only = <T extends Sighting>(sightings: readonly T[]): T[] => sightings.filter(({ provider }) => isIt(provider));
+    const only = <T extends Sighting>(sightings: readonly T[]): T[] =>
+      sightings.filter(({ provider }) => isIt(provider));
     const deployed = stack.providers.filter(([other]) => isIt(other)).map(([, entry]) => entry);
-    const own = distinct(deployed.flatMap(({ version, broughtBy }) => (version && !broughtBy ? [{ version }] : [])), ({ version }) => version);
+    const own = distinct(
+      deployed.flatMap(({ version, broughtBy }) => (version && !broughtBy ? [{ version }] : [])),
+      ({ version }) => version,
+    );
     const [declared, locked, installed] = [only(survey.declared), only(survey.locked), only(survey.installed)];
 
     // An install keeps to the lock file only as far as the declaration allows.
-    const held = locked.filter(({ sdk, version }) => version && declared.every((wanted) => wanted.sdk !== sdk || admits(wanted, version)));
-    const fresh = firstOfEachSdk(held, declared.filter(({ version }) => version), declared, locked);
-    const fromFiles = survey.next ? only(survey.next) : survey.install ? firstOfEachSdk(installed, fresh) : firstOfEachSdk(fresh, installed);
+    const held = locked.filter(
+      ({ sdk, version }) => version && declared.every((wanted) => wanted.sdk !== sdk || admits(wanted, version)),
+    );
+    const fresh = firstOfEachSdk(
+      held,
+      declared.filter(({ version }) => version),
+      declared,
+      locked,
+    );
+    const fromFiles = survey.next
+      ? only(survey.next)
+      : survey.install
+        ? firstOfEachSdk(installed, fresh)
+        : firstOfEachSdk(fresh, installed);
     const next = fromFiles.some(({ version }) => version) || !only(requested).length ? fromFiles : only(requested);
     return {
-      name, deployed, own: own.sort(byVersion).map(({ version }) => version), declared, locked, installed,
-      copies: only(survey.copies), requested: only(requested), plugins: only(plugins), fresh, next,
+      name,
+      deployed,
+      own: own.sort(byVersion).map(({ version }) => version),
+      declared,
+      locked,
+      installed,
+      copies: only(survey.copies),
+      requested: only(requested),
+      plugins: only(plugins),
+      fresh,
+      next,
     };
   });
 }
 
 /** For each SDK, what the first of `tiers` that knows it says. */
 function firstOfEachSdk(...tiers: readonly (readonly Sighting[])[]): Sighting[] {
-  return tiers.reduce<Sighting[]>((chosen, tier) => [...chosen, ...tier.filter(({ sdk }) => chosen.every((other) => other.sdk !== sdk))], []);
+  return tiers.reduce<Sighting[]>(
+    (chosen, tier) => [...chosen, ...tier.filter(({ sdk }) => chosen.every((other) => other.sdk !== sdk))],
+    [],
+  );
 }

@@ -2,7 +2,11 @@
 export interface Report {
   readonly version: 1;
   readonly verdict: Verdict;
-  readonly project: { readonly directory: string; readonly runtime: string | null; readonly packageManager: string | null };
+  readonly project: {
+    readonly directory: string;
+    readonly runtime: string | null;
+    readonly packageManager: string | null;
+  };
   readonly stack: { readonly name: string | null; readonly read: boolean; readonly reason: string | null };
   readonly providers: readonly ProviderReport[];
   readonly findings: readonly Finding[];
@@ -40,8 +44,17 @@ export interface Source {
 }
 
 export const FINDING_KINDS = [
-  "downgrade", "withdrawn", "unreadable", "unknown-version",
-  "stale-install", "stale-lock", "downgrade-after-install", "unpinned", "several-versions", "second-copy", "no-sdk",
+  "downgrade",
+  "withdrawn",
+  "unreadable",
+  "unknown-version",
+  "stale-install",
+  "stale-lock",
+  "downgrade-after-install",
+  "unpinned",
+  "several-versions",
+  "second-copy",
+  "no-sdk",
 ] as const;
 
 export interface Finding {

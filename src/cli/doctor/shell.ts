@@ -16,7 +16,9 @@ const POWERSHELL: Shell = {
   quote: (word) => (/^(-[\w-]+|[\w./\\][\w@:./\\=-]*)$/.test(word) ? word : `'${word.replace(/['‘-‛]/g, "$&$&")}'`),
   line(commands, folder) {
     const calls = commands.map((command) => (command.startsWith("'") ? `& ${command}` : command));
-    return (folder ? [`Push-Location -LiteralPath ${folder} -ErrorAction Stop`, ...calls, "Pop-Location"] : calls).join("; ");
+    return (folder ? [`Push-Location -LiteralPath ${folder} -ErrorAction Stop`, ...calls, "Pop-Location"] : calls).join(
+      "; ",
+    );
   },
 };
 
@@ -26,9 +28,15 @@ export function asArgument(file: string): string {
 }
 
 /** A fix's commands as one line that runs from the current folder and ends in it: for PowerShell on Windows, else for a POSIX shell. */
-export function commandLine({ commands = [], cwd }: Fix, platform: NodeJS.Platform = process.platform): string | undefined {
+export function commandLine(
+  { commands = [], cwd }: Fix,
+  platform: NodeJS.Platform = process.platform,
+): string | undefined {
   if (!commands.length) return undefined;
   const shell = platform === "win32" ? POWERSHELL : POSIX;
   const folder = cwd && shown(cwd) !== "." ? shell.quote(asArgument(cwd)) : undefined;
-  return shell.line(commands.map((words) => words.map((word) => shell.quote(word)).join(" ")), folder);
+  return shell.line(
+    commands.map((words) => words.map((word) => shell.quote(word)).join(" ")),
+    folder,
+  );
 }

@@ -24,13 +24,23 @@ export interface Stack {
   readonly unread?: { readonly reason: string; readonly remedy: string | undefined; readonly isFault: boolean };
 }
 
-export async function readStack({ project, env }: Context, name: string | undefined, read: typeof exportStack): Promise<Stack> {
-  const unread = (reason: string, remedy: string | undefined, isFault: boolean): Stack =>
-    ({ name, providers: [], unread: { reason, remedy, isFault: isFault || name !== undefined } });
+export async function readStack(
+  { project, env }: Context,
+  name: string | undefined,
+  read: typeof exportStack,
+): Promise<Stack> {
+  const unread = (reason: string, remedy: string | undefined, isFault: boolean): Stack => ({
+    name,
+    providers: [],
+    unread: { reason, remedy, isFault: isFault || name !== undefined },
+  });
   if (!project.file && !name) return unread("there is no Pulumi.yaml", "Name one in full with --stack.", false);
   if (project.file && !project.document) return unread("the project file cannot be read", undefined, false);
   // With no login at all the CLI turns to Pulumi Cloud, where a recent one may sign up for an account.
-  const isLoggedIn = env.PULUMI_BACKEND_URL || env.PULUMI_ACCESS_TOKEN || textAt(project.document, "backend", "url") ||
+  const isLoggedIn =
+    env.PULUMI_BACKEND_URL ||
+    env.PULUMI_ACCESS_TOKEN ||
+    textAt(project.document, "backend", "url") ||
     exists(path.join(env.PULUMI_CREDENTIALS_PATH || pulumiHome(env), "credentials.json"));
   if (!isLoggedIn) return unread("Pulumi is not logged in to a backend", "Run `pulumi login`.", false);
   try {
@@ -38,7 +48,8 @@ export async function readStack({ project, env }: Context, name: string | undefi
     return { name: name ?? parseUrn(resources[0]?.urn ?? "")?.stack, providers: providersIn(resources) };
   } catch (error) {
     if (!(error instanceof CannotJudge)) throw error;
-    if (/no stack selected/i.test(error.message)) return unread("no stack is selected", "Name one with --stack.", false);
+    if (/no stack selected/i.test(error.message))
+      return unread("no stack is selected", "Name one with --stack.", false);
     return unread(error.message, error.remedy, !NO_STACK.test(error.message));
   }
 }
@@ -54,6 +65,11 @@ function providersIn(resources: readonly Deployed[]): [string, DeployedVersion][
     // Such a provider holds nothing that a lower version could harm.
     if (!users && (provider.pendingDeletion || isDefaultProvider(provider.name))) return [];
     const broughtBy = componentBehind(provider, { stack } as World) ?? null;
-    return [[packageOf(provider.type), { version: versionOf(provider) ?? null, provider: provider.name, resources: users, broughtBy }]];
+    return [
+      [
+        packageOf(provider.type),
+        { version: versionOf(provider) ?? null, provider: provider.name, resources: users, broughtBy },
+      ],
+    ];
   });
 }

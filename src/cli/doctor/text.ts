@@ -9,38 +9,81 @@ type Row = readonly [label: string, version: string, where: string];
 
 const [BOLD, RED, GREEN, YELLOW] = [1, 31, 32, 33];
 const LEVELS: Readonly<Record<Finding["level"], readonly [label: string, colour: number]>> = {
-  block: ["error:", RED], unknown: ["cannot judge:", RED], warning: ["warning:", YELLOW],
+  block: ["error:", RED],
+  unknown: ["cannot judge:", RED],
+  warning: ["warning:", YELLOW],
 };
 const WIDEST_VERSION = 24;
 
 export function renderText(report: Report, colour: boolean): string {
   const paint: Paint = (code, text) => (colour ? `\x1b[${code}m${text}\x1b[0m` : text);
   const { project, stack, providers, findings, notes, pin } = report;
-  const about = [project.runtime, project.runtime !== "yaml" && project.packageManager, stack.name && `stack ${stack.name}`].filter(Boolean).join(", ");
+  const about = [
+    project.runtime,
+    project.runtime !== "yaml" && project.packageManager,
+    stack.name && `stack ${stack.name}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
   const paragraphs = [
     [paint(BOLD, plain(`${project.directory}${about && ` (${about})`}`)), ...notes.map(plain)],
     ...providers.map((provider) => [paint(BOLD, plain(provider.name)), ...table(rowsOf(provider, stack.read))]),
     providers.length ? [] : ["No provider was found."],
     ...findings.map((found) => describe(found, paint)),
-    pin ? ["To hold everyone to what is deployed, put this in the file that you pass to --policy-pack-config:", `  ${plain(JSON.stringify(pin))}`] : [],
+    pin
+      ? [
+          "To hold everyone to what is deployed, put this in the file that you pass to --policy-pack-config:",
+          `  ${plain(JSON.stringify(pin))}`,
+        ]
+      : [],
     [conclusion(report, paint)],
   ];
-  return `${paragraphs.filter((lines) => lines.length).map((lines) => lines.join("\n")).join("\n\n")}\n`;
+  return `${paragraphs
+    .filter((lines) => lines.length)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n")}\n`;
 }
 
-function rowsOf({ deployed, declared, locked, installed, requested, plugins, next }: ProviderReport, isStackRead: boolean): Row[] {
+function rowsOf(
+  { deployed, declared, locked, installed, requested, plugins, next }: ProviderReport,
+  isStackRead: boolean,
+): Row[] {
   const rows = (label: string, cells: readonly (readonly [string, string])[], none?: string): Row[] =>
-    cells.length ? cells.map(([version, where], index) => [index ? "" : label, version, where]) : none ? [[label, none, ""]] : [];
-  const places = (sources: readonly Source[]): [string, string][] => sources.map(({ version, path, line }) => [version, shownPlace({ path, line: line ?? undefined })]);
-  const list = (versions: readonly string[], where: string): [string, string][] => (versions.length ? [[[...new Set(versions)].join(", "), where]] : []);
+    cells.length
+      ? cells.map(([version, where], index) => [index ? "" : label, version, where])
+      : none
+        ? [[label, none, ""]]
+        : [];
+  const places = (sources: readonly Source[]): [string, string][] =>
+    sources.map(({ version, path, line }) => [version, shownPlace({ path, line: line ?? undefined })]);
+  const list = (versions: readonly string[], where: string): [string, string][] =>
+    versions.length ? [[[...new Set(versions)].join(", "), where]] : [];
   return [
-    ...rows("deployed", deployed.map((entry) => [entry.version ?? "no version", describeUse(entry)]), isStackRead ? "-" : "?"),
+    ...rows(
+      "deployed",
+      deployed.map((entry) => [entry.version ?? "no version", describeUse(entry)]),
+      isStackRead ? "-" : "?",
+    ),
     ...rows("declared", places(declared), "-"),
     ...rows("locked", places(locked), "-"),
     ...rows("installed", places(installed), "-"),
     ...rows("requested", list(requested, "says `pulumi about`")),
-    ...rows("plugins", list(plugins.map(({ version }) => version), shown(path.dirname(plugins[0]?.path ?? "."))), "-"),
-    ...rows("next preview", list(next.map(({ version }) => version), ""), "?"),
+    ...rows(
+      "plugins",
+      list(
+        plugins.map(({ version }) => version),
+        shown(path.dirname(plugins[0]?.path ?? ".")),
+      ),
+      "-",
+    ),
+    ...rows(
+      "next preview",
+      list(
+        next.map(({ version }) => version),
+        "",
+      ),
+      "?",
+    ),
   ];
 }
 
@@ -51,7 +94,9 @@ function describeUse({ version, provider, resources, broughtBy }: DeployedVersio
 
 function table(rows: readonly Row[]): string[] {
   const width = Math.max(0, ...rows.map(([, version]) => version.length).filter((length) => length <= WIDEST_VERSION));
-  return rows.map(([label, version, where]) => plain(`  ${label.padEnd(12)}  ${version.padEnd(width)}  ${where}`).trimEnd());
+  return rows.map(([label, version, where]) =>
+    plain(`  ${label.padEnd(12)}  ${version.padEnd(width)}  ${where}`).trimEnd(),
+  );
 }
 
 function describe({ level, message, details, advice, command }: Finding, paint: Paint): string[] {
@@ -64,7 +109,13 @@ function conclusion({ verdict, stack, providers, findings }: Report, paint: Pain
   if (verdict === "block") return paint(RED, "Mend this before the next `pulumi up`.");
   if (verdict === "unknown") return paint(RED, "The doctor cannot tell whether the next preview would be a downgrade.");
   if (!stack.read) return "With no stack, nothing was compared with what is deployed.";
-  if (!providers.some(({ deployed }) => deployed.length)) return paint(GREEN, "The stack has no provider yet, so there is nothing to downgrade.");
-  const isPartial = findings.some(({ kind }) => kind === "no-sdk") || providers.some(({ deployed }) => deployed.some(({ version }) => !version));
-  return paint(GREEN, `No downgrade in the next preview on this machine${isPartial ? ", among the providers compared" : ""}.`);
+  if (!providers.some(({ deployed }) => deployed.length))
+    return paint(GREEN, "The stack has no provider yet, so there is nothing to downgrade.");
+  const isPartial =
+    findings.some(({ kind }) => kind === "no-sdk") ||
+    providers.some(({ deployed }) => deployed.some(({ version }) => !version));
+  return paint(
+    GREEN,
+    `No downgrade in the next preview on this machine${isPartial ? ", among the providers compared" : ""}.`,
+  );
 }

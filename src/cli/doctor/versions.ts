@@ -28,11 +28,17 @@ export function npmSpec(text: string): Spec {
 /** One version in the spelling of Python, NuGet or Maven, as semver. */
 export function toSemver(text: string): string | undefined {
   if (!PRINTABLE.test(text)) return undefined;
-  const match = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:\.0)?(?:[._-]?(alpha|beta|rc|dev|a|b|c)[._-]?(\d*))?(?:\.post\d+)?(?:\+.*)?$/i.exec(text);
+  const match =
+    /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:\.0)?(?:[._-]?(alpha|beta|rc|dev|a|b|c)[._-]?(\d*))?(?:\.post\d+)?(?:\+.*)?$/i.exec(
+      text,
+    );
   if (!match) return semver.valid(text) ?? undefined;
   const [, major, minor = "0", patch = "0", stage = "", count] = match;
-  const prerelease = stage && `-${PRERELEASES[stage.toLowerCase()] ?? stage.toLowerCase()}${count ? `.${Number(count)}` : ""}`;
-  return semver.valid(text) ?? semver.valid(`${Number(major)}.${Number(minor)}.${Number(patch)}${prerelease}`) ?? undefined;
+  const prerelease =
+    stage && `-${PRERELEASES[stage.toLowerCase()] ?? stage.toLowerCase()}${count ? `.${Number(count)}` : ""}`;
+  return (
+    semver.valid(text) ?? semver.valid(`${Number(major)}.${Number(minor)}.${Number(patch)}${prerelease}`) ?? undefined
+  );
 }
 
 export function exactSpec(text: string): Spec {
@@ -44,7 +50,13 @@ export function pythonSpec(written: string): Spec {
   const text = written.replace(/\s+/g, " ").trim();
   if (text === "" || text === "*") return ANY;
   if (!PRINTABLE.test(text)) return ELSEWHERE;
-  const alternatives = text.split(/\|\|?/).map((part) => part.replace(/([<>=!~^]) /g, "$1").split(/[, ]+/).filter(Boolean).map(pythonClause));
+  const alternatives = text.split(/\|\|?/).map((part) =>
+    part
+      .replace(/([<>=!~^]) /g, "$1")
+      .split(/[, ]+/)
+      .filter(Boolean)
+      .map(pythonClause),
+  );
   if (alternatives.flat().includes(undefined)) return { text };
   return spec(text, alternatives.map((clauses) => clauses.filter(Boolean).join(" ") || "*").join(" || "));
 }
@@ -56,7 +68,8 @@ function pythonClause(clause: string): string | undefined {
   if (operand.endsWith(".*")) return operator.startsWith("=") || !operator ? operand : operator + operand;
   const version = toSemver(operand);
   if (!version) return undefined;
-  if (operator === "~=") return /^\d+\.\d+\.\d/.test(operand) ? `~${version}` : `>=${version} <${semver.major(version) + 1}.0.0`;
+  if (operator === "~=")
+    return /^\d+\.\d+\.\d/.test(operand) ? `~${version}` : `>=${version} <${semver.major(version) + 1}.0.0`;
   if (operator === "~" && /^\d+$/.test(operand)) return `^${version}`;
   return operator.startsWith("=") ? version : operator + version;
 }
@@ -72,7 +85,10 @@ export function intervalSpec(written: string): Spec {
   if (!interval) return spec(text, toSemver(text.replace(/^\[(.*)\]$|!!$/, "$1")));
   const [, open, low = "", high = "", close] = interval;
   if ([low, high].some((bound) => bound && !toSemver(bound))) return { text };
-  const bounds = [low && `${open === "[" ? ">=" : ">"}${toSemver(low)}`, high && `${close === "]" ? "<=" : "<"}${toSemver(high)}`];
+  const bounds = [
+    low && `${open === "[" ? ">=" : ">"}${toSemver(low)}`,
+    high && `${close === "]" ? "<=" : "<"}${toSemver(high)}`,
+  ];
   return spec(text, bounds.filter(Boolean).join(" ") || "*");
 }
 

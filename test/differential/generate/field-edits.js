@@ -6,10 +6,22 @@ const { FIELDS, SOURCE_FIELDS } = require("./fields");
 /** Ways to name a field in an option: exactly, by a parent or a wildcard, or with a near miss. */
 function spell(path, random) {
   const keys = path.split(".");
-  const written = (parts) => parts.map((key) => (/^\d+$/.test(key) ? `[${key}]` : `.${key}`)).join("").slice(1);
+  const written = (parts) =>
+    parts
+      .map((key) => (/^\d+$/.test(key) ? `[${key}]` : `.${key}`))
+      .join("")
+      .slice(1);
   const parent = keys.length > 1 ? keys.slice(0, -1) : keys;
   const quoted = keys.length > 1 && !/\d/.test(keys.at(-1)) ? `${written(parent)}["${keys.at(-1)}"]` : written(keys);
-  return random.pick([written(keys), written(keys), quoted, written(parent), written(keys.slice(0, 2)), written(keys).replace(/\[\d+\]/, "[*]"), "metadata.finalizers"]);
+  return random.pick([
+    written(keys),
+    written(keys),
+    quoted,
+    written(parent),
+    written(keys.slice(0, 2)),
+    written(keys).replace(/\[\d+\]/, "[*]"),
+    "metadata.finalizers",
+  ]);
 }
 
 const OPTIONS = [
@@ -46,8 +58,19 @@ function editField(scene, random, traits, row) {
 
 /** How one resource comes to depend on another. Each row returns the path to set and the value, in `props` unless it says otherwise. */
 const LINKS = [
-  { weight: 5, to: WORKLOADS, link: (source, id) => [`props.${podOf(id)}.containers.0.env`, [{ name: "SOURCE", value: output(source) }]] },
-  { weight: 1, to: WORKLOADS, link: (source, id) => [`props.${podOf(id)}.containers.0.env`, [{ name: "SOURCE", value: output(source, "metadata.uid") }]] },
+  {
+    weight: 5,
+    to: WORKLOADS,
+    link: (source, id) => [`props.${podOf(id)}.containers.0.env`, [{ name: "SOURCE", value: output(source) }]],
+  },
+  {
+    weight: 1,
+    to: WORKLOADS,
+    link: (source, id) => [
+      `props.${podOf(id)}.containers.0.env`,
+      [{ name: "SOURCE", value: output(source, "metadata.uid") }],
+    ],
+  },
   { weight: 3, to: [...GUARDED, "other"], link: (source) => ["props.metadata.annotations.source", output(source)] },
   { weight: 1, to: ["claim"], link: (source) => ["props.spec.storageClassName", output(source)], refused: true },
   { weight: 1, to: ["db"], link: (source) => ["props.spec.serviceName", output(source)], refused: true },
@@ -58,7 +81,11 @@ const LINKS = [
   { weight: 1, to: GUARDED, link: (source) => ["options.deletedWith", resource(source)] },
   { weight: 1, to: GUARDED, link: (source) => ["options.replaceWith", [resource(source)]] },
   { weight: 1, to: GUARDED, link: (source) => ["options.replacementTrigger", output(source, "metadata.uid")] },
-  { weight: 1, to: GUARDED, link: (source, id, scene) => ["options.dependsOn", [...(scene.need(id).options.dependsOn ?? []), resource(source)]] },
+  {
+    weight: 1,
+    to: GUARDED,
+    link: (source, id, scene) => ["options.dependsOn", [...(scene.need(id).options.dependsOn ?? []), resource(source)]],
+  },
 ];
 
 function linkTo(scene, random, traits, source) {
@@ -76,7 +103,10 @@ function editSource(scene, random, traits, row = random.weighted(SOURCE_FIELDS))
   let source = row.id;
   if (random.chance(0.2)) {
     const between = source === "settings" ? "login" : "settings";
-    const path = random.pick([between === "login" ? "stringData.source" : "data.source", "metadata.annotations.source"]);
+    const path = random.pick([
+      between === "login" ? "stringData.source" : "data.source",
+      "metadata.annotations.source",
+    ]);
     set(scene.need(between).props, path, output(source));
     source = between;
   }
@@ -119,12 +149,28 @@ const FIELD_EDITS = [
 
 /** Makes a value come from a resource that the change replaces, so that the preview does not know it. */
 function hide({ before, after }, random, traits) {
-  const likely = [["space", "metadata.name"], ["provider", "kubeconfig"], ["provider", "kubeconfig"]];
+  const likely = [
+    ["space", "metadata.name"],
+    ["provider", "kubeconfig"],
+    ["provider", "kubeconfig"],
+  ];
   const anywhere = Object.keys(before).flatMap((id) =>
-    ["metadata.name", "metadata.namespace", "metadata.annotations", "spec", "spec.selector", "data", "values", "values.name", "objs"].map((path) => [id, path]));
+    [
+      "metadata.name",
+      "metadata.namespace",
+      "metadata.annotations",
+      "spec",
+      "spec.selector",
+      "data",
+      "values",
+      "values.name",
+      "objs",
+    ].map((path) => [id, path]),
+  );
   const inBoth = ([id, path]) => [before, after].every((program) => get(program[id]?.props, path) !== undefined);
   const edited = traits.fields.filter(inBoth);
-  const [id, path] = random.pick(edited.length && random.chance(0.4) ? edited : [...likely, ...anywhere].filter(inBoth)) ?? [];
+  const [id, path] =
+    random.pick(edited.length && random.chance(0.4) ? edited : [...likely, ...anywhere].filter(inBoth)) ?? [];
   if (!id) return;
   for (const [generation, program] of [before, after].entries()) {
     const props = { metadata: { namespace: "default" }, data: { generation: `${generation}` } };

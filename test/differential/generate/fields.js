@@ -13,8 +13,20 @@ const FIELDS = [
   ["space", "spec", undefined, { finalizers: ["kubernetes"] }],
   ...["web", "agent", "db"].flatMap((id) => [
     [id, IMAGE, "app:1", "app:2"],
-    [id, "spec.selector.matchLabels.app", "a", "b", { ...follows("spec.template.metadata.labels.app"), refused: id === "db" }],
-    [id, "spec.selector.matchLabels.tier", undefined, "front", { ...follows("spec.template.metadata.labels.tier"), refused: id === "db" }],
+    [
+      id,
+      "spec.selector.matchLabels.app",
+      "a",
+      "b",
+      { ...follows("spec.template.metadata.labels.app"), refused: id === "db" },
+    ],
+    [
+      id,
+      "spec.selector.matchLabels.tier",
+      undefined,
+      "front",
+      { ...follows("spec.template.metadata.labels.tier"), refused: id === "db" },
+    ],
     [id, "spec.selector.matchExpressions", undefined, []],
     [id, "spec.revisionHistoryLimit", undefined, 10, { refused: id === "db" }],
   ]),
@@ -102,6 +114,7 @@ const SOURCE_FIELDS = [
   ["account", "metadata.labels", undefined, { team: "a" }],
 ];
 
-const asRows = (rows) => rows.map(([id, path, one, another, traits]) => ({ id, path, values: [one, another], ...traits }));
+const asRows = (rows) =>
+  rows.map(([id, path, one, another, traits]) => ({ id, path, values: [one, another], ...traits }));
 
 module.exports = { FIELDS: asRows(FIELDS), SOURCE_FIELDS: asRows(SOURCE_FIELDS) };

@@ -3,7 +3,8 @@ const { get, references, resource, set, withDependents } = require("../model");
 const { BLUEPRINTS, GUARDED, OBJECTS, PACKAGES } = require("./blueprints");
 const { linkTo, withOption } = require("./field-edits");
 
-const replaceText = (value, from, to) => JSON.parse(JSON.stringify(value).replaceAll(JSON.stringify(from), JSON.stringify(to)));
+const replaceText = (value, from, to) =>
+  JSON.parse(JSON.stringify(value).replaceAll(JSON.stringify(from), JSON.stringify(to)));
 const addAlias = ({ options }, alias) => (options.aliases = [{ ...options.aliases?.[0], ...alias }]);
 
 function renameObject(scene, random, traits) {
@@ -12,7 +13,11 @@ function renameObject(scene, random, traits) {
   if (["settings", "login"].includes(id)) linkTo(scene, random, traits, id);
   const keepsName = id === "space" && scene.namesNamespace;
   const name = props.metadata.name && !keepsName && random.chance(0.25) ? undefined : `cell-${id}-b`;
-  const options = [["retainOnDelete", true], ["deleteBeforeReplace", true], ...(keepsName ? [] : [["ignoreChanges", ["metadata.name"]]])];
+  const options = [
+    ["retainOnDelete", true],
+    ["deleteBeforeReplace", true],
+    ...(keepsName ? [] : [["ignoreChanges", ["metadata.name"]]]),
+  ];
   const setOption = random.chance(0.35) && withOption(scene, random, id, ...random.pick(options));
   traits.edits.push(`${id} gets ${name ? "another" : "no"} metadata.name`);
   return (after) => {
@@ -38,7 +43,8 @@ function renameResource(scene, random, traits) {
   if (id === "app") scene.need(random.pick([...GUARDED, "settings"])).options.parent = scene.component("app");
   else scene.need(id);
   const aliased = random.chance(0.55);
-  const setOption = !aliased && id !== "app" && random.chance(0.25) && withOption(scene, random, id, "retainOnDelete", true);
+  const setOption =
+    !aliased && id !== "app" && random.chance(0.25) && withOption(scene, random, id, "retainOnDelete", true);
   traits.edits.push(`${id} is renamed ${aliased ? "with" : "without"} an alias`);
   return (after) => {
     if (aliased) addAlias(after[id], { name: scene.program[id].name });
@@ -70,18 +76,28 @@ function changeApiVersion(scene, random, traits) {
 }
 
 function repackage(scene, random, traits) {
-  const [from, to] = random.pick([["chart3", "chart4"], ["chart3", "chart4"], ["group1", "group2"], ["release", "chart4"]]);
+  const [from, to] = random.pick([
+    ["chart3", "chart4"],
+    ["chart3", "chart4"],
+    ["group1", "group2"],
+    ["release", "chart4"],
+  ]);
   const { props } = scene.need(from);
   const namespace = props.namespace ?? get(props, "objs.0.metadata.namespace");
   traits.edits.push(`${from} becomes ${to}`);
-  return (after) => Object.assign(after[from], { type: BLUEPRINTS[to].type, props: BLUEPRINTS[to].props(`cell-${from}`, namespace) });
+  return (after) =>
+    Object.assign(after[from], { type: BLUEPRINTS[to].type, props: BLUEPRINTS[to].props(`cell-${from}`, namespace) });
 }
 
 function declareTwice(scene, random, traits) {
   const id = random.pick(OBJECTS);
   scene.need(id).props.metadata.name = `cell-${id}`;
   const copyIn = (program) => {
-    const { type, props, options: { provider, dependsOn = [] } } = structuredClone(program[id]);
+    const {
+      type,
+      props,
+      options: { provider, dependsOn = [] },
+    } = structuredClone(program[id]);
     program.twin = { type, name: "cell-twin", props, options: { provider, dependsOn: [...dependsOn, resource(id)] } };
   };
   const removes = random.chance(0.4);
@@ -102,13 +118,20 @@ function remove(scene, random, traits) {
   const id = random.pick([...OBJECTS, ...PACKAGES, "crd", "widget", "patch", "other"]);
   scene.need(id === "crd" ? "widget" : id);
   if (id === "space") scene.need(random.pick(GUARDED));
-  const keep = random.weighted([{ weight: 5 }, { weight: 2, how: "retainOnDelete" }, { how: "all retained" }, { weight: 2, how: "deletedWith" }]).how;
+  const keep = random.weighted([
+    { weight: 5 },
+    { weight: 2, how: "retainOnDelete" },
+    { how: "all retained" },
+    { weight: 2, how: "deletedWith" },
+  ]).how;
   traits.edits.push(`${id} is removed${keep ? ` (${keep})` : ""}`);
   traits.finishing.push(() => {
     const going = [...withDependents([id], scene.program)];
-    for (const each of keep === "all retained" ? going : keep === "retainOnDelete" ? [id] : []) scene.program[each].options.retainOnDelete = true;
+    for (const each of keep === "all retained" ? going : keep === "retainOnDelete" ? [id] : [])
+      scene.program[each].options.retainOnDelete = true;
     if (keep !== "deletedWith") return;
-    for (const each of going) if (references(scene.program[each]).includes(id)) scene.program[each].options.deletedWith = resource(id);
+    for (const each of going)
+      if (references(scene.program[each]).includes(id)) scene.program[each].options.deletedWith = resource(id);
     if (going.length === 1 && id !== "space") scene.program[id].options.deletedWith = resource("space");
   });
   return (after) => withDependents([id], after).forEach((each) => delete after[each]);

@@ -8,21 +8,32 @@ const { randomFrom } = require("./random");
 const { Scene } = require("./scene");
 
 const EDITS = [...FIELD_EDITS, ...IDENTITY_EDITS];
-const EDIT_COUNTS = [{ weight: 6, count: 1 }, { weight: 3, count: 2 }, { weight: 1, count: 3 }];
+const EDIT_COUNTS = [
+  { weight: 6, count: 1 },
+  { weight: 3, count: 2 },
+  { weight: 1, count: 3 },
+];
 const asData = (value) => JSON.parse(JSON.stringify(value));
 
 /** The change numbered `index` under `seed`. It does not depend on the others, so it can be run again by itself. */
 function generate(seed, index) {
   for (let attempt = 0; ; attempt++) {
     const change = draw(randomFrom(`${seed} ${index} ${attempt}`));
-    if (isSound(change.before) && isSound(change.after) && !isDeepStrictEqual(change.before, change.after)) return { id: index, ...change };
+    if (isSound(change.before) && isSound(change.after) && !isDeepStrictEqual(change.before, change.after))
+      return { id: index, ...change };
   }
 }
 
 function draw(random) {
   const ofProvider = random.chance(0.17) ? random.weighted(PROVIDER_EDITS) : undefined;
-  const others = Array.from({ length: random.weighted(EDIT_COUNTS).count - (ofProvider ? 1 : 0) }, () => random.weighted(EDITS));
-  const edits = [...others.filter(({ last }) => !last), ...(ofProvider ? [ofProvider] : []), ...others.filter(({ last }) => last).slice(0, 1)];
+  const others = Array.from({ length: random.weighted(EDIT_COUNTS).count - (ofProvider ? 1 : 0) }, () =>
+    random.weighted(EDITS),
+  );
+  const edits = [
+    ...others.filter(({ last }) => !last),
+    ...(ofProvider ? [ofProvider] : []),
+    ...others.filter(({ last }) => last).slice(0, 1),
+  ];
 
   const scene = new Scene(random, ofProvider?.provider ?? random.pick(["default", "shared"]), ofProvider);
   const traits = { edits: [], fields: [], finishing: [], refused: false };

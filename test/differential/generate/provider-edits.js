@@ -9,9 +9,21 @@ const KUBECONFIG = "kubeconfig.$kubeconfig";
 /** [what happens, the provider's inputs as deployed, those that change]. program.js says what the kubeconfig's options mean. */
 const CONFIGURATIONS = [
   ["the server is respelled", {}, { [`${KUBECONFIG}.host`]: "localhost" }],
-  ["the server is respelled under a clusterIdentifier", { clusterIdentifier: "one" }, { [`${KUBECONFIG}.host`]: "localhost" }],
-  ["the server is respelled as a clusterIdentifier is added", { clusterIdentifier: undefined }, { [`${KUBECONFIG}.host`]: "localhost", clusterIdentifier: "one" }],
-  ["the server is respelled inside one file", { [KUBECONFIG]: { form: "path", file: "cell" } }, { [`${KUBECONFIG}.host`]: "localhost" }],
+  [
+    "the server is respelled under a clusterIdentifier",
+    { clusterIdentifier: "one" },
+    { [`${KUBECONFIG}.host`]: "localhost" },
+  ],
+  [
+    "the server is respelled as a clusterIdentifier is added",
+    { clusterIdentifier: undefined },
+    { [`${KUBECONFIG}.host`]: "localhost", clusterIdentifier: "one" },
+  ],
+  [
+    "the server is respelled inside one file",
+    { [KUBECONFIG]: { form: "path", file: "cell" } },
+    { [`${KUBECONFIG}.host`]: "localhost" },
+  ],
   ["the token is rotated", {}, { [`${KUBECONFIG}.token`]: 2 }],
   ["the kubeconfig becomes JSON", {}, { [`${KUBECONFIG}.form`]: "json" }],
   ["the kubeconfig becomes a path", {}, { [`${KUBECONFIG}.form`]: "path" }],
@@ -27,7 +39,11 @@ const CONFIGURATIONS = [
   ["a clusterIdentifier is dropped", { clusterIdentifier: "one" }, { clusterIdentifier: undefined }],
   ["a flag is set", {}, { suppressDeprecationWarnings: true }],
   // The SDK would fill in an absent kubeconfig from the environment, and the provider refuses to render with one.
-  ["the provider starts to render", {}, { kubeconfig: "", context: undefined, cluster: undefined, renderYamlToDirectory: { $folder: "rendered" } }],
+  [
+    "the provider starts to render",
+    {},
+    { kubeconfig: "", context: undefined, cluster: undefined, renderYamlToDirectory: { $folder: "rendered" } },
+  ],
 ];
 
 const assign = ({ props }, values) => Object.entries(values).forEach(([path, value]) => set(props, path, value));
@@ -46,7 +62,10 @@ function rename(scene, random, traits) {
   traits.edits.push(`the provider is renamed ${aliased ? "with" : "without"} an alias`);
   const reconfigure = random.chance(0.5) ? configure(scene, random, traits) : undefined;
   return (after) => {
-    Object.assign(after.provider, { name: "cell-new-provider", options: { ...after.provider.options, ...(aliased && { aliases: [{ name: "cell-provider" }] }) } });
+    Object.assign(after.provider, {
+      name: "cell-new-provider",
+      options: { ...after.provider.options, ...(aliased && { aliases: [{ name: "cell-provider" }] }) },
+    });
     reconfigure?.(after);
   };
 }
@@ -67,9 +86,17 @@ function changeDefaultNamespace(scene, random, traits) {
   const [what, before, after] = random.pick([
     ["the provider's namespace changes", {}, { namespace: "cell-other" }],
     ["the provider's namespace is dropped", {}, { namespace: undefined }],
-    ["the context's namespace changes", { namespace: undefined, [`${KUBECONFIG}.namespace`]: "cell-space" }, { [`${KUBECONFIG}.namespace`]: "cell-other" }],
+    [
+      "the context's namespace changes",
+      { namespace: undefined, [`${KUBECONFIG}.namespace`]: "cell-space" },
+      { [`${KUBECONFIG}.namespace`]: "cell-other" },
+    ],
     ["the context's namespace changes under the provider's", {}, { [`${KUBECONFIG}.namespace`]: "cell-other" }],
-    ["the namespace moves from the provider to the context", {}, { namespace: undefined, [`${KUBECONFIG}.namespace`]: "cell-space" }],
+    [
+      "the namespace moves from the provider to the context",
+      {},
+      { namespace: undefined, [`${KUBECONFIG}.namespace`]: "cell-space" },
+    ],
   ]);
   assign(scene.program.provider, before);
   scene.need("other");
@@ -86,7 +113,11 @@ function changeDefaultNamespace(scene, random, traits) {
 function mutableData(scene, random, traits) {
   const row = random.pick(SOURCE_FIELDS.filter(({ weight }) => weight));
   const flag = random.chance(0.85) === (row.id === "settings") ? "enableConfigMapMutable" : "enableSecretMutable";
-  const [was, is] = random.pick([[true, true], [undefined, true], [true, false]]);
+  const [was, is] = random.pick([
+    [true, true],
+    [undefined, true],
+    [true, false],
+  ]);
   set(scene.program.provider.props, flag, was);
   if (random.chance(0.25)) scene.need(row.id).props.immutable = true;
   traits.edits.push(`${flag} goes from ${was} to ${is}`);
@@ -105,7 +136,11 @@ function upgrade(scene, _, traits) {
 }
 
 function makeExplicit(_, random, traits) {
-  const props = random.pick([{}, { kubeconfig: { $kubeconfig: { form: "secret", host: "localhost" } } }, { namespace: "cell-space" }]);
+  const props = random.pick([
+    {},
+    { kubeconfig: { $kubeconfig: { form: "secret", host: "localhost" } } },
+    { namespace: "cell-space" },
+  ]);
   traits.edits.push("the default provider gives way to an explicit one");
   return (after) => {
     after.second = newProvider(props);

@@ -14,7 +14,11 @@ class Scene {
     if (provider === "shared") this.program.provider = { type: "Provider", shared: true };
     if (provider === "own") {
       const kubeconfig = { $kubeconfig: { form: random.pick(["yaml", "secret", "secret", "json", "path"]) } };
-      const props = { kubeconfig, ...(namespaceFromProvider && { namespace: "cell-space" }), ...(random.chance(0.2) && { clusterIdentifier: "one" }) };
+      const props = {
+        kubeconfig,
+        ...(namespaceFromProvider && { namespace: "cell-space" }),
+        ...(random.chance(0.2) && { clusterIdentifier: "one" }),
+      };
       this.program.provider = { type: "Provider", name: "cell-provider", props, options: {} };
     }
     this.need("space");
@@ -31,7 +35,12 @@ class Scene {
     const { type, props, needs, clusterWide, isObject } = BLUEPRINTS[id];
     if (needs) this.need(needs);
     const omitsNamespace = clusterWide || (this.namespaceFromProvider && !RENDERS.test(type));
-    const added = { type, name: `cell-${id}`, props: props(`cell-${id}`, omitsNamespace ? undefined : this.namespace("space")), options: this.options() };
+    const added = {
+      type,
+      name: `cell-${id}`,
+      props: props(`cell-${id}`, omitsNamespace ? undefined : this.namespace("space")),
+      options: this.options(),
+    };
     const waitsFor = [...(needs ? [needs] : []), ...(this.namesNamespace && !clusterWide ? ["space"] : [])];
     if (waitsFor.length) added.options.dependsOn = waitsFor.map(resource);
     const isNamedElsewhere = type.endsWith(".Namespace") && this.namesNamespace;

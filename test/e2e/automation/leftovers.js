@@ -3,7 +3,8 @@ const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 
-const locksOf = (it) => fs.readdirSync(path.join(it.workDir, "state"), { recursive: true }).filter((file) => /locks.*\.json$/.test(file));
+const locksOf = (it) =>
+  fs.readdirSync(path.join(it.workDir, "state"), { recursive: true }).filter((file) => /locks.*\.json$/.test(file));
 
 /** A Pulumi home of the test's own, with the lab's plugins, so that other tests' files are not counted. */
 function ownHome(lab) {
@@ -16,8 +17,14 @@ const recordsIn = (home) => fs.readdirSync(home).filter((name) => name.startsWit
 
 function processTable() {
   const lines = execFileSync("ps", ["-A", "-o", "pid=,ppid=,stat=,comm="], { encoding: "utf8" }).trim().split("\n");
-  const rows = lines.map((line) => line.trim().split(/\s+/)).filter(([, , state, command]) => !state.startsWith("Z") && command !== "ps");
-  return rows.map(([pid, parent, , command]) => ({ pid: Number(pid), parent: Number(parent), command: path.basename(command) }));
+  const rows = lines
+    .map((line) => line.trim().split(/\s+/))
+    .filter(([, , state, command]) => !state.startsWith("Z") && command !== "ps");
+  return rows.map(([pid, parent, , command]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    command: path.basename(command),
+  }));
 }
 
 function descendantsOf(pid, table = processTable()) {

@@ -19,10 +19,11 @@ const inUpdate = (action) => async () => {
   const a = part("a");
   if (!pulumi.runtime.isDryRun()) await action(a);
 };
-const outcomeOf = (call) => call.then(
-  ({ outputs }) => ({ outputs }),
-  ({ name, reason, phase, message, cause }) => ({ name, reason, phase, message, cause: cause?.message }),
-);
+const outcomeOf = (call) =>
+  call.then(
+    ({ outputs }) => ({ outputs }),
+    ({ name, reason, phase, message, cause }) => ({ name, reason, phase, message, cause: cause?.message }),
+  );
 
 /** @pulumi/pulumi again, as a helper library with a version of its own would bring it. */
 function secondCopy() {
@@ -30,7 +31,8 @@ function secondCopy() {
   const original = path.dirname(require.resolve("@pulumi/pulumi"));
   const copy = path.join(modules, "helper/node_modules/@pulumi/pulumi");
   fs.cpSync(original, copy, { recursive: true });
-  for (const name of fs.readdirSync(path.join(original, "../.."))) fs.symlinkSync(path.join(original, "../..", name), path.join(modules, name));
+  for (const name of fs.readdirSync(path.join(original, "../..")))
+    fs.symlinkSync(path.join(original, "../..", name), path.join(modules, name));
   return require(copy);
 }
 
@@ -51,7 +53,12 @@ async function twenty() {
     "has a second copy of the SDK": {
       async program() {
         part("a", helper);
-        new pulumi.ComponentResource("test:index:Part", "b", {}, { dependsOn: new Promise(() => Promise.reject(new Error("a stray rejection"))) });
+        new pulumi.ComponentResource(
+          "test:index:Part",
+          "b",
+          {},
+          { dependsOn: new Promise(() => Promise.reject(new Error("a stray rejection"))) },
+        );
         await sleep(100);
         fail();
       },
@@ -67,19 +74,25 @@ async function twenty() {
       }),
       signal: aborting.signal,
     },
-    "is blocked": { program: async () => void part("a"), settings: { "require-protect": { types: ["test:index:Part"] } } },
+    "is blocked": {
+      program: async () => void part("a"),
+      settings: { "require-protect": { types: ["test:index:Part"] } },
+    },
     "loses its CLI": { program: inUpdate(() => (process.kill(cli(), "SIGKILL"), never())) },
     "has a frozen CLI": { program: inUpdate(() => (process.kill(cli(), "SIGSTOP"), fail())), graceMs: 100 },
   };
-  const cli = () => descendantsOf(process.pid).find(({ parent, command }) => parent === process.pid && command === "pulumi").pid;
+  const cli = () =>
+    descendantsOf(process.pid).find(({ parent, command }) => parent === process.pid && command === "pulumi").pid;
   // The SDK adds one exit listener for each of its copies, on first use.
   for (const sdk of [pulumi, helper]) await sdk.runtime.waitForRPCs();
-  const listeners = () => Object.fromEntries(process.eventNames().map((name) => [String(name), process.listenerCount(name)]));
+  const listeners = () =>
+    Object.fromEntries(process.eventNames().map((name) => [String(name), process.listenerCount(name)]));
   const before = listeners();
 
   const calls = [];
   const started = new Map();
-  const onEvent = ({ resourcePreEvent }) => resourcePreEvent && descendantsOf(process.pid).forEach((row) => started.set(row.pid, row));
+  const onEvent = ({ resourcePreEvent }) =>
+    resourcePreEvent && descendantsOf(process.pid).forEach((row) => started.set(row.pid, row));
   const call = async (name, options) => {
     const outcome = await outcomeOf(guardedUp(it.stack, { ...options, onEvent }));
     // Pulumi's runner of policy packs keeps one cache there, for all runs.

@@ -16,17 +16,24 @@ function serve(service, methods) {
   const server = new grpc.Server(NO_SIZE_LIMIT);
   server.addService(service, methods);
   return new Promise((resolve, reject) => {
-    server.bindAsync("127.0.0.1:0", grpc.ServerCredentials.createInsecure(), (error, port) => (error ? reject(error) : resolve(port)));
+    server.bindAsync("127.0.0.1:0", grpc.ServerCredentials.createInsecure(), (error, port) =>
+      error ? reject(error) : resolve(port),
+    );
   });
 }
 
 function installDependencies(call) {
   const info = call.request.getInfo();
   const production = info.getOptions()?.toJavaScript().production ? ["--production"] : [];
-  const npm = spawn("npm", ["install", "--loglevel=error", ...production], { cwd: info.getProgramDirectory(), stdio: ["ignore", "pipe", "pipe"] });
+  const npm = spawn("npm", ["install", "--loglevel=error", ...production], {
+    cwd: info.getProgramDirectory(),
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   npm.stdout.on("data", (data) => call.write(new InstallDependenciesResponse().setStdout(data)));
   npm.stderr.on("data", (data) => call.write(new InstallDependenciesResponse().setStderr(data)));
-  npm.on("close", (code) => (code === 0 ? call.end() : call.emit("error", new Error(`npm install ended with code ${code}`))));
+  npm.on("close", (code) =>
+    code === 0 ? call.end() : call.emit("error", new Error(`npm install ended with code ${code}`)),
+  );
 }
 
 function identityOf(stack) {
@@ -35,7 +42,9 @@ function identityOf(stack) {
     PULUMI_NODEJS_PROJECT: stack.getProject(),
     PULUMI_NODEJS_STACK: stack.getStack(),
     PULUMI_NODEJS_DRY_RUN: `${stack.getDryRun()}`,
-    PULUMI_CONFIG: stack.getConfigMap().getLength() ? JSON.stringify(Object.fromEntries(stack.getConfigMap().toArray())) : "",
+    PULUMI_CONFIG: stack.getConfigMap().getLength()
+      ? JSON.stringify(Object.fromEntries(stack.getConfigMap().toArray()))
+      : "",
   };
   return Object.fromEntries(Object.entries(variables).filter(([, value]) => value));
 }
@@ -43,10 +52,16 @@ function identityOf(stack) {
 /** Starts the pack, and returns a client for it. */
 async function startPack(call, stack) {
   const cwd = call.request.getInfo().getProgramDirectory();
-  const inherited = Object.fromEntries(call.request.getEnvList().map((entry) => /^([^=]*)=(.*)$/s.exec(entry).slice(1)));
+  const inherited = Object.fromEntries(
+    call.request.getEnvList().map((entry) => /^([^=]*)=(.*)$/s.exec(entry).slice(1)),
+  );
   const runner = require.resolve("@pulumi/pulumi/cmd/run-policy-pack", { paths: [cwd] });
   const env = { ...inherited, ...(stack && identityOf(stack)) };
-  const pack = spawn(process.execPath, [runner, ...call.request.getArgsList(), cwd], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
+  const pack = spawn(process.execPath, [runner, ...call.request.getArgsList(), cwd], {
+    cwd,
+    env,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   pack.stderr.on("data", (data) => call.write(new RunPluginResponse().setStderr(data)));
   call.on("cancelled", () => pack.kill("SIGKILL"));
   const closed = once(pack, "close").then(([code]) => {
@@ -64,13 +79,19 @@ async function startPack(call, stack) {
 /** The pack reads its stack from the environment, and the engine tells it only by a call, so a proxy answers until then. */
 async function runPlugin(call) {
   let pack;
-  const forward = (name) => ({ request }, reply) => {
-    pack ??= startPack(call, name === "configureStack" ? request : undefined);
-    pack.then((client) => client[name](request, reply), reply);
-  };
+  const forward =
+    (name) =>
+    ({ request }, reply) => {
+      pack ??= startPack(call, name === "configureStack" ? request : undefined);
+      pack.then((client) => client[name](request, reply), reply);
+    };
   const methods = Object.fromEntries(Object.keys(AnalyzerService).map((name) => [name, forward(name)]));
   const port = await serve(AnalyzerService, { ...methods, handshake: emptyReply(AnalyzerService.handshake) });
   call.write(new RunPluginResponse().setStdout(Buffer.from(`${port}\n`)));
 }
 
-serve(LanguageRuntimeService, { getPluginInfo: emptyReply(LanguageRuntimeService.getPluginInfo), installDependencies, runPlugin }).then(console.log);
+serve(LanguageRuntimeService, {
+  getPluginInfo: emptyReply(LanguageRuntimeService.getPluginInfo),
+  installDependencies,
+  runPlugin,
+}).then(console.log);

@@ -10,23 +10,35 @@ const changes = changesOf(3);
 const orders = fc.array(fc.nat(), { minLength: 12, maxLength: 12 });
 const holds = (...args) => fc.assert(fc.property(...args), RUNS);
 const messages = (verdict) => blocking(verdict).map(({ message }) => message);
-const keys = (verdict) => blocking(verdict).map(({ waiver }) => waiver.key).sort();
+const keys = (verdict) =>
+  blocking(verdict)
+    .map(({ waiver }) => waiver.key)
+    .sort();
 
 test("the generated changes both pass and block, by each policy that compares", () => {
   const verdicts = fc.sample(changes, RUNS).map(judge);
   assert.ok(verdicts.filter(({ blocked }) => !blocked).length > verdicts.length / 5);
   assert.deepEqual([...new Set(verdicts.flatMap(blocking).map(({ policy }) => policy))].sort(), [
-    "no-guarded-removal", "no-guarded-replacement", "no-provider-downgrade", "no-provider-replacement", "one-resource-per-object",
+    "no-guarded-removal",
+    "no-guarded-replacement",
+    "no-provider-downgrade",
+    "no-provider-replacement",
+    "one-resource-per-object",
   ]);
 });
 
 test("any stack is proposed as it is deployed", () => {
-  holds(stacks, orders, (stack, order) => assert.deepEqual(messages(judge({ deployed: stack, proposed: reordered(stack, order) })), []));
+  holds(stacks, orders, (stack, order) =>
+    assert.deepEqual(messages(judge({ deployed: stack, proposed: reordered(stack, order) })), []),
+  );
 });
 
 test("any change gets the same verdict in any order of registration", () => {
   holds(changes, orders, ({ deployed, proposed }, order) => {
-    assert.equal(judge({ deployed, proposed: reordered(proposed, order) }).blocked, judge({ deployed, proposed }).blocked);
+    assert.equal(
+      judge({ deployed, proposed: reordered(proposed, order) }).blocked,
+      judge({ deployed, proposed }).blocked,
+    );
   });
 });
 
@@ -43,7 +55,10 @@ test("one edit prints the same waivers in any order that has the Namespace befor
 test("one edit is waived in one order of registration, and deployed in another", () => {
   holds(changesOf(1), orders, orders, ({ deployed, proposed }, one, another) => {
     const stackConfig = granted(blocking(judge({ deployed, proposed: reordered(proposed, one) })));
-    assert.deepEqual(messages(judge({ deployed, proposed: reordered(proposed, another), stackConfig, preview: false })), []);
+    assert.deepEqual(
+      messages(judge({ deployed, proposed: reordered(proposed, another), stackConfig, preview: false })),
+      [],
+    );
   });
 });
 

@@ -9,7 +9,8 @@ const blocking = ({ findings }) => findings.filter(({ level }) => level === "man
 const lost = ({ casualties }) => casualties.map(({ kind, name }) => `${kind} ${name}`);
 
 /** The stack configuration that running each printed waiver command would leave. */
-const granted = (findings, value = "2027-01-08 planned") => Object.fromEntries(findings.map(({ waiver }) => [`holdfast:${waiver.key}`, value]));
+const granted = (findings, value = "2027-01-08 planned") =>
+  Object.fromEntries(findings.map(({ waiver }) => [`holdfast:${waiver.key}`, value]));
 
 /** A change, from one function of whether it is the new side. */
 const change = (program) => ({ deployed: program(false), proposed: program(true) });
@@ -23,12 +24,23 @@ const change = (program) => ({ deployed: program(false), proposed: program(true)
  * Every case must also be silent against itself, print no credential, and pass with the waivers that it prints.
  */
 function cases(table) {
-  for (const [situation, { blocks = [], advises, loses, says, notes, standing, ...scenario }] of Object.entries(table)) {
+  for (const [situation, { blocks = [], advises, loses, says, notes, standing, ...scenario }] of Object.entries(
+    table,
+  )) {
     test(situation, () => {
       const verdict = judge(scenario);
       const messages = verdict.findings.map(({ message }) => message).join("\n");
-      assert.deepEqual(blocking(verdict).map(({ policy }) => policy), [blocks].flat(), messages);
-      if (advises) assert.deepEqual(verdict.findings.filter(({ level }) => level === "advisory").map(({ policy }) => policy), [advises].flat(), messages);
+      assert.deepEqual(
+        blocking(verdict).map(({ policy }) => policy),
+        [blocks].flat(),
+        messages,
+      );
+      if (advises)
+        assert.deepEqual(
+          verdict.findings.filter(({ level }) => level === "advisory").map(({ policy }) => policy),
+          [advises].flat(),
+          messages,
+        );
       if (loses) assert.deepEqual(lost(blocking(verdict)[0]), loses);
       if (says) assert.match(messages, says);
       if (notes) assert.match(verdict.notices.join("\n"), notes);
@@ -36,7 +48,9 @@ function cases(table) {
       assert.deepEqual(blocking(judge({ ...scenario, stackConfig: granted(blocking(verdict)) })), []);
 
       // `standing` marks a fault of the state or the program as it is, rather than of a change.
-      for (const side of standing ? [] : [scenario.deployed, scenario.proposed].filter((resources) => !JSON.stringify(resources).includes(unknown))) {
+      for (const side of standing
+        ? []
+        : [scenario.deployed, scenario.proposed].filter((resources) => !JSON.stringify(resources).includes(unknown))) {
         assert.deepEqual(blocking(judge({ ...scenario, deployed: side, proposed: side })), []);
       }
     });

@@ -2,7 +2,10 @@ import { isRecord } from "../../../model/values";
 
 /** A file is not what its name promises. The message quotes nothing of it: a lock file can hold a registry's password. */
 export class Malformed extends Error {
-  constructor(message: string, readonly line?: number) {
+  constructor(
+    message: string,
+    readonly line?: number,
+  ) {
     super(message);
   }
 }
@@ -12,7 +15,10 @@ export function parseJson(text: string): unknown {
     return JSON.parse(text);
   } catch (error) {
     const position = /at position (\d+)(?: \(line.*)?$/.exec((error as Error).message)?.[1];
-    throw new Malformed("it is not valid JSON", position ? text.slice(0, Number(position)).split("\n").length : undefined);
+    throw new Malformed(
+      "it is not valid JSON",
+      position ? text.slice(0, Number(position)).split("\n").length : undefined,
+    );
   }
 }
 

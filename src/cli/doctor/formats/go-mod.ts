@@ -1,7 +1,12 @@
 import { linesOf, Malformed } from "./data";
 
 export interface GoFile {
-  readonly requires: readonly { readonly module: string; readonly version: string; readonly indirect: boolean; readonly line: number }[];
+  readonly requires: readonly {
+    readonly module: string;
+    readonly version: string;
+    readonly indirect: boolean;
+    readonly line: number;
+  }[];
   readonly replaces: readonly {
     readonly module: string;
     /** Set where only this version is replaced. */
@@ -15,12 +20,28 @@ export interface GoFile {
   readonly uses: readonly string[];
 }
 
-const DIRECTIVES = new Set(["module", "go", "toolchain", "godebug", "require", "replace", "exclude", "retract", "tool", "ignore", "use"]);
+const DIRECTIVES = new Set([
+  "module",
+  "go",
+  "toolchain",
+  "godebug",
+  "require",
+  "replace",
+  "exclude",
+  "retract",
+  "tool",
+  "ignore",
+  "use",
+]);
 const TOKEN = /\/\/.*|"[^"]*"|`[^`]*`|=>|[()]|(?:(?!\/\/|=>)[^\s()])+/gs;
 
 /** go.mod and go.work, which share a syntax. */
 export function parseGoFile(text: string): GoFile {
-  const [requires, replaces, uses]: [GoFile["requires"][number][], GoFile["replaces"][number][], string[]] = [[], [], []];
+  const [requires, replaces, uses]: [GoFile["requires"][number][], GoFile["replaces"][number][], string[]] = [
+    [],
+    [],
+    [],
+  ];
   let block: string | undefined;
   let isEmpty = true;
   for (const [index, written] of linesOf(text).entries()) {

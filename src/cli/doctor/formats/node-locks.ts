@@ -5,14 +5,17 @@ export type NodeLock = (member: string, name: string, spec: string) => string | 
 
 export function parseNpmLock(text: string): NodeLock {
   const lock = asTable(parseJson(text));
-  if (!at(lock, "packages") && !at(lock, "dependencies") && !at(lock, "lockfileVersion")) throw new Malformed("it is not a lock file of npm");
+  if (!at(lock, "packages") && !at(lock, "dependencies") && !at(lock, "lockfileVersion"))
+    throw new Malformed("it is not a lock file of npm");
   return (member, name) => {
-    if (!at(lock, "packages")) return member ? undefined : textAt(lock, "dependencies", name, "version")?.replace(/^npm:.+@/, "");
+    if (!at(lock, "packages"))
+      return member ? undefined : textAt(lock, "dependencies", name, "version")?.replace(/^npm:.+@/, "");
     if (!at(lock, "packages", member)) return undefined;
     const folders = member ? member.split("/") : [];
     for (let depth = folders.length; depth >= 0; depth--) {
       const entry = at(lock, "packages", [...folders.slice(0, depth), "node_modules", name].join("/"));
-      if (entry) return textAt(at(entry, "link") ? at(lock, "packages", textAt(entry, "resolved") ?? "") : entry, "version");
+      if (entry)
+        return textAt(at(entry, "link") ? at(lock, "packages", textAt(entry, "resolved") ?? "") : entry, "version");
     }
     return undefined;
   };
@@ -23,7 +26,9 @@ export function parsePnpmLock(text: string): NodeLock {
   if (!at(lock, "lockfileVersion")) throw new Malformed("it is not a lock file of pnpm");
   return (member, name) => {
     const importer = at(lock, "importers") ? at(lock, "importers", member || ".") : !member && lock;
-    const entry = ["dependencies", "devDependencies", "optionalDependencies"].map((group) => at(importer, group, name)).find(Boolean);
+    const entry = ["dependencies", "devDependencies", "optionalDependencies"]
+      .map((group) => at(importer, group, name))
+      .find(Boolean);
     // Peers follow the version, after `(` or in older files `_`. An alias puts the real name before it.
     const reference = textAt(entry, "version") ?? textAt(entry);
     return reference && (/^(?:\/?(?:@[\w.-]+\/)?[\w.-]+[@/])??(\d+\.\d+\.\d[^(_]*)/.exec(reference)?.[1] ?? reference);
@@ -35,8 +40,14 @@ export function isBerry(text: string): boolean {
 }
 
 export function parseYarnLock(text: string): NodeLock {
-  const entries = isBerry(text) ? entriesAt(parseYaml(text)).map(([key, entry]) => [key, textAt(entry, "version")] as const) : classicEntries(text);
-  const versions = new Map(entries.flatMap(([key, version]) => key.split(",").map((request) => [request.replaceAll('"', "").trim(), version] as const)));
+  const entries = isBerry(text)
+    ? entriesAt(parseYaml(text)).map(([key, entry]) => [key, textAt(entry, "version")] as const)
+    : classicEntries(text);
+  const versions = new Map(
+    entries.flatMap(([key, version]) =>
+      key.split(",").map((request) => [request.replaceAll('"', "").trim(), version] as const),
+    ),
+  );
   return (_, name, spec) => versions.get(`${name}@${spec}`) ?? versions.get(`${name}@npm:${spec}`);
 }
 

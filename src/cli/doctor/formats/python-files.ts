@@ -19,7 +19,8 @@ export function normalName(name: string): string {
 
 /** A requirement of PEP 508. */
 function parseRequirement(text: string): Requirement | undefined {
-  const [, name, rest = ""] = /^([a-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?(.*)$/is.exec(text.split(";")[0]?.trim() ?? "") ?? [];
+  const [, name, rest = ""] =
+    /^([a-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?(.*)$/is.exec(text.split(";")[0]?.trim() ?? "") ?? [];
   const specifier = rest.replace(/[()]/g, "").trim();
   if (!name || !/^([<>~!@]|==|$)/.test(specifier)) return undefined;
   return { name: normalName(name), ...(specifier.startsWith("@") ? ELSEWHERE : pythonSpec(specifier)) };
@@ -32,7 +33,10 @@ export function parseRequirements(text: string): Requirements {
     const line = index + 1;
     const parts = [lines[index] ?? ""];
     while (lines[index]?.endsWith("\\")) parts.push(lines[++index] ?? "");
-    const entry = parts.map((part) => part.replace(/\\$/, "")).join("").trim();
+    const entry = parts
+      .map((part) => part.replace(/\\$/, ""))
+      .join("")
+      .trim();
 
     const [, option, target = ""] = /^(-[rc]|--requirement|--constraint)[\s=]*(.*)$/s.exec(entry) ?? [];
     const egg = /[#&]egg=([\w.-]+)/.exec(entry)?.[1];
@@ -47,7 +51,10 @@ export function parseRequirements(text: string): Requirements {
 
 export function parsePyproject(text: string): Requirement[] {
   const document = parseToml(text);
-  const groups = [...entriesAt(document, "project", "optional-dependencies"), ...entriesAt(document, "dependency-groups")];
+  const groups = [
+    ...entriesAt(document, "project", "optional-dependencies"),
+    ...entriesAt(document, "dependency-groups"),
+  ];
   const standard = [...listAt(document, "project", "dependencies"), ...groups.flatMap(([, group]) => listAt(group))]
     .filter((entry) => typeof entry === "string")
     .map((entry) => {
@@ -56,17 +63,27 @@ export function parsePyproject(text: string): Requirement[] {
       return requirement;
     });
   const poetry = at(document, "tool", "poetry");
-  const tables = [poetry, ...entriesAt(poetry, "group").map(([, group]) => group)].flatMap((table) => entriesAt(table, "dependencies"));
-  return standard.concat([...tables, ...entriesAt(poetry, "dev-dependencies")].map(([name, entry]) => {
-    const choices = (Array.isArray(entry) ? entry : [entry]).map((choice) => textAt(choice) ?? textAt(choice, "version"));
-    return { name: normalName(name), ...(choices.includes(undefined) ? ELSEWHERE : pythonSpec(choices.join(" || "))) };
-  }));
+  const tables = [poetry, ...entriesAt(poetry, "group").map(([, group]) => group)].flatMap((table) =>
+    entriesAt(table, "dependencies"),
+  );
+  return standard.concat(
+    [...tables, ...entriesAt(poetry, "dev-dependencies")].map(([name, entry]) => {
+      const choices = (Array.isArray(entry) ? entry : [entry]).map(
+        (choice) => textAt(choice) ?? textAt(choice, "version"),
+      );
+      return {
+        name: normalName(name),
+        ...(choices.includes(undefined) ? ELSEWHERE : pythonSpec(choices.join(" || "))),
+      };
+    }),
+  );
 }
 
 /** poetry.lock and uv.lock, which list their packages alike. */
 export function parsePythonLock(text: string): Requirement[] {
   const lock = parseToml(text);
-  if (!at(lock, "version") && !at(lock, "metadata")) throw new Malformed("it is cut short, or is not a lock file of Poetry or uv");
+  if (!at(lock, "version") && !at(lock, "metadata"))
+    throw new Malformed("it is cut short, or is not a lock file of Poetry or uv");
   return listAt(lock, "package").map((entry) => {
     const name = textAt(entry, "name");
     if (!name) throw new Malformed("a package in it has no name");

@@ -10,7 +10,12 @@ export interface Element {
 }
 
 const DEEPEST = 200;
-const SKIPPED: readonly (readonly [open: string, close: string])[] = [["<!--", "-->"], ["<![CDATA[", "]]>"], ["<?", "?>"], ["<!", ">"]];
+const SKIPPED: readonly (readonly [open: string, close: string])[] = [
+  ["<!--", "-->"],
+  ["<![CDATA[", "]]>"],
+  ["<?", "?>"],
+  ["<!", ">"],
+];
 
 /** Enough of XML for a project file. It expands no entity and loads nothing. */
 export function parseXml(text: string): Element {
@@ -44,7 +49,8 @@ export function parseXml(text: string): Element {
     const [, closing, name] = take(/<(\/?)([^\s<>/="']+)/y) ?? [];
     const attributes = new Map<string, string>();
     const element = { name: name ?? "", attributes, children: [], line, text: "" };
-    for (let match; (match = take(/\s+([^\s<>/="']+)\s*=\s*("[^"]*"|'[^']*')/y)); ) attributes.set(match[1]?.toLowerCase() ?? "", match[2]?.slice(1, -1) ?? "");
+    for (let match; (match = take(/\s+([^\s<>/="']+)\s*=\s*("[^"]*"|'[^']*')/y));)
+      attributes.set(match[1]?.toLowerCase() ?? "", match[2]?.slice(1, -1) ?? "");
     const ending = take(/\s*(\/?)>/y);
     if (!name || !ending || open.length > DEEPEST || (closing && open.pop()?.name !== name)) throw malformed();
     if (!closing) parent.children.push(element);
@@ -70,6 +76,7 @@ export function valueOf(element: Element | undefined, name: string): string | un
 /** Fills in properties, to a depth and a length that end any loop. One that is not known stays as written. */
 export function expand(text: string, reference: RegExp, lookUp: (name: string) => string | undefined): string {
   let result = text;
-  for (let round = 0; round < 10 && result.length < 200; round++) result = result.replace(reference, (whole, name: string) => lookUp(name)?.slice(0, 200) ?? whole);
+  for (let round = 0; round < 10 && result.length < 200; round++)
+    result = result.replace(reference, (whole, name: string) => lookUp(name)?.slice(0, 200) ?? whole);
   return result;
 }

@@ -16,29 +16,50 @@ export function surveyDotnet({ project, files }: Context): Survey | undefined {
   if (!names[0]) return undefined;
   const projectFile = path.join(cwd, names[0]);
   // In the order in which MSBuild reads them, so the last word counts.
-  const documents = [findUp(cwd, "Directory.Build.props"), findUp(cwd, "Directory.Packages.props"), projectFile, findUp(cwd, "Directory.Build.targets")]
-    .flatMap((file) => (file ? [{ file, root: files.read(file, parseXml) }] : []));
-  const properties = new Map(documents
-    .flatMap(({ root }) => select(root, "PropertyGroup").flatMap(({ children }) => children))
-    .map(({ name, text }) => [name.toLowerCase(), text.trim()]));
-  const items = (kind: string): { file: string; element: Element; name: string }[] => documents.flatMap(({ file, root }) =>
-    [...select(root, "ItemGroup", kind), ...select(root, "Choose", "When", "ItemGroup", kind)]
-      .map((element) => ({ file, element, name: valueOf(element, "Include") ?? valueOf(element, "Update") ?? "" })));
+  const documents = [
+    findUp(cwd, "Directory.Build.props"),
+    findUp(cwd, "Directory.Packages.props"),
+    projectFile,
+    findUp(cwd, "Directory.Build.targets"),
+  ].flatMap((file) => (file ? [{ file, root: files.read(file, parseXml) }] : []));
+  const properties = new Map(
+    documents
+      .flatMap(({ root }) => select(root, "PropertyGroup").flatMap(({ children }) => children))
+      .map(({ name, text }) => [name.toLowerCase(), text.trim()]),
+  );
+  const items = (kind: string): { file: string; element: Element; name: string }[] =>
+    documents.flatMap(({ file, root }) =>
+      [...select(root, "ItemGroup", kind), ...select(root, "Choose", "When", "ItemGroup", kind)].map((element) => ({
+        file,
+        element,
+        name: valueOf(element, "Include") ?? valueOf(element, "Update") ?? "",
+      })),
+    );
   const [references, central] = [items("PackageReference"), items("PackageVersion")];
 
-  const declared = distinct(references.filter(({ element }) => valueOf(element, "Include")), ({ name }) => name.toLowerCase()).flatMap((reference): Sighting[] => {
+  const declared = distinct(
+    references.filter(({ element }) => valueOf(element, "Include")),
+    ({ name }) => name.toLowerCase(),
+  ).flatMap((reference): Sighting[] => {
     const sdk = sdkNamed("dotnet", reference.name);
     if (!sdk) return [];
-    const versionOf = ({ element }: typeof reference): string | undefined => valueOf(element, "VersionOverride") ?? valueOf(element, "Version");
-    const source = [...central, ...references].findLast((item) => item.name.toLowerCase() === sdk.sdk.toLowerCase() && versionOf(item)) ?? reference;
+    const versionOf = ({ element }: typeof reference): string | undefined =>
+      valueOf(element, "VersionOverride") ?? valueOf(element, "Version");
+    const source =
+      [...central, ...references].findLast(
+        (item) => item.name.toLowerCase() === sdk.sdk.toLowerCase() && versionOf(item),
+      ) ?? reference;
     const written = expand(versionOf(source) ?? "", /\$\(([\w.-]+)\)/g, (name) => properties.get(name.toLowerCase()));
     return [{ ...sdk, ...intervalSpec(written), path: source.file, line: source.element.line }];
   });
   const resolvedIn = (file: string, parse: (text: string) => Resolved[]): Sighting[] =>
-    distinct(files.read(file, parse) ?? [], ({ name, version }) => `${name}/${version}`).flatMap(({ name, version }) => {
-      const sdk = declared.find((wanted) => wanted.sdk.toLowerCase() === name.toLowerCase()) ?? sdkNamed("dotnet", name);
-      return sdk ? [{ provider: sdk.provider, sdk: sdk.sdk, ...exactSpec(version), path: file }] : [];
-    });
+    distinct(files.read(file, parse) ?? [], ({ name, version }) => `${name}/${version}`).flatMap(
+      ({ name, version }) => {
+        const sdk =
+          declared.find((wanted) => wanted.sdk.toLowerCase() === name.toLowerCase()) ?? sdkNamed("dotnet", name);
+        return sdk ? [{ provider: sdk.provider, sdk: sdk.sdk, ...exactSpec(version), path: file }] : [];
+      },
+    );
   const locked = resolvedIn(path.join(cwd, "packages.lock.json"), parseNugetLock);
   const installed = resolvedIn(path.join(cwd, "obj", "project.assets.json"), parseAssets);
 
@@ -46,16 +67,29 @@ export function surveyDotnet({ project, files }: Context): Survey | undefined {
   const restored = declared.map((wanted): Sighting => {
     const lowest = /\*|^\(/.test(wanted.text) ? undefined : lowestOf(wanted);
     if (lowest) return { ...wanted, ...exactSpec(lowest) };
-    return [...locked, ...installed].find(({ sdk, version }) => sdk === wanted.sdk && version && admits(wanted, version)) ?? wanted;
+    return (
+      [...locked, ...installed].find(({ sdk, version }) => sdk === wanted.sdk && version && admits(wanted, version)) ??
+      wanted
+    );
   });
   return {
-    manager: "NuGet", declared, locked, installed, copies: [], next: distinct([...restored, ...locked, ...installed], ({ sdk }) => sdk),
+    manager: "NuGet",
+    declared,
+    locked,
+    installed,
+    copies: [],
+    next: distinct([...restored, ...locked, ...installed], ({ sdk }) => sdk),
     notes: names.length > 1 ? [`Of ${names.length} project files, only ${shown(projectFile)} was read.`] : [],
     pin: ({ sdk }, version) => {
       const place = declared.find((wanted) => wanted.sdk === sdk);
       const file = `.${path.sep}${names[0]}`;
-      if (!place || place.path === projectFile) return { commands: [["dotnet", "add", file, "package", sdk, "--version", version]], cwd };
-      return { advice: `Set the version of ${sdk} to ${version} in ${shownPlace(place)}, then run:`, commands: [["dotnet", "restore", file]], cwd };
+      if (!place || place.path === projectFile)
+        return { commands: [["dotnet", "add", file, "package", sdk, "--version", version]], cwd };
+      return {
+        advice: `Set the version of ${sdk} to ${version} in ${shownPlace(place)}, then run:`,
+        commands: [["dotnet", "restore", file]],
+        cwd,
+      };
     },
   };
 }

@@ -28,13 +28,17 @@ export interface Tree {
 export function dependenciesOf(manifest: unknown, ...more: readonly string[]): [name: string, spec: string][] {
   return ["dependencies", "optionalDependencies", "peerDependencies", ...more]
     .flatMap((group) => entriesAt(manifest, group))
-    .flatMap(([name, spec]) => (PACKAGE_NAME.test(name) && typeof spec === "string" ? [[name, spec] as [string, string]] : []));
+    .flatMap(([name, spec]) =>
+      PACKAGE_NAME.test(name) && typeof spec === "string" ? [[name, spec] as [string, string]] : [],
+    );
 }
 
 /** Follows dependencies as Node resolves them, which reads a hoisted tree and pnpm's links alike. */
 export function walkTree(start: string, manifest: unknown, files: Files): Tree {
   const resolve = (name: string, from = start): string | undefined => {
-    const link = upFrom(from).map((folder) => path.join(folder, "node_modules", name)).find(exists);
+    const link = upFrom(from)
+      .map((folder) => path.join(folder, "node_modules", name))
+      .find(exists);
     return link && files.realPath(link);
   };
   const seen = new Map<string, Installed | undefined>([[start, undefined]]);
@@ -46,7 +50,8 @@ export function walkTree(start: string, manifest: unknown, files: Files): Tree {
       const found = files.json(path.join(folder, "package.json"));
       // A policy pack runs in a process of its own, so its SDK never meets the program's.
       const isPack = textAt(found, "name") === "pulumi-holdfast" || exists(path.join(folder, "PulumiPolicy.yaml"));
-      const entry = found && !isPack ? { folder, name: textAt(found, "name") ?? name, manifest: found, dependents: [] } : undefined;
+      const entry =
+        found && !isPack ? { folder, name: textAt(found, "name") ?? name, manifest: found, dependents: [] } : undefined;
       seen.set(folder, entry);
       if (entry) all.push(entry);
     }
@@ -74,8 +79,12 @@ export function walkTree(start: string, manifest: unknown, files: Files): Tree {
 export function asSdk({ folder, name, manifest }: Installed): Sighting | undefined {
   const plugin = at(manifest, "pulumi", "parameterization") ?? at(manifest, "pulumi");
   const isProvider = at(manifest, "pulumi", "resource") === true;
-  const provider = isProvider ? (textAt(plugin, "name") ?? sdkNamed("nodejs", name)?.provider) : name === "@pulumi/pulumi" && CORE;
-  return provider ? { provider, sdk: name, path: folder, ...exactSpec(textAt(manifest, "version") ?? "unknown") } : undefined;
+  const provider = isProvider
+    ? (textAt(plugin, "name") ?? sdkNamed("nodejs", name)?.provider)
+    : name === "@pulumi/pulumi" && CORE;
+  return provider
+    ? { provider, sdk: name, path: folder, ...exactSpec(textAt(manifest, "version") ?? "unknown") }
+    : undefined;
 }
 
 /** `library 1.2.0 (through app-kit)`: a package, and the dependency of the program that leads to it. */

@@ -18,17 +18,42 @@ interface Manager {
 }
 
 const NPM: Manager = {
-  name: "npm", locks: ["npm-shrinkwrap.json", "package-lock.json"], parse: parseNpmLock,
-  installLocked: "ci", addExact: "install --save-exact", why: "explain", overrides: "overrides",
+  name: "npm",
+  locks: ["npm-shrinkwrap.json", "package-lock.json"],
+  parse: parseNpmLock,
+  installLocked: "ci",
+  addExact: "install --save-exact",
+  why: "explain",
+  overrides: "overrides",
 };
 /** In the order in which Pulumi looks for their lock files. */
 const MANAGERS: readonly Manager[] = [
-  { name: "yarn", locks: ["yarn.lock"], parse: parseYarnLock, installLocked: "install --force", addExact: "add --exact", why: "why", overrides: "resolutions" },
   {
-    name: "pnpm", locks: ["pnpm-lock.yaml"], parse: parsePnpmLock,
-    installLocked: "install --frozen-lockfile", addExact: "add --save-exact", why: "why", overrides: "pnpm.overrides",
+    name: "yarn",
+    locks: ["yarn.lock"],
+    parse: parseYarnLock,
+    installLocked: "install --force",
+    addExact: "add --exact",
+    why: "why",
+    overrides: "resolutions",
   },
-  { name: "bun", locks: ["bun.lock", "bun.lockb"], installLocked: "install --frozen-lockfile", addExact: "add --exact", why: "why", overrides: "overrides" },
+  {
+    name: "pnpm",
+    locks: ["pnpm-lock.yaml"],
+    parse: parsePnpmLock,
+    installLocked: "install --frozen-lockfile",
+    addExact: "add --save-exact",
+    why: "why",
+    overrides: "pnpm.overrides",
+  },
+  {
+    name: "bun",
+    locks: ["bun.lock", "bun.lockb"],
+    installLocked: "install --frozen-lockfile",
+    addExact: "add --exact",
+    why: "why",
+    overrides: "overrides",
+  },
   NPM,
 ];
 const ALL_LOCKS = MANAGERS.flatMap((manager) => manager.locks);
@@ -42,13 +67,17 @@ export function surveyNode({ project, files }: Context): Survey | undefined {
   const nearestLock = findUp(home, ...(chosen?.locks ?? ALL_LOCKS));
   const manager = chosen ?? MANAGERS.find(({ locks }) => locks.includes(path.basename(nearestLock ?? ""))) ?? NPM;
   const lockHome = nearestLock ? path.dirname(nearestLock) : home;
-  const lock = nearestLock && manager.parse ? files.read(nearestLock, (text) => ({ versionOf: manager.parse?.(text), berry: isBerry(text) })) : undefined;
+  const lock =
+    nearestLock && manager.parse
+      ? files.read(nearestLock, (text) => ({ versionOf: manager.parse?.(text), berry: isBerry(text) }))
+      : undefined;
   const member = path.relative(lockHome, home).replaceAll(path.sep, "/");
   const tree = walkTree(home, manifest, files);
 
   const [declared, locked, installed]: [Sighting[], Sighting[], Sighting[]] = [[], [], []];
   for (const [name, written] of distinct(dependenciesOf(manifest, "devDependencies"), ([name]) => name)) {
-    const [, realName = name, spec = ""] = /^(?:npm:(@?[^@]+)@)?(.*)$/s.exec(fromCatalog(name, written, home, files)) ?? [];
+    const [, realName = name, spec = ""] =
+      /^(?:npm:(@?[^@]+)@)?(.*)$/s.exec(fromCatalog(name, written, home, files)) ?? [];
     const present = tree.direct.get(name);
     const onDisk = present && asSdk(present);
     const provider = (present ? onDisk : sdkNamed("nodejs", realName))?.provider;
@@ -56,24 +85,39 @@ export function surveyNode({ project, files }: Context): Survey | undefined {
     declared.push({ provider, sdk: name, path: manifestFile, ...npmSpec(spec) });
     const version = lock?.versionOf?.(member, name, written);
     // Yarn locks a workspace's own packages at a made-up version.
-    if (nearestLock && version && version !== "0.0.0-use.local") locked.push({ provider, sdk: name, path: nearestLock, ...exactSpec(version) });
+    if (nearestLock && version && version !== "0.0.0-use.local")
+      locked.push({ provider, sdk: name, path: nearestLock, ...exactSpec(version) });
     if (onDisk) installed.push({ ...onDisk, sdk: name });
   }
   const indirect = indirectSdks(tree, manager, home);
 
   const others = ALL_LOCKS.filter((name) => !manager.locks.includes(name) && findIn(lockHome, name));
   const notes = [
-    nearestLock && others.length && `${others.join(" and ")} lies beside ${shown(nearestLock)} and was not read. Keep one lock file: each can give another version.`,
+    nearestLock &&
+      others.length &&
+      `${others.join(" and ")} lies beside ${shown(nearestLock)} and was not read. Keep one lock file: each can give another version.`,
     nearestLock && !manager.parse && `${shown(nearestLock)} was not read: the doctor does not know Bun's lock files.`,
-    findIn(lockHome, ".pnp.cjs") && "Yarn's Plug'n'Play leaves no node_modules to look in, so the lock file stands for what is installed.",
+    findIn(lockHome, ".pnp.cjs") &&
+      "Yarn's Plug'n'Play leaves no node_modules to look in, so the lock file stands for what is installed.",
   ].filter((note) => typeof note === "string");
   const run = (words: string, ...more: string[]): string[][] => [[manager.name, ...words.split(" "), ...more]];
   return {
-    manager: manager.name, declared, locked, installed: [...installed, ...indirect.installed], copies: indirect.copies, notes, aboutOnlyReads: true,
-    install: locked.length ? { commands: run(lock?.berry ? "install --immutable" : manager.installLocked), cwd: lockHome } : { commands: run("install"), cwd: home },
+    manager: manager.name,
+    declared,
+    locked,
+    installed: [...installed, ...indirect.installed],
+    copies: indirect.copies,
+    notes,
+    aboutOnlyReads: true,
+    install: locked.length
+      ? { commands: run(lock?.berry ? "install --immutable" : manager.installLocked), cwd: lockHome }
+      : { commands: run("install"), cwd: home },
     pin: ({ sdk }, version) => {
       const realName = tree.direct.get(sdk)?.name ?? sdk;
-      return { commands: run(manager.addExact, realName === sdk ? `${sdk}@${version}` : `${sdk}@npm:${realName}@${version}`), cwd: home };
+      return {
+        commands: run(manager.addExact, realName === sdk ? `${sdk}@${version}` : `${sdk}@npm:${realName}@${version}`),
+        cwd: home,
+      };
     },
   };
 }
@@ -83,7 +127,11 @@ function fromCatalog(name: string, spec: string, home: string, files: Files): st
   const file = spec.startsWith("catalog:") && findUp(home, "pnpm-workspace.yaml");
   if (!file) return spec;
   const [workspace, catalog] = [files.yaml(file), spec.slice("catalog:".length) || "default"];
-  return textAt(workspace, "catalogs", catalog, name) ?? (catalog === "default" ? textAt(workspace, "catalog", name) : undefined) ?? spec;
+  return (
+    textAt(workspace, "catalogs", catalog, name) ??
+    (catalog === "default" ? textAt(workspace, "catalog", name) : undefined) ??
+    spec
+  );
 }
 
 /** The SDKs that only other packages ask for: the first of each name counts as installed, and any other is a copy. */
@@ -96,7 +144,8 @@ function indirectSdks(tree: Tree, manager: Manager, cwd: string): { installed: S
   const [installed, copies]: [Sighting[], Copy[]] = [[], []];
   for (const { found, sighting } of sdks.filter(({ found }) => !direct.has(found))) {
     const namesakes = sdks.filter((other) => other.found.name === found.name).map((other) => other.found);
-    const first = namesakes.find((other) => direct.has(other) || other.folder === tree.resolve(found.name)) ?? namesakes[0];
+    const first =
+      namesakes.find((other) => direct.has(other) || other.folder === tree.resolve(found.name)) ?? namesakes[0];
     if (first === found) {
       installed.push(sighting);
       continue;

@@ -1,7 +1,13 @@
 import path from "node:path";
 import { exists, findIn, findUp, shown, shownPlace, type Files } from "../files";
 import { at, textAt } from "../formats/data";
-import { normalName, parsePyproject, parsePythonLock, parseRequirements, type Requirement } from "../formats/python-files";
+import {
+  normalName,
+  parsePyproject,
+  parsePythonLock,
+  parseRequirements,
+  type Requirement,
+} from "../formats/python-files";
 import { distinct, sdkNamed } from "../names";
 import { asArgument } from "../shell";
 import type { Context, Copy, Fix, Sighting, Survey } from "../types";
@@ -13,53 +19,94 @@ type Located = Requirement & { readonly path: string };
 export function surveyPython(context: Context): Survey {
   const { project, files } = context;
   const start = project.programDirectory;
-  const toolchain = project.option("toolchain")?.toLowerCase().replace(/^auto$/, "") || ["uv", "poetry"].find((tool) => findUp(start, `${tool}.lock`));
+  const toolchain =
+    project
+      .option("toolchain")
+      ?.toLowerCase()
+      .replace(/^auto$/, "") || ["uv", "poetry"].find((tool) => findUp(start, `${tool}.lock`));
   const manager = toolchain === "uv" || toolchain === "poetry" ? toolchain : "pip";
   const requirementsFile = findIn(start, "requirements.txt") ?? findIn(project.root, "requirements.txt");
-  const manifest = (manager === "pip" ? requirementsFile : undefined) ?? findUp(start, "pyproject.toml") ?? requirementsFile;
+  const manifest =
+    (manager === "pip" ? requirementsFile : undefined) ?? findUp(start, "pyproject.toml") ?? requirementsFile;
   const lockFile = manager === "pip" ? undefined : findUp(start, `${manager}.lock`);
   const home = path.dirname(manifest ?? path.join(start, "requirements.txt"));
-  const environment = manager === "pip" ? pipEnvironment(context)
-    : manager === "uv" ? uvEnvironment(context, lockFile ? path.dirname(lockFile) : home) : poetryEnvironment(context, home);
+  const environment =
+    manager === "pip"
+      ? pipEnvironment(context)
+      : manager === "uv"
+        ? uvEnvironment(context, lockFile ? path.dirname(lockFile) : home)
+        : poetryEnvironment(context, home);
 
   const readAll = (file: string | undefined, parse: (text: string) => Requirement[]): Located[] =>
     file ? (files.read(file, parse) ?? []).map((requirement) => ({ ...requirement, path: file })) : [];
-  const listed = manifest && manifest === requirementsFile ? readRequirements(manifest, files) : { wanted: readAll(manifest, parsePyproject), constraints: [] };
+  const listed =
+    manifest && manifest === requirementsFile
+      ? readRequirements(manifest, files)
+      : { wanted: readAll(manifest, parsePyproject), constraints: [] };
   const { installed, copies } = readInstalled(environment, files);
-  const asSdks = (requirements: readonly Located[]): Sighting[] => requirements.flatMap(({ name, ...found }) => {
-    const provider = (installed.find(({ sdk }) => sdk === name) ?? sdkNamed("python", name))?.provider;
-    return provider ? [{ ...found, provider, sdk: name }] : [];
-  });
+  const asSdks = (requirements: readonly Located[]): Sighting[] =>
+    requirements.flatMap(({ name, ...found }) => {
+      const provider = (installed.find(({ sdk }) => sdk === name) ?? sdkNamed("python", name))?.provider;
+      return provider ? [{ ...found, provider, sdk: name }] : [];
+    });
   const declared = asSdks(listed.wanted);
   // A constraints file is pip's lock file, though it may name packages that nothing needs.
-  const locked = asSdks([...readAll(lockFile, parsePythonLock), ...listed.constraints])
-    .filter(({ sdk }) => lockFile ?? [...declared, ...installed].some((used) => used.sdk === sdk));
+  const locked = asSdks([...readAll(lockFile, parsePythonLock), ...listed.constraints]).filter(
+    ({ sdk }) => lockFile ?? [...declared, ...installed].some((used) => used.sdk === sdk),
+  );
   const found = { manager, declared, locked, installed, copies, notes: describe(environment, context) };
 
-  const add = (sdk: string, version: string): Fix => ({ commands: [[manager, "add", `${sdk}==${version}`]], cwd: home });
-  if (manager === "poetry") return { ...found, install: { commands: [["poetry", "install"]], cwd: home }, pin: ({ sdk }, version) => add(sdk, version) };
+  const add = (sdk: string, version: string): Fix => ({
+    commands: [[manager, "add", `${sdk}==${version}`]],
+    cwd: home,
+  });
+  if (manager === "poetry")
+    return {
+      ...found,
+      install: { commands: [["poetry", "install"]], cwd: home },
+      pin: ({ sdk }, version) => add(sdk, version),
+    };
   // Pulumi runs `uv sync` before the program, so uv's environment is never stale.
   if (manager === "uv") return { ...found, pin: ({ sdk }, version) => add(sdk, version) };
   const pipInstall = (...what: string[]): string[][] => [
-    ...(environment.folder && !exists(environment.folder) ? [["pulumi", "install", "--cwd", asArgument(project.root)]] : []),
+    ...(environment.folder && !exists(environment.folder)
+      ? [["pulumi", "install", "--cwd", asArgument(project.root)]]
+      : []),
     [environment.folder ? asArgument(environment.python) : environment.python, "-m", "pip", "install", ...what],
   ];
   return {
     ...found,
-    install: { commands: manifest && manifest === requirementsFile ? pipInstall("-r", asArgument(manifest)) : pipInstall(home) },
+    install: {
+      commands: manifest && manifest === requirementsFile ? pipInstall("-r", asArgument(manifest)) : pipInstall(home),
+    },
     pin: ({ sdk }, version) => {
-      const places = [...declared, ...locked].filter((wanted) => wanted.sdk === sdk && wanted.version !== version).map(shownPlace);
+      const places = [...declared, ...locked]
+        .filter((wanted) => wanted.sdk === sdk && wanted.version !== version)
+        .map(shownPlace);
       const isPinned = declared.some((wanted) => wanted.sdk === sdk) && !places.length;
       const where = places.join(" and ") || shown(manifest ?? path.join(home, "requirements.txt"));
-      return { advice: isPinned ? undefined : `Write ${sdk}==${version} in ${where}, then run:`, commands: pipInstall(`${sdk}==${version}`) };
+      return {
+        advice: isPinned ? undefined : `Write ${sdk}==${version} in ${where}, then run:`,
+        commands: pipInstall(`${sdk}==${version}`),
+      };
     },
   };
 }
 
 function describe({ folder, python, chosenBy, sites }: Environment, { env }: Context): string[] {
-  if (!folder) return [sites.length ? `The program runs in no virtualenv, but with the ${python} that ${chosenBy} gives.` : "No Python environment was found."];
-  const ignored = env.VIRTUAL_ENV && path.resolve(env.VIRTUAL_ENV) !== folder ? ` Pulumi does not use the active one, ${shown(env.VIRTUAL_ENV)}.` : "";
-  return [`The program runs in the virtualenv ${shown(folder)}, chosen by ${chosenBy}${exists(folder) ? "" : ", which does not exist yet"}.${ignored}`];
+  if (!folder)
+    return [
+      sites.length
+        ? `The program runs in no virtualenv, but with the ${python} that ${chosenBy} gives.`
+        : "No Python environment was found.",
+    ];
+  const ignored =
+    env.VIRTUAL_ENV && path.resolve(env.VIRTUAL_ENV) !== folder
+      ? ` Pulumi does not use the active one, ${shown(env.VIRTUAL_ENV)}.`
+      : "";
+  return [
+    `The program runs in the virtualenv ${shown(folder)}, chosen by ${chosenBy}${exists(folder) ? "" : ", which does not exist yet"}.${ignored}`,
+  ];
 }
 
 function readRequirements(first: string, files: Files): { wanted: Located[]; constraints: Located[] } {
@@ -74,7 +121,8 @@ function readRequirements(first: string, files: Files): { wanted: Located[]; con
     for (const requirement of requirements) (isConstraint ? constraints : wanted).push({ ...requirement, path: file });
     for (const { target, line, ...kind } of includes) {
       const included = path.resolve(path.dirname(file), target);
-      if (!target.includes("://") && exists(included)) queue.push({ file: included, isConstraint: isConstraint || kind.isConstraint });
+      if (!target.includes("://") && exists(included))
+        queue.push({ file: included, isConstraint: isConstraint || kind.isConstraint });
       else files.refuse({ path: file, line }, "it includes a URL, or a file that does not exist");
     }
   }
@@ -83,15 +131,27 @@ function readRequirements(first: string, files: Files): { wanted: Located[]; con
 
 /** A Python SDK asks the engine for the version in its package's metadata, whose folder is named after it. */
 function readInstalled({ sites }: Environment, files: Files): { installed: Sighting[]; copies: Copy[] } {
-  const all = distinct(sites, (site) => files.realPath(site) ?? site).flatMap((site) => files.list(site).flatMap((entry): Sighting[] => {
-    const [, name, version = ""] = /^([\w.]*pulumi[\w.]*)-([^-]+)(?:-py[\d.]+)?\.(?:dist|egg)-info$/i.exec(entry) ?? [];
-    if (!name) return [];
-    const plugin = files.json(path.join(site, name.toLowerCase(), "pulumi-plugin.json"));
-    const provider = textAt(at(plugin, "parameterization") ?? plugin, "name") ?? sdkNamed("python", normalName(name))?.provider;
-    return provider && at(plugin, "resource") !== false ? [{ provider, sdk: normalName(name), path: path.join(site, entry), ...exactSpec(version) }] : [];
-  // Of two in one folder Python may take either, so the lower one counts.
-  }).sort(byVersion));
+  const all = distinct(sites, (site) => files.realPath(site) ?? site).flatMap((site) =>
+    files
+      .list(site)
+      .flatMap((entry): Sighting[] => {
+        const [, name, version = ""] =
+          /^([\w.]*pulumi[\w.]*)-([^-]+)(?:-py[\d.]+)?\.(?:dist|egg)-info$/i.exec(entry) ?? [];
+        if (!name) return [];
+        const plugin = files.json(path.join(site, name.toLowerCase(), "pulumi-plugin.json"));
+        const provider =
+          textAt(at(plugin, "parameterization") ?? plugin, "name") ?? sdkNamed("python", normalName(name))?.provider;
+        return provider && at(plugin, "resource") !== false
+          ? [{ provider, sdk: normalName(name), path: path.join(site, entry), ...exactSpec(version) }]
+          : [];
+        // Of two in one folder Python may take either, so the lower one counts.
+      })
+      .sort(byVersion),
+  );
   const installed = distinct(all, ({ sdk }) => sdk);
   const fix = { advice: "Delete the virtualenv and install it afresh, or uninstall the copy that you do not want." };
-  return { installed, copies: all.filter((found) => !installed.includes(found)).map((found) => ({ ...found, broughtBy: [], fix })) };
+  return {
+    installed,
+    copies: all.filter((found) => !installed.includes(found)).map((found) => ({ ...found, broughtBy: [], fix })),
+  };
 }

@@ -12,37 +12,75 @@ export function surveyYaml({ project, files }: Context): Survey | undefined {
   if (!file) return undefined;
   const isCompiled = project.option("compiler") !== undefined;
   const program = file === project.file ? project.document : files.yaml(file);
-  const sighting = (provider: string, version: string | undefined, where: string): Sighting =>
-    ({ provider, sdk: provider, path: where, ...(version ? exactSpec(version) : ANY) });
+  const sighting = (provider: string, version: string | undefined, where: string): Sighting => ({
+    provider,
+    sdk: provider,
+    path: where,
+    ...(version ? exactSpec(version) : ANY),
+  });
 
-  const resources = entriesAt(program, "resources").map(([, resource]) => [textAt(resource, "type"), textAt(resource, "options", "version")]);
+  const resources = entriesAt(program, "resources").map(([, resource]) => [
+    textAt(resource, "type"),
+    textAt(resource, "options", "version"),
+  ]);
   const calls = invokesIn(program).map((call) => [textAt(call, "function"), textAt(call, "options", "version")]);
-  const inProgram = [...resources, ...calls].flatMap(([token, version]) => (token ? [sighting(packageOf(token), version, file)] : []));
+  const inProgram = [...resources, ...calls].flatMap(([token, version]) =>
+    token ? [sighting(packageOf(token), version, file)] : [],
+  );
   const packages = entriesAt(project.document, "packages").map(([name, entry]) =>
-    sighting(name, at(entry, "parameters") ? undefined : (textAt(entry, "version") ?? /@(v?\d[\w.+-]*)$/.exec(textAt(entry) ?? "")?.[1]), project.file ?? file));
+    sighting(
+      name,
+      at(entry, "parameters")
+        ? undefined
+        : (textAt(entry, "version") ?? /@(v?\d[\w.+-]*)$/.exec(textAt(entry) ?? "")?.[1]),
+      project.file ?? file,
+    ),
+  );
   // `pulumi package add` writes these.
   const sdks = path.join(project.programDirectory, "sdks");
-  const locked = files.list(sdks)
-    .flatMap((name) => files.list(path.join(sdks, name)).filter((entry) => entry.endsWith(".yaml")).map((entry) => path.join(sdks, name, entry)))
+  const locked = files
+    .list(sdks)
+    .flatMap((name) =>
+      files
+        .list(path.join(sdks, name))
+        .filter((entry) => entry.endsWith(".yaml"))
+        .map((entry) => path.join(sdks, name, entry)),
+    )
     .flatMap((lockFile) => {
       const document = files.yaml(lockFile);
       const entry = at(document, "parameterization") ?? document;
       const name = textAt(entry, "name");
-      return name && at(document, "packageDeclarationVersion") ? [sighting(name, textAt(entry, "version"), lockFile)] : [];
+      return name && at(document, "packageDeclarationVersion")
+        ? [sighting(name, textAt(entry, "version"), lockFile)]
+        : [];
     });
 
-  const all = distinct([...inProgram, ...packages].filter(({ provider }) => provider !== CORE), ({ provider, text }) => `${provider} ${text}`);
+  const all = distinct(
+    [...inProgram, ...packages].filter(({ provider }) => provider !== CORE),
+    ({ provider, text }) => `${provider} ${text}`,
+  );
   const versioned = new Set(all.filter(({ text }) => text !== ANY.text).map(({ provider }) => provider));
   const declared = all.filter(({ provider, text }) => text !== ANY.text || !versioned.has(provider));
   // With no version the engine takes the newest plugin that it finds, on whatever machine it runs.
   const unlocked = declared.filter(({ provider }) => locked.every((held) => held.provider !== provider));
-  const next = [...locked, ...unlocked].map((found) => (found.text === ANY.text ? { ...found, text: "any installed plugin", range: undefined } : found));
+  const next = [...locked, ...unlocked].map((found) =>
+    found.text === ANY.text ? { ...found, text: "any installed plugin", range: undefined } : found,
+  );
   return {
-    manager: "YAML", declared, locked, next, installed: [], copies: [], aboutOnlyReads: !isCompiled,
+    manager: "YAML",
+    declared,
+    locked,
+    next,
+    installed: [],
+    copies: [],
+    aboutOnlyReads: !isCompiled,
     notes: isCompiled ? ["The program comes from a compiler, which the doctor does not run."] : [],
-    pin: ({ provider }, version) => locked.some((held) => held.provider === provider)
-      ? { commands: [["pulumi", "package", "add", `${provider}@${version}`]], cwd: project.root }
-      : { advice: `Write version: ${version} in the options of the ${provider} provider and its resources in ${shown(file)}.` },
+    pin: ({ provider }, version) =>
+      locked.some((held) => held.provider === provider)
+        ? { commands: [["pulumi", "package", "add", `${provider}@${version}`]], cwd: project.root }
+        : {
+            advice: `Write version: ${version} in the options of the ${provider} provider and its resources in ${shown(file)}.`,
+          },
   };
 }
 
