@@ -4,7 +4,8 @@ import type { Rule } from "../src/judge/rule";
 import { indexBy, memoised } from "../src/model/collections";
 import { isProviderType, packageOf } from "../src/model/urn";
 import { versionOf } from "../src/model/versions";
-import { list, resourceLabel } from "../src/report/words";
+import { list } from "../src/model/words";
+import { resourceLabel } from "../src/report/words";
 
 export const consistentProviderVersions: Rule = {
   name: "consistent-provider-versions",

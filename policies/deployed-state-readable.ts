@@ -1,5 +1,5 @@
 import type { Rule } from "../src/judge/rule";
-import { fullName } from "../src/settings/stack-name";
+import { fullName } from "../src/model/stack-name";
 
 export const deployedStateReadable: Rule = {
   name: "deployed-state-readable",

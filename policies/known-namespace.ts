@@ -1,9 +1,9 @@
 import type { Objection, Rule, Run } from "../src/judge/rule";
 import { NAMESPACE } from "../src/kubernetes/kinds";
+import { quoted } from "../src/model/escape";
 import type { Proposed } from "../src/model/resources";
-import { quoted } from "../src/report/escape";
+import { withinOneEdit } from "../src/model/words";
 import { resourceLabel } from "../src/report/words";
-import { withinOneEdit } from "../src/settings/json-schema";
 
 const SHORTEST_TYPO = 5;
 const BUILT_IN = ["default", "kube-system", "kube-public", "kube-node-lease"];

@@ -1,6 +1,7 @@
 import type { Removal } from "../src/forecast/changes";
 import type { Objection, Rule, Run } from "../src/judge/rule";
-import { capitalised, count, list, resourceLabel, thingLabel } from "../src/report/words";
+import { capitalised, count, list } from "../src/model/words";
+import { resourceLabel, thingLabel } from "../src/report/words";
 
 interface Options {
   readonly maxStatelessRemovals: number;

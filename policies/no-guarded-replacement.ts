@@ -1,10 +1,11 @@
 import type { Reason, Replacement, Step } from "../src/forecast/changes";
 import type { Objection, Rule, Run } from "../src/judge/rule";
 import { same } from "../src/model/difference";
+import { quoted } from "../src/model/escape";
+import { capitalised, count, list } from "../src/model/words";
 import { replacementAdvice } from "../src/report/advice";
-import { quoted } from "../src/report/escape";
 import { withComponent } from "../src/report/versions";
-import { capitalised, count, list, resourceLabel, thingLabel } from "../src/report/words";
+import { resourceLabel, thingLabel } from "../src/report/words";
 
 function because({ source, path, certain, from, to }: Reason): string {
   if (source === "taint") return "it is tainted in the state";

@@ -1,7 +1,8 @@
 import type { Rule } from "../src/judge/rule";
+import { capitalised, count, list } from "../src/model/words";
 import { providerAdvice } from "../src/report/advice";
 import { withComponent } from "../src/report/versions";
-import { capitalised, count, list, providerLabel, resourceLabel } from "../src/report/words";
+import { providerLabel, resourceLabel } from "../src/report/words";
 
 export const noProviderReplacement: Rule = {
   name: "no-provider-replacement",

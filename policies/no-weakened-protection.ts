@@ -4,7 +4,8 @@ import type { Rule, Run } from "../src/judge/rule";
 import { KUBERNETES_PROVIDER } from "../src/kubernetes/objects";
 import type { Provider } from "../src/model/resources";
 import { isTrue } from "../src/model/values";
-import { capitalised, providerLabel, resourceLabel } from "../src/report/words";
+import { capitalised } from "../src/model/words";
+import { providerLabel, resourceLabel } from "../src/report/words";
 
 const WEAKENINGS: readonly {
   key: string;

@@ -2,9 +2,10 @@ import { movingVersion } from "../src/forecast/transitions";
 import type { Rule } from "../src/judge/rule";
 import { isProviderType, packageOf } from "../src/model/urn";
 import { parseVersion, versionOf } from "../src/model/versions";
+import { capitalised } from "../src/model/words";
 import { installAdvice } from "../src/report/advice";
 import { underProvider, withComponent } from "../src/report/versions";
-import { capitalised, providerLabel } from "../src/report/words";
+import { providerLabel } from "../src/report/words";
 import { text } from "../src/settings/schema";
 
 interface Withdrawal {

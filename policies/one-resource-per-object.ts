@@ -1,7 +1,7 @@
 import type { Collision } from "../src/forecast/changes";
 import type { Objection, Rule } from "../src/judge/rule";
+import { quoted, shortened } from "../src/model/escape";
 import { aliasFor, RETAIN_FIRST } from "../src/report/advice";
-import { quoted, shortened } from "../src/report/escape";
 import { objectLabel, resourceLabel } from "../src/report/words";
 
 const DECLARE_ONCE = "If both are meant to stay, declare the object once, and use a Patch or .get for the other.";

@@ -4,8 +4,9 @@ import { usersOwnProvider } from "../src/forecast/ownership";
 import type { Rule } from "../src/judge/rule";
 import { packageOf } from "../src/model/urn";
 import { versionOf } from "../src/model/versions";
+import { capitalised } from "../src/model/words";
 import { installAdvice } from "../src/report/advice";
-import { capitalised, providerLabel } from "../src/report/words";
+import { providerLabel } from "../src/report/words";
 
 interface Options {
   readonly ranges: Readonly<Record<string, string>>;

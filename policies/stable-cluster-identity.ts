@@ -5,8 +5,9 @@ import { isRendering } from "../src/kubernetes/clusters";
 import { KUBERNETES_PROVIDER } from "../src/kubernetes/objects";
 import { CLUSTER_IDENTIFIER_SINCE } from "../src/kubernetes/provider-config";
 import { isAtLeast, versionOf } from "../src/model/versions";
+import { capitalised, list } from "../src/model/words";
 import { identifierSetting } from "../src/report/advice";
-import { capitalised, list, providerLabel } from "../src/report/words";
+import { providerLabel } from "../src/report/words";
 
 export const stableClusterIdentity: Rule = {
   name: "stable-cluster-identity",

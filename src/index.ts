@@ -1,7 +1,7 @@
 import { RULES } from "../policies";
 import { toPolicy, type HoldfastPolicy } from "./pack/crossguard";
 
-export type { CasualtyReport, Finding, Verdict } from "./judge/finding";
+export type { CasualtyReport, Finding, Verdict } from "./report/finding";
 export type { Configuration } from "./settings/configuration";
 export type { CentralWaiver, Settings } from "./settings/schema";
 export type { HoldfastPolicy };

@@ -1,7 +1,7 @@
+import type { Stack } from "@pulumi/pulumi/automation";
 import type { ChildProcess } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
-import type { Stack } from "@pulumi/pulumi/automation";
-import { identify, killAll, killTreeOnWindows, withDescendants, type ProcessId } from "../engine/process-tree";
+import { identify, killAll, killTreeOnWindows, withDescendants, type ProcessId } from "../pulumi/process-tree";
 import { forgetOutsideLeaks } from "./sdk-state";
 
 type Listener = ((text: string) => void) | undefined;

@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
+import { plain, quoted } from "../model/escape";
 import { parseUrn } from "../model/urn";
-import { plain, quoted } from "../report/escape";
 import type { Finding, Step } from "./event-log";
 
 export type FailureReason = "blocked" | "program" | "engine" | "plan" | "timeout" | "aborted";

@@ -1,7 +1,7 @@
 import type { Stack } from "@pulumi/pulumi/automation";
+import { killAll, signalAll, withDescendants } from "../pulumi/process-tree";
 import { Cli } from "./cli";
 import { messageOf } from "./errors";
-import { killAll, signalAll, withDescendants } from "../engine/process-tree";
 import type { CallRecord, Entry, Operation } from "./record";
 
 const COMMAND_MS = 30_000;

@@ -1,9 +1,9 @@
+import type { ProjectSettings, Stack } from "@pulumi/pulumi/automation";
 import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir, hostname } from "node:os";
 import path from "node:path";
-import type { ProjectSettings, Stack } from "@pulumi/pulumi/automation";
-import { identify, isAlive, processSpace, type ProcessId } from "../engine/process-tree";
+import { identify, isAlive, processSpace, type ProcessId } from "../pulumi/process-tree";
 
 /** What proves that a preview or an update is one of `guardedUp`'s. */
 export interface Operation {

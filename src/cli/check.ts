@@ -1,15 +1,15 @@
 import { createReadStream, fstatSync, statSync } from "node:fs";
 import { judgePreview } from "../judge/judge-preview";
 import { CannotJudge } from "../model/errors";
+import { quoted } from "../model/escape";
 import { LIMITS } from "../model/limits";
-import { quoted } from "../report/escape";
+import { fullName } from "../model/stack-name";
+import { DocumentBuffer } from "../pulumi/document-buffer";
+import { parseExport } from "../pulumi/parse-export";
+import { readSavedJson } from "../pulumi/saved-json";
+import { readPreview } from "../pulumi/saved-preview";
+import { decodeText, faultOf, refusalOf, tooLarge } from "../pulumi/small-file";
 import { render, type FORMATS } from "../report/formats";
-import { fullName } from "../settings/stack-name";
-import { DocumentBuffer } from "../state/document-buffer";
-import { parseExport } from "../state/parse-export";
-import { readSavedJson } from "../state/saved-json";
-import { readPreview } from "../state/saved-preview";
-import { decodeText, faultOf, refusalOf, tooLarge } from "../state/small-file";
 
 const CHUNK_BYTES = 1024 * 1024;
 

@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import * as path from "node:path";
 import { parseArgs } from "node:util";
 import { CannotJudge, describeError } from "../model/errors";
-import { plain, quoted } from "../report/escape";
+import { plain, quoted } from "../model/escape";
+import { suggest } from "../model/words";
 import { FORMATS } from "../report/formats";
-import { suggest } from "../settings/json-schema";
 import { HELP } from "./help";
 
 interface Outcome {
@@ -45,7 +45,7 @@ const COMMANDS: Record<"check" | "doctor", Command> = {
     options: ["stack", "format"],
     formats: ["text", "json"],
     run: async (directory = ".", { stack, format = "text" }, colour) =>
-      (await import("./doctor/index.js")).doctor({ directory, stack, format: format as "text" | "json", colour }),
+      (await import("../doctor/index.js")).doctor({ directory, stack, format: format as "text" | "json", colour }),
   },
 };
 

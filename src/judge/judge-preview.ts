@@ -1,6 +1,6 @@
 import { NO_HOST } from "../kubernetes/clusters";
-import type { SavedPreview } from "../state/saved-preview";
-import type { Verdict } from "./finding";
+import type { SavedPreview } from "../pulumi/saved-preview";
+import type { Verdict } from "../report/finding";
 import type { Circumstances } from "./judge";
 import { judgeWholeRun } from "./whole-run";
 

@@ -4,9 +4,9 @@ import type { Forecast } from "../forecast/forecast";
 import type { Transition } from "../forecast/transitions";
 import type { World } from "../forecast/world";
 import type { CannotJudge } from "../model/errors";
+import type { StackName } from "../model/stack-name";
 import type { Schema } from "../settings/json-schema";
 import type { Settings } from "../settings/schema";
-import type { StackName } from "../settings/stack-name";
 import type { Waivable } from "../settings/waivers";
 
 /** A finding as a policy states it, before waivers. */

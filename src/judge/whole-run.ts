@@ -1,8 +1,8 @@
 import { RULES } from "../../policies";
 import type { Settled } from "../forecast/forecast";
 import type { Proposed } from "../model/resources";
+import type { Finding, Verdict } from "../report/finding";
 import { configure } from "../settings/configuration";
-import type { Finding, Verdict } from "./finding";
 import { Judge, type Circumstances, type Footing } from "./judge";
 
 /** A run of which everything is at hand: a saved preview, or a test's literals. */

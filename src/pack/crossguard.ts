@@ -1,7 +1,7 @@
 import type { ReportViolation, ResourceValidationPolicy, StackValidationPolicy } from "@pulumi/policy";
-import type { Finding } from "../judge/finding";
 import type { Rule } from "../judge/rule";
 import { once } from "../model/collections";
+import type { Finding } from "../report/finding";
 import { Session } from "./session";
 
 export type HoldfastPolicy = ResourceValidationPolicy & StackValidationPolicy;

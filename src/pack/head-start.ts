@@ -1,15 +1,15 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { findEngine, type EngineProcess } from "../engine/ancestors";
-import { CommandLine } from "../engine/command-line";
 import { LIMITS } from "../model/limits";
 import type { Deployed } from "../model/resources";
+import { matchesAnyStack, type StackName } from "../model/stack-name";
+import { findEngine, type EngineProcess } from "../pulumi/ancestors";
+import { CommandLine } from "../pulumi/command-line";
+import { isPreview, stackFrom } from "../pulumi/environment";
+import { decodeText, readSmallFile } from "../pulumi/small-file";
+import { Workplace } from "../pulumi/workplace";
 import { faultsIn } from "../settings/json-schema";
 import { DEFAULT_SETTINGS, SETTINGS_SCHEMA } from "../settings/schema";
-import { matchesAnyStack, type StackName } from "../settings/stack-name";
-import { decodeText, readSmallFile } from "../state/small-file";
-import { isPreview, stackFrom } from "./environment";
-import { Workplace } from "./workplace";
 
 /** The settings that call off or bound the export, and the key that brings in settings from ESC. */
 const BEARS_ON_EXPORT = /ignoreStacks|exportTimeoutSeconds|environments/;

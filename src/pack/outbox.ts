@@ -1,5 +1,5 @@
-import type { Finding } from "../judge/finding";
 import type { Rule } from "../judge/rule";
+import type { Finding } from "../report/finding";
 
 /** Findings that wait for their own policy's callback, since only that can report them. */
 export class Outbox {

@@ -3,11 +3,11 @@ import { previewBeforeUpdate } from "../../policies/preview-before-update";
 import type { Judge } from "../judge/judge";
 import { judgePreview } from "../judge/judge-preview";
 import { CannotJudge, describeError } from "../model/errors";
-import { runPulumi } from "../state/pulumi-cli";
-import { readSavedJson } from "../state/saved-json";
-import { readPreview } from "../state/saved-preview";
+import { runPulumi } from "../pulumi/pulumi-cli";
+import { readSavedJson } from "../pulumi/saved-json";
+import { readPreview } from "../pulumi/saved-preview";
+import type { Workplace } from "../pulumi/workplace";
 import { describeRun, Receipts, shortfall, type Receipt } from "./receipts";
-import type { Workplace } from "./workplace";
 
 const PREVIEW_MINUTES = 30;
 const LEVELS = "A pack cannot see enforcement levels, so these count here even if you made them advisory.";

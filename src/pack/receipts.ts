@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import * as path from "node:path";
 import type { Deployed } from "../model/resources";
+import { fullName, type StackName } from "../model/stack-name";
 import { isRecord } from "../model/values";
-import { fullName, type StackName } from "../settings/stack-name";
-import { readSmallFile } from "../state/small-file";
-import { pulumiHome } from "./environment";
+import { pulumiHome } from "../pulumi/environment";
+import { readSmallFile } from "../pulumi/small-file";
 
 export const RECEIPT_MINUTES = 30;
 const RECEIPT_VERSION = 1;

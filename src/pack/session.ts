@@ -3,21 +3,21 @@ import { RULES } from "../../policies";
 import { deployedStateReadable } from "../../policies/deployed-state-readable";
 import { previewBeforeUpdate } from "../../policies/preview-before-update";
 import type { Step } from "../forecast/changes";
-import type { Finding } from "../judge/finding";
 import { Judge } from "../judge/judge";
 import type { Rule } from "../judge/rule";
 import { NO_HOST } from "../kubernetes/clusters";
 import { once } from "../model/collections";
 import { CannotJudge, describeError } from "../model/errors";
 import { ROOT_TYPE } from "../model/urn";
-import { localHost } from "../state/host";
+import { isPreview, stackConfigFrom, stackFrom } from "../pulumi/environment";
+import { localHost } from "../pulumi/host";
+import { Workplace } from "../pulumi/workplace";
+import type { Finding } from "../report/finding";
 import { Arguments, settled } from "./arguments";
-import { isPreview, stackConfigFrom, stackFrom } from "./environment";
 import type { HeadStart } from "./head-start";
 import { Outbox } from "./outbox";
 import { gateUpdate, recordPreview } from "./preview-gate";
 import { Receipts } from "./receipts";
-import { Workplace } from "./workplace";
 
 const STACK = "";
 

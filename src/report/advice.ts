@@ -8,7 +8,7 @@ import { CONFIG_MAP_MUTABLE, SECRET_MUTABLE } from "../kubernetes/replace-rules"
 import type { Provider, Resource } from "../model/resources";
 import { isDefaultProvider } from "../model/urn";
 import { isAtLeast, versionOf } from "../model/versions";
-import { list } from "./words";
+import { list } from "../model/words";
 
 export const RETAIN_FIRST = "set retainOnDelete on it and deploy. Then make the change.";
 const ORPHAN = `undo the change, add the annotation ${PROPAGATION_ANNOTATION}: orphan, and deploy. Then make the change`;

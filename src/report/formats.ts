@@ -1,6 +1,6 @@
-import type { Finding, Verdict } from "../judge/finding";
-import { escaped, markdownBlock, markdownText, plain, shortened } from "./escape";
-import { count } from "./words";
+import { json, markdownBlock, markdownText, plain, shortened } from "../model/escape";
+import { count } from "../model/words";
+import type { Finding, Verdict } from "./finding";
 
 export const FORMATS = ["text", "json", "markdown"] as const;
 const REPORT_VERSION = 1;
@@ -14,11 +14,6 @@ export interface Report extends Verdict {
 export function render(report: Report, format: (typeof FORMATS)[number], colour: boolean): string {
   if (format === "json") return json({ version: REPORT_VERSION, ...report });
   return `${(format === "markdown" ? markdown(report) : text(report, colour)).filter(Boolean).join("\n\n")}\n`;
-}
-
-/** JSON leaves some control characters as they are. Escaped, they read the same to a parser and are inert in a terminal. */
-export function json(value: unknown): string {
-  return `${JSON.stringify(value, undefined, 2).replace(/[\u007f-\u009f\p{Cf}\p{Zl}\p{Zp}]|<(?=\{%)/gu, escaped)}\n`;
 }
 
 function outcome({ blocked, findings }: Report): string {

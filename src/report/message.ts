@@ -1,8 +1,9 @@
-import type { CasualtyReport, Finding } from "../judge/finding";
 import type { Objection, Rule } from "../judge/rule";
+import { plain } from "../model/escape";
+import { count, list } from "../model/words";
 import { casualtyTree, inOrderOfWorth } from "./casualty-tree";
-import { plain } from "./escape";
-import { count, list, thingLabel } from "./words";
+import type { CasualtyReport, Finding } from "./finding";
+import { thingLabel } from "./words";
 
 /** Gives an objection its final words. Every line is made inert here, so policies may put users' text in theirs. */
 export function toFinding(

@@ -4,7 +4,8 @@ import type { World } from "../forecast/world";
 import type { Objection } from "../judge/rule";
 import type { Deployed } from "../model/resources";
 import { isDefaultProvider } from "../model/urn";
-import { capitalised, count, providerLabel } from "./words";
+import { capitalised, count } from "../model/words";
+import { providerLabel } from "./words";
 
 export function withComponent(label: string, component: string | undefined): string {
   return component ? `${label} of ${component}` : label;

@@ -1,23 +1,9 @@
 import type { Thing } from "../forecast/inventory";
 import { managedCluster } from "../kubernetes/managed-clusters";
 import { kindOf, type ObjectName } from "../kubernetes/objects";
+import { quoted, shortened } from "../model/escape";
 import type { Provider, Resource } from "../model/resources";
 import { isDefaultProvider, isProviderType, packageOf } from "../model/urn";
-import { quoted, shortened } from "./escape";
-
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
-}
-
-/** "a", "a and b", "a, b and 7 more". */
-export function list(items: readonly string[], most = 5): string {
-  const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
-  return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}` : (shown[0] ?? "");
-}
-
-export function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
 
 export function providerLabel({ name, type }: Pick<Provider, "name" | "type">): string {
   return isDefaultProvider(name) ? `the default ${shortened(packageOf(type))} provider` : `provider ${quoted(name)}`;

@@ -1,7 +1,8 @@
 import { CannotJudge } from "../model/errors";
+import { quoted } from "../model/escape";
 import { isRecord } from "../model/values";
-import { quoted } from "../report/escape";
-import { faultsIn, suggest, type Schema } from "./json-schema";
+import { suggest } from "../model/words";
+import { faultsIn, type Schema } from "./json-schema";
 
 export type Level = "mandatory" | "advisory" | "disabled";
 type Spelled = Level | "remediate";

@@ -1,7 +1,8 @@
 import validRange from "semver/ranges/valid";
+import { quoted } from "../model/escape";
 import { isRecord } from "../model/values";
 import { parseVersion } from "../model/versions";
-import { quoted } from "../report/escape";
+import { suggest } from "../model/words";
 
 /** The part of JSON Schema that the settings use. The engine checks it too, but lets unknown keys through. */
 export interface Schema {
@@ -67,23 +68,4 @@ export function faultsIn(value: unknown, schema: Schema, place: string): string[
       return [`${place} has no setting ${quoted(key)}. ${suggest(key, Object.keys(properties))}`];
     }),
   );
-}
-
-export function suggest(typed: string, known: readonly string[]): string {
-  const squash = (text: string): string =>
-    text
-      .toLowerCase()
-      .replace(/[^a-z]/g, "")
-      .replace(/(.)\1/g, "$1");
-  const near = known.find((name) => withinOneEdit(squash(name), squash(typed)));
-  return near ? `Did you mean "${near}"?` : known.length ? `It knows ${known.join(", ")}.` : "It takes none.";
-}
-
-/** One letter added, dropped, changed or swapped with the next. */
-export function withinOneEdit(a: string, b: string): boolean {
-  let start = 0;
-  while (start < a.length && a[start] === b[start]) start++;
-  const [x, y] = [a.slice(start), b.slice(start)];
-  const swapped = x[0] === y[1] && x[1] === y[0] && x.slice(2) === y.slice(2);
-  return x.slice(1) === y.slice(1) || x.slice(1) === y || x === y.slice(1) || swapped;
 }

@@ -1,5 +1,5 @@
+import { quoted } from "../model/escape";
 import { MASKED } from "../model/values";
-import { quoted } from "../report/escape";
 import { isDate } from "./json-schema";
 import { CONFIG_PREFIX } from "./waiver-key";
 

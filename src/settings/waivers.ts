@@ -1,11 +1,11 @@
 import type { Transition } from "../forecast/transitions";
 import { indexBy } from "../model/collections";
+import { quoted, shortened } from "../model/escape";
 import { matchesGlob } from "../model/glob";
+import { matchesStack, type StackName } from "../model/stack-name";
 import { parseVersion } from "../model/versions";
-import { quoted, shortened } from "../report/escape";
 import { ALLOW_VARIABLE, type LocalWaiver } from "./local-waivers";
 import type { CentralWaiver, Settings } from "./schema";
-import { matchesStack, type StackName } from "./stack-name";
 import { CONFIG_PREFIX, dayOf, waiverKey } from "./waiver-key";
 
 /** What a waiver is matched against. */

@@ -1,15 +1,15 @@
-import type { Verdict } from "../judge/finding";
 import { judgeWholeRun } from "../judge/whole-run";
 import type { Host } from "../kubernetes/clusters";
 import { parseUrn } from "../model/urn";
 import { asSecret, UNKNOWN, type Value } from "../model/values";
+import { parseExport } from "../pulumi/parse-export";
+import type { Verdict } from "../report/finding";
 import type { Configuration } from "../settings/configuration";
 import type { Settings } from "../settings/schema";
-import { parseExport } from "../state/parse-export";
 import { deploy, propose, toLiterals, type ResourceLiteral } from "./literals";
 import { refuseMistakes } from "./mistakes";
 
-export type { CasualtyReport, Finding, Verdict } from "../judge/finding";
+export type { CasualtyReport, Finding, Verdict } from "../report/finding";
 export type { Configuration, ResourceLiteral, Settings };
 
 /** The parsed output of `pulumi stack export`. */

@@ -2,12 +2,12 @@ import { Clusters, NO_HOST } from "../kubernetes/clusters";
 import { CLUSTER_SCOPED } from "../kubernetes/kinds";
 import { declared, kindOf } from "../kubernetes/objects";
 import { append, indexBy } from "../model/collections";
+import { quoted } from "../model/escape";
 import type { Deployed, Proposed } from "../model/resources";
+import type { StackName } from "../model/stack-name";
 import { isProviderType, nameOf, packageOf, parseUrn, ROOT_TYPE } from "../model/urn";
 import { knownText } from "../model/values";
-import { quoted } from "../report/escape";
-import type { StackName } from "../settings/stack-name";
-import { StateEntry } from "../state/entry";
+import { StateEntry } from "../pulumi/entry";
 
 /** A resource in a test. It names others by their logical name, or by their URN where a name is not unique. */
 export interface ResourceLiteral {

@@ -1,7 +1,7 @@
-import { isRecord } from "../model/values";
-import { quoted } from "../report/escape";
-import { suggest } from "../settings/json-schema";
 import type { Scenario } from ".";
+import { quoted } from "../model/escape";
+import { isRecord } from "../model/values";
+import { suggest } from "../model/words";
 import type { ResourceLiteral } from "./literals";
 
 type Shape = readonly [fits: (value: unknown) => boolean, name: string];

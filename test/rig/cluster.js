@@ -92,7 +92,7 @@ async function startCluster(site) {
     "--kubeconfig=kubeconfig",
     "--leader-elect=false",
     "--secure-port=0",
-    "--controllers=namespace,garbagecollector,pvc-protection,pv-protection",
+    "--controllers=namespace,garbagecollector,pvc-protection,pv-protection,statefulset,persistentvolume-binder",
   );
   return port;
 }

@@ -1,6 +1,6 @@
 const assert = require("node:assert/strict");
 const { describe, test } = require("node:test");
-const { readSavedJson } = require("../../dist/src/state/saved-json");
+const { readSavedJson } = require("../../dist/src/pulumi/saved-json");
 const {
   CLAIM,
   DOWNGRADE,

@@ -19,7 +19,7 @@ const { replacingPaths } = require("../../dist/src/kubernetes/replace-rules");
 const { parsePaths } = require("../../dist/src/model/paths");
 const { gateUpdate } = require("../../dist/src/pack/preview-gate");
 const { DEFAULT_SETTINGS, SETTINGS_SCHEMA } = require("../../dist/src/settings/schema");
-const { findProject } = require("../../dist/src/state/project");
+const { findProject } = require("../../dist/src/pulumi/project");
 const { FIELDS } = require("../../dist/src/testing/mistakes");
 const { claim, namespace, provider } = require("./support/literals");
 const {

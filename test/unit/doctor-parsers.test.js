@@ -2,17 +2,13 @@ const assert = require("node:assert/strict");
 const { describe, test } = require("node:test");
 const fc = require("fast-check");
 const semver = require("semver");
-const { Malformed } = require("../../dist/src/cli/doctor/formats/data");
-const { parseGoFile } = require("../../dist/src/cli/doctor/formats/go-mod");
-const { parseBuildScript, parseCatalog, parseGradleLock } = require("../../dist/src/cli/doctor/formats/gradle");
-const { parseNpmLock, parsePnpmLock, parseYarnLock } = require("../../dist/src/cli/doctor/formats/node-locks");
-const { parseAssets, parseNugetLock } = require("../../dist/src/cli/doctor/formats/nuget");
-const {
-  parsePyproject,
-  parsePythonLock,
-  parseRequirements,
-} = require("../../dist/src/cli/doctor/formats/python-files");
-const { parseXml, select, valueOf } = require("../../dist/src/cli/doctor/formats/xml");
+const { Malformed } = require("../../dist/src/doctor/formats/data");
+const { parseGoFile } = require("../../dist/src/doctor/formats/go-mod");
+const { parseBuildScript, parseCatalog, parseGradleLock } = require("../../dist/src/doctor/formats/gradle");
+const { parseNpmLock, parsePnpmLock, parseYarnLock } = require("../../dist/src/doctor/formats/node-locks");
+const { parseAssets, parseNugetLock } = require("../../dist/src/doctor/formats/nuget");
+const { parsePyproject, parsePythonLock, parseRequirements } = require("../../dist/src/doctor/formats/python-files");
+const { parseXml, select, valueOf } = require("../../dist/src/doctor/formats/xml");
 const {
   admits,
   exactSpec,
@@ -21,7 +17,7 @@ const {
   lowestOf,
   npmSpec,
   pythonSpec,
-} = require("../../dist/src/cli/doctor/versions");
+} = require("../../dist/src/doctor/versions");
 const { holds } = require("./support/property");
 
 const SECRET = "hunter2";

@@ -3,10 +3,10 @@ const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 const { describe, test } = require("node:test");
-const { doctor } = require("../../dist/src/cli/doctor");
-const { FINDING_KINDS } = require("../../dist/src/cli/doctor/report");
-const { commandLine } = require("../../dist/src/cli/doctor/shell");
-const { renderText } = require("../../dist/src/cli/doctor/text");
+const { doctor } = require("../../dist/src/doctor");
+const { FINDING_KINDS } = require("../../dist/src/doctor/report");
+const { commandLine } = require("../../dist/src/doctor/shell");
+const { renderText } = require("../../dist/src/doctor/text");
 const { CannotJudge } = require("../../dist/src/model/errors");
 const { folder, link, nodeSdk, pulumiYaml, report, virtualenv, write } = require("./doctor-kit");
 
@@ -297,7 +297,7 @@ describe("the output", () => {
 
   test("a Node project is examined without the TOML parser", () => {
     folder(node("4.25.0"));
-    const script = `require(${JSON.stringify(require.resolve("../../dist/src/cli/doctor"))}).doctor({ directory: ".", format: "json" })
+    const script = `require(${JSON.stringify(require.resolve("../../dist/src/doctor"))}).doctor({ directory: ".", format: "json" })
       .then(({ output, exitCode }) => console.log(JSON.parse(output).version, exitCode, Object.keys(require.cache).some((file) => file.includes("smol-toml"))))`;
     assert.equal(
       execFileSync(process.execPath, ["-e", script], {

@@ -3,9 +3,9 @@ const { execFileSync } = require("node:child_process");
 const path = require("node:path");
 const { describe, test } = require("node:test");
 const fc = require("fast-check");
-const { CommandLine } = require("../../dist/src/engine/command-line");
-const { bsdEntry, findAncestor, isEngine } = require("../../dist/src/engine/ancestors");
-const { splitCommandLine, windowsTable } = require("../../dist/src/engine/windows");
+const { CommandLine } = require("../../dist/src/pulumi/command-line");
+const { bsdEntry, findAncestor, isEngine } = require("../../dist/src/pulumi/ancestors");
+const { splitCommandLine, windowsTable } = require("../../dist/src/pulumi/windows");
 const { folder, urnOf } = require("./support/documents");
 const { holds } = require("./support/property");
 
@@ -27,7 +27,7 @@ describe("finding the engine", () => {
     const cwd = folder({
       "parent.js":
         'require("node:child_process").execFileSync(process.execPath, [require.resolve("./child.js")], { cwd: "/", stdio: "inherit" });',
-      "child.js": `console.log(JSON.stringify(require(${JSON.stringify(require.resolve("../../dist/src/engine/ancestors"))}).findAncestor(() => true)));`,
+      "child.js": `console.log(JSON.stringify(require(${JSON.stringify(require.resolve("../../dist/src/pulumi/ancestors"))}).findAncestor(() => true)));`,
     });
     const found = JSON.parse(
       execFileSync(process.execPath, ["parent.js", "up", "--stack=prod"], { cwd, encoding: "utf8" }),

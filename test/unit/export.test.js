@@ -4,8 +4,8 @@ const path = require("node:path");
 const { spawnSync } = require("node:child_process");
 const { describe, test } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
-const { identify } = require("../../dist/src/engine/process-tree");
-const { exportStack } = require("../../dist/src/state/export-stack");
+const { identify } = require("../../dist/src/pulumi/process-tree");
+const { exportStack } = require("../../dist/src/pulumi/export-stack");
 const { POSIX_ONLY, SHOP, folder, stateOf, written } = require("./support/documents");
 
 // `pulumi` is Node under that name, so that `pulumi stack export` runs the script `stack` on any system.
@@ -159,7 +159,7 @@ describe("the export", { concurrency: true }, () => {
   test("the process that asked for it exits first", POSIX_ONLY, async () => {
     const it = cli("leave(); setTimeout(() => {}, 60000)");
     const pids = JSON.stringify(path.join(it.request.cwd, "pids"));
-    const asker = `require(${JSON.stringify(require.resolve("../../dist/src/state/export-stack"))}).exportStack(${JSON.stringify(it.request)});
+    const asker = `require(${JSON.stringify(require.resolve("../../dist/src/pulumi/export-stack"))}).exportStack(${JSON.stringify(it.request)});
       setInterval(() => fs.statSync(${pids}, { throwIfNoEntry: false })?.size && process.exit(), 20);`;
     assert.equal(spawnSync(process.execPath, ["-e", asker]).status, 0);
     assert.ok(await until(() => it.pids().length === 2 && !it.pids().some(isRunning)));

@@ -4,10 +4,10 @@ const { test } = require("node:test");
 const { check } = require("../../dist/src/cli/check");
 const { LIMITS, megabytes } = require("../../dist/src/model/limits");
 const { asSecret } = require("../../dist/src/model/values");
-const { DocumentBuffer } = require("../../dist/src/state/document-buffer");
-const { parseExport } = require("../../dist/src/state/parse-export");
-const { previewSteps } = require("../../dist/src/state/preview-steps");
-const { readSavedJson } = require("../../dist/src/state/saved-json");
+const { DocumentBuffer } = require("../../dist/src/pulumi/document-buffer");
+const { parseExport } = require("../../dist/src/pulumi/parse-export");
+const { previewSteps } = require("../../dist/src/pulumi/preview-steps");
+const { readSavedJson } = require("../../dist/src/pulumi/saved-json");
 const {
   CLAIM,
   NAMESPACE,

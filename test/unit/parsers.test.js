@@ -17,10 +17,10 @@ const { parsePath } = require("../../dist/src/model/paths");
 const { nameOf, parseUrn, splitReference } = require("../../dist/src/model/urn");
 const { FORMATS, render } = require("../../dist/src/report/formats");
 const { readLocalWaivers } = require("../../dist/src/settings/local-waivers");
-const { DocumentBuffer } = require("../../dist/src/state/document-buffer");
-const { parseExport } = require("../../dist/src/state/parse-export");
-const { readSavedJson } = require("../../dist/src/state/saved-json");
-const { readPreview } = require("../../dist/src/state/saved-preview");
+const { DocumentBuffer } = require("../../dist/src/pulumi/document-buffer");
+const { parseExport } = require("../../dist/src/pulumi/parse-export");
+const { readSavedJson } = require("../../dist/src/pulumi/saved-json");
+const { readPreview } = require("../../dist/src/pulumi/saved-preview");
 const { NOW, judge } = require("./support/cases");
 const {
   CLAIM,

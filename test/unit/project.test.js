@@ -2,7 +2,7 @@ const assert = require("node:assert/strict");
 const path = require("node:path");
 const { test } = require("node:test");
 const { LIMITS } = require("../../dist/src/model/limits");
-const { findProject, projectOptions } = require("../../dist/src/state/project");
+const { findProject, projectOptions } = require("../../dist/src/pulumi/project");
 const { folder } = require("./support/documents");
 
 const SHOP = { "Pulumi.yaml": "name: shop\n" };

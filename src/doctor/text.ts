@@ -1,6 +1,6 @@
 import path from "node:path";
-import { plain } from "../../report/escape";
-import { count } from "../../report/words";
+import { plain } from "../model/escape";
+import { count } from "../model/words";
 import { shown, shownPlace } from "./files";
 import type { DeployedVersion, Finding, ProviderReport, Report, Source } from "./report";
 

@@ -39,3 +39,8 @@ export function markdownBlock(lines: readonly string[], language = "text"): stri
   const fence = "`".repeat(longestRun + 1);
   return `${fence}${language}\n${body}\n${fence}`;
 }
+
+/** JSON leaves some control characters as they are. Escaped, they read the same to a parser and are inert in a terminal. */
+export function json(value: unknown): string {
+  return `${JSON.stringify(value, undefined, 2).replace(/[\u007f-\u009f\p{Cf}\p{Zl}\p{Zp}]|<(?=\{%)/gu, escaped)}\n`;
+}

@@ -1,8 +1,8 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { existsSync } from "node:fs";
-import { identify, killTreeOnWindows, withDescendants } from "../engine/process-tree";
 import { CannotJudge } from "../model/errors";
 import { DocumentBuffer } from "./document-buffer";
+import { identify, killTreeOnWindows, withDescendants } from "./process-tree";
 
 export interface CliCall {
   /** The CLI's path. By default, the one on PATH. */

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { decodeText, readSmallFile } from "../../state/small-file";
+import { decodeText, readSmallFile } from "../pulumi/small-file";
 import { asTable, Malformed, parseJson, parseToml, parseYaml } from "./formats/data";
 import type { Place } from "./types";
 

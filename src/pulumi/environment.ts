@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
+import type { StackName } from "../model/stack-name";
 import { isRecord } from "../model/values";
-import type { StackName } from "../settings/stack-name";
 
 /** Nothing under `policy publish`, `policy analyze` or an audit. */
 export function stackFrom(env: NodeJS.ProcessEnv): StackName | undefined {

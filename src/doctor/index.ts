@@ -1,4 +1,4 @@
-import { json } from "../../report/formats";
+import { json } from "../model/escape";
 import { examine } from "./examine";
 import { renderText } from "./text";
 

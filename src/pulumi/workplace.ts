@@ -1,14 +1,14 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { CommandLine, type Operation } from "../engine/command-line";
-import { findEngine } from "../engine/ancestors";
 import type { Deployed } from "../model/resources";
+import { fullName, type StackName } from "../model/stack-name";
 import type { Settings } from "../settings/schema";
-import { fullName, type StackName } from "../settings/stack-name";
-import { exportStack } from "../state/export-stack";
-import { findProject, PROJECT_VARIABLE, projectOptions, type Project } from "../state/project";
-import type { CliCall } from "../state/pulumi-cli";
+import { findEngine } from "./ancestors";
+import { CommandLine, type Operation } from "./command-line";
 import { environmentForCli, isSelected } from "./environment";
+import { exportStack } from "./export-stack";
+import { findProject, PROJECT_VARIABLE, projectOptions, type Project } from "./project";
+import type { CliCall } from "./pulumi-cli";
 
 /** What every self-managed backend calls its organisation. Its older layout takes no qualified name. */
 const SELF_MANAGED = "organization";

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { CannotJudge } from "../../model/errors";
-import { runPulumi } from "../../state/pulumi-cli";
+import { CannotJudge } from "../model/errors";
+import { runPulumi } from "../pulumi/pulumi-cli";
 import { exists, findIn, shown } from "./files";
 import { listAt, Malformed, parseJson, textAt } from "./formats/data";
 import { pulumiHome } from "./stack";

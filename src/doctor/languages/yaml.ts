@@ -1,5 +1,5 @@
 import path from "node:path";
-import { packageOf } from "../../../model/urn";
+import { packageOf } from "../../model/urn";
 import { findIn, shown } from "../files";
 import { at, entriesAt, textAt } from "../formats/data";
 import { CORE, distinct } from "../names";

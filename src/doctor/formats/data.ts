@@ -1,4 +1,4 @@
-import { isRecord } from "../../../model/values";
+import { isRecord } from "../../model/values";
 
 /** A file is not what its name promises. The message quotes nothing of it: a lock file can hold a registry's password. */
 export class Malformed extends Error {

@@ -1,6 +1,6 @@
 import semver from "semver";
-import { substituteFor as substituteUnder } from "../../../policies/no-withdrawn-provider";
-import { list } from "../../report/words";
+import { substituteFor as substituteUnder } from "../../policies/no-withdrawn-provider";
+import { list } from "../model/words";
 import { shown, shownPlace } from "./files";
 import { CORE, distinct } from "./names";
 import type { ProviderView } from "./providers";

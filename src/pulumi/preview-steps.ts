@@ -1,8 +1,8 @@
 import type { PlannedStep } from "../forecast/changes";
 import { CannotJudge } from "../model/errors";
+import { quoted, shortened } from "../model/escape";
 import { LIMITS } from "../model/limits";
 import { isRecord, type Properties } from "../model/values";
-import { quoted, shortened } from "../report/escape";
 import { StateEntry } from "./entry";
 
 /** One resource's fate in a saved preview. */

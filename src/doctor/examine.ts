@@ -1,4 +1,4 @@
-import { exportStack } from "../../state/export-stack";
+import { exportStack } from "../pulumi/export-stack";
 import { diagnose, finding, pinOf, secondCopy } from "./diagnose";
 import { Files, shown, shownPlace } from "./files";
 import { surveyDotnet } from "./languages/dotnet";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { CannotJudge } from "../../model/errors";
+import { CannotJudge } from "../model/errors";
 import { exists, findUp, type Files } from "./files";
 import { textAt } from "./formats/data";
 import type { Project } from "./types";

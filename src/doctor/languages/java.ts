@@ -35,14 +35,12 @@ export function surveyJava({ project, files, env }: Context): Survey | undefined
           group,
           artifact,
         );
-    const cached = files
-      .list(folder)
-      .map((name) => ({
-        provider: wanted.provider,
-        sdk: wanted.sdk,
-        ...exactSpec(name),
-        path: path.join(folder, name),
-      }));
+    const cached = files.list(folder).map((name) => ({
+      provider: wanted.provider,
+      sdk: wanted.sdk,
+      ...exactSpec(name),
+      path: path.join(folder, name),
+    }));
     return cached
       .filter(({ version }) => version && wanted.range && admits(wanted, version))
       .sort(byVersion)

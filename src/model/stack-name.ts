@@ -1,4 +1,4 @@
-import { matchesGlob } from "../model/glob";
+import { matchesGlob } from "./glob";
 
 export interface StackName {
   /** A saved preview does not name it. */

@@ -1,10 +1,10 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { CannotJudge } from "../model/errors";
+import { quoted } from "../model/escape";
 import { LIMITS } from "../model/limits";
 import { isRecord, knownText, valueAt, type Properties } from "../model/values";
 import { parseYaml } from "../model/yaml";
-import { quoted } from "../report/escape";
 import { decodeText, readSmallFile } from "./small-file";
 
 export const PROJECT_VARIABLE = "HOLDFAST_PROJECT_DIR";

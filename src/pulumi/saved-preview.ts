@@ -4,6 +4,7 @@ import type { Settled } from "../forecast/forecast";
 import { memoised } from "../model/collections";
 import { CannotJudge } from "../model/errors";
 import type { Deployed, Proposed, Provider } from "../model/resources";
+import { fullName, type StackName } from "../model/stack-name";
 import {
   isDefaultProvider,
   isProviderType,
@@ -14,8 +15,7 @@ import {
   versionInName,
 } from "../model/urn";
 import { isRecord, type Properties } from "../model/values";
-import { count } from "../report/words";
-import { fullName, type StackName } from "../settings/stack-name";
+import { count } from "../model/words";
 import { StateEntry } from "./entry";
 import { previewSteps, type PreviewStep } from "./preview-steps";
 

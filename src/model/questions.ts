@@ -1,0 +1,34 @@
+/** The engine's own decision about a deployed resource, where a saved preview tells it. */
+export interface PlannedStep {
+  readonly op: "same" | "update" | "replace" | "delete";
+  readonly deleteFirst: boolean;
+  /** The property paths that the engine blames for a replacement. */
+  readonly keys: readonly string[];
+}
+
+/** What can be asked, by topic. Questions and answers are plain data, so that a run can be written down and replayed. */
+export interface Topics {
+  /** Null, if the engine has no step for that deployed resource. */
+  step: { question: { readonly urn: string }; answer: PlannedStep | null };
+}
+
+export type Topic = keyof Topics;
+export type Question<T extends Topic = Topic> = { [Each in T]: { topic: Each; about: Topics[Each]["question"] } }[T];
+
+/** With neither field, this run has nobody to ask: that evidence is turned off, or the entry point has none. */
+export interface Answer<T extends Topic = Topic> {
+  readonly value?: Topics[T]["answer"];
+  /** Why an answer was sought and not had, in a few words that are safe to print. */
+  readonly unanswered?: string;
+}
+
+/**
+ * Who answers each topic. A source that cannot answer throws a CannotJudge, and one that has nothing on a question
+ * returns nothing. `signal` aborts at the question's deadline.
+ */
+export type Sources = {
+  readonly [T in Topic]?: (
+    about: Topics[T]["question"],
+    signal: AbortSignal,
+  ) => Topics[T]["answer"] | undefined | Promise<Topics[T]["answer"] | undefined>;
+};
