@@ -1,33 +1,10 @@
 import type { Stack } from "@pulumi/pulumi/automation";
 import type { ChildProcess } from "node:child_process";
-import { subscribe, unsubscribe } from "node:diagnostics_channel";
-import { identify, killAll, killTreeOnWindows, withDescendants, type ProcessId } from "../pulumi/process-tree";
-import { forgetOutsideLeaks } from "./sdk-state";
-
-type Listener = ((text: string) => void) | undefined;
-type Run = (
-  args: string[],
-  cwd: string,
-  env: object,
-  onOutput?: Listener,
-  onError?: Listener,
-  signal?: AbortSignal,
-) => Promise<{ stdout: string }>;
+import { runOn, supervised, type Output, type Start } from "../pulumi/automation-internals";
+import { identify, killAll, killTree, withDescendants, type ProcessId } from "../pulumi/process-tree";
 
 const TRACK_EVERY_MS = 1000;
 const TERMINATE_MS = 3000;
-
-/** The SDK does not give out the process that it starts, but Node announces every one. */
-function catchChild<T>(start: () => T): [T, ChildProcess | undefined] {
-  let child: ChildProcess | undefined;
-  const note = (message: unknown): void => void (child ??= (message as { process: ChildProcess }).process);
-  subscribe("child_process", note);
-  try {
-    return [start(), child];
-  } finally {
-    unsubscribe("child_process", note);
-  }
-}
 
 /** Runs the caller's CLI through the caller's SDK, and can always stop it. */
 export class Cli {
@@ -48,12 +25,7 @@ export class Cli {
     stack: Stack,
     private readonly onProcesses?: (processes: readonly ProcessId[]) => void,
   ) {
-    const command = stack.workspace.pulumiCommand as unknown as { run: Run };
-    const run: Run = (args, cwd, env, onOutput, onError) =>
-      this.supervise(() => command.run(args, cwd, env, onOutput, onError, this.fallback.signal));
-    const pulumiCommand = Object.create(command, { run: { value: run } }) as unknown;
-    const workspace = Object.create(stack.workspace, { pulumiCommand: { value: pulumiCommand } }) as unknown;
-    this.stack = Object.create(stack, { workspace: { value: workspace } }) as Stack;
+    this.stack = supervised(stack, (start) => this.supervise(start));
     this.givenUp.catch(() => undefined);
   }
 
@@ -73,11 +45,8 @@ export class Cli {
 
   /** Runs one command on the stack, in the environment that the SDK would give it. */
   async run(args: readonly string[], timeoutMs: number): Promise<string> {
-    const { workspace, name } = this.stack;
-    const env = { ...(workspace.pulumiHome ? { PULUMI_HOME: workspace.pulumiHome } : {}), ...workspace.envVars };
-    const command = workspace.pulumiCommand as unknown as { run: Run };
     this.timers.push(setTimeout(() => this.stop(TERMINATE_MS), timeoutMs));
-    return (await this.finish(command.run([...args, "--stack", name], workspace.workDir, env))).stdout;
+    return (await this.finish(runOn(this.stack, args))).stdout;
   }
 
   /** One interrupt lets the steps in progress end, a second abandons them but releases the lock, and the kill is the last resort. */
@@ -107,12 +76,12 @@ export class Cli {
     if (!this.child?.pid) return this.fallback.abort();
     if (process.platform !== "win32") return void this.child.kill(signal);
     this.killed = true;
-    killTreeOnWindows(this.child.pid);
+    killTree(this.child);
   }
 
-  private async supervise(start: () => ReturnType<Run>): ReturnType<Run> {
+  private async supervise(start: Start): Output {
     if (this.stopping) throw new Error("The deployment was stopped.");
-    const [result, child] = catchChild(start);
+    const { output, child } = start(this.fallback.signal);
     const isFirst = ++this.commands === 1;
     if (child?.pid) {
       this.child = child;
@@ -121,12 +90,11 @@ export class Cli {
     }
     const tracker = setInterval(() => this.track(), TRACK_EVERY_MS);
     try {
-      return await Promise.race([result, this.givenUp]);
+      return await Promise.race([output, this.givenUp]);
     } finally {
       clearInterval(tracker);
       if (isFirst && child?.signalCode) this.killed = true;
       this.child = undefined;
-      forgetOutsideLeaks();
     }
   }
 }

@@ -1,8 +1,17 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { PulumiFn } from "@pulumi/pulumi/automation";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import {
+  closeCallbacks,
+  currentProgram,
+  findSdkCopies,
+  isRunOf,
+  isTerminated,
+  programAddingListener,
+  withholdCompletion,
+  type ProgramState,
+} from "../pulumi/automation-internals";
 import { messageOf } from "./errors";
 import { ignoreLateRejections } from "./late-rejections";
-import { currentProgram, findSdkCopies, withholdCompletion, type ProgramState } from "./sdk-state";
 
 type Handler = (error: unknown) => void;
 
@@ -13,14 +22,11 @@ const FAILED_CALL = /^failed to (register new|read) resource /;
 const running = new Set<InlineProgram>();
 /** The SDK's handler for each run. It logs an error to the engine and fails the run. */
 const sdkHandlers = new Map<ProgramState, Handler>();
-const seen = new WeakSet<ProgramState>();
 
 /** The SDK's listeners blame their run for every error in the process, and stay if the program never ends. `route` stands in for them. */
 function takeOver(event: string | symbol, listener: Handler): void {
-  const state = currentProgram();
-  if (event !== "unhandledRejection" || !state || seen.has(state)) return;
-  seen.add(state);
-  if (![...running].some((program) => program.awaits(state))) return;
+  const state = programAddingListener(event);
+  if (!state || ![...running].some((program) => program.awaits(state))) return;
   sdkHandlers.set(state, listener);
   queueMicrotask(() => EVENTS.forEach((name) => process.off(name, listener)));
 }
@@ -76,10 +82,8 @@ export class InlineProgram {
   }
 
   /** Until the program starts, only the names tell its run from others. */
-  awaits({ settings }: ProgramState): boolean {
-    return (
-      !this.state && settings?.options?.project === this.names.project && settings.options.stack === this.names.stack
-    );
+  awaits(state: ProgramState): boolean {
+    return !this.state && isRunOf(state, this.names);
   }
 
   fail(error: unknown, how: "thrown" | "unhandled"): void {
@@ -90,7 +94,7 @@ export class InlineProgram {
       sdkHandlers.get(state)?.(error ?? new Error(messageOf(error)));
     }
     // Once the engine has stopped, for a reason of its own, all that follows is an echo.
-    if (!state?.terminated && !ENGINE_GONE.test(messageOf(error))) {
+    if (!isTerminated(state) && !ENGINE_GONE.test(messageOf(error))) {
       if (how === "thrown") this.thrown.push(error);
       else this.unhandled.add(error);
     }
@@ -108,7 +112,7 @@ export class InlineProgram {
     // Rejections that Node has already queued still need a listener.
     await nextTurn();
     for (const state of states) {
-      state.callbacks?.shutdown?.();
+      closeCallbacks(state);
       sdkHandlers.delete(state);
     }
     running.delete(this);

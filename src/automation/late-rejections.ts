@@ -1,5 +1,5 @@
 import { promiseHooks } from "node:v8";
-import { currentProgram, type ProgramState } from "./sdk-state";
+import { currentProgram, type ProgramState } from "../pulumi/automation-internals";
 
 const abandoned = new WeakSet<ProgramState>();
 const ownPromises = new WeakSet<Promise<unknown>>();

@@ -1,8 +1,10 @@
 import type { ProjectSettings, Stack } from "@pulumi/pulumi/automation";
 import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { homedir, hostname } from "node:os";
+import { hostname } from "node:os";
 import path from "node:path";
+import { variablesOf } from "../pulumi/automation-internals";
+import { pulumiHome } from "../pulumi/environment";
 import { identify, isAlive, processSpace, type ProcessId } from "../pulumi/process-tree";
 
 /** What proves that a preview or an update is one of `guardedUp`'s. */
@@ -28,15 +30,11 @@ const FILE = "record.json";
 const STALE_MS = 60_000;
 
 /** Where the calls on one stack keep their folders: in Pulumi's home, which is private and outlasts a restart. */
-function placeOf({ name, workspace }: Stack, project: ProjectSettings): { home: string; prefix: string } {
-  const env: NodeJS.ProcessEnv = {
-    ...process.env,
-    ...(workspace.pulumiHome ? { PULUMI_HOME: workspace.pulumiHome } : {}),
-    ...workspace.envVars,
-  };
-  const key = JSON.stringify([env.PULUMI_BACKEND_URL || project.backend?.url, project.name, name]);
+function placeOf(stack: Stack, project: ProjectSettings): { home: string; prefix: string } {
+  const env = { ...process.env, ...variablesOf(stack) };
+  const key = JSON.stringify([env.PULUMI_BACKEND_URL || project.backend?.url, project.name, stack.name]);
   return {
-    home: path.resolve(workspace.workDir, env.PULUMI_HOME || path.join(homedir(), ".pulumi")),
+    home: path.resolve(stack.workspace.workDir, pulumiHome(env)),
     prefix: `holdfast-up-${createHash("sha256").update(key).digest("hex").slice(0, 16)}-`,
   };
 }

@@ -1,19 +1,17 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { once } from "../model/collections";
-import { windowsAncestors } from "./windows";
 
 /** The `pulumi` process that started this pack. */
 export interface EngineProcess {
   /** Its ID and start time, which no other process shares. */
   readonly identity: string;
   readonly executable: string;
-  /** Its arguments. Nothing, where the system does not tell them apart. */
-  readonly args: readonly string[] | undefined;
+  readonly args: readonly string[];
   readonly cwd: string | undefined;
 }
 
-export interface ProcessEntry {
+interface ProcessEntry {
   readonly parent: number;
   readonly executable: string;
   describe(): EngineProcess;
@@ -22,6 +20,12 @@ export interface ProcessEntry {
 /** A language host, a shell and a version manager's shim may stand in between. */
 const MOST_ANCESTORS = 8;
 
+/** Windows has no call for another process's folder. */
+const PROCESS_TABLES: Partial<Record<NodeJS.Platform, (pid: number) => ProcessEntry | undefined>> = {
+  linux: linuxEntry,
+  win32: () => undefined,
+};
+
 export function isEngine(executable: string): boolean {
   return /(^|[\\/])pulumi(?!-(language|analyzer|resource|holdfast))[^\\/]*$/i.test(executable);
 }
@@ -29,10 +33,9 @@ export function isEngine(executable: string): boolean {
 /** The nearest ancestor whose executable matches. Nothing, if there is none or the system will not say. */
 export function findAncestor(
   matches: (executable: string) => boolean,
-  processTable = systemTable,
+  entryOf = PROCESS_TABLES[process.platform] ?? bsdEntry,
 ): EngineProcess | undefined {
   try {
-    const entryOf = processTable();
     for (let pid = process.ppid, depth = 0; pid > 0 && depth < MOST_ANCESTORS; depth++) {
       const entry = entryOf(pid);
       if (!entry) return undefined;
@@ -46,14 +49,6 @@ export function findAncestor(
 }
 
 export const findEngine = once(() => findAncestor(isEngine));
-
-function systemTable(): (pid: number) => ProcessEntry | undefined {
-  return process.platform === "linux"
-    ? linuxEntry
-    : process.platform === "win32"
-      ? windowsAncestors(MOST_ANCESTORS)
-      : bsdEntry;
-}
 
 function linuxEntry(pid: number): ProcessEntry {
   const stat = fs.readFileSync(`/proc/${pid}/stat`, "utf8");
@@ -77,7 +72,7 @@ function askSystem(tool: string, ...args: string[]): string {
   });
 }
 
-export function bsdEntry(pid: number, ask = askSystem): ProcessEntry | undefined {
+export function bsdEntry(pid: number, ask = askSystem): ProcessEntry {
   const ps = (column: string): string => ask("ps", "-ww", "-o", `${column}=`, "-p", `${pid}`).trim();
   const executable = ps("comm");
   return {

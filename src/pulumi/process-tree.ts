@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync, type ChildProcess } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -97,15 +97,10 @@ export function killAll(processes: readonly ProcessId[]): Promise<void> {
   return signalAll(withDescendants(processes), "SIGKILL", 5000);
 }
 
-/** Windows has no gentler way to end a console process. */
-export function killTreeOnWindows(pid: number): void {
-  orElse(
-    undefined,
-    () =>
-      void execFileSync("taskkill", ["/PID", `${pid}`, "/T", "/F"], {
-        stdio: "ignore",
-        timeout: 10_000,
-        windowsHide: true,
-      }),
-  );
+/** Kills a child at once, with all below it: `pulumi` may be a version manager's shim. */
+export function killTree(child: ChildProcess): void {
+  if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
+  if (process.platform === "win32")
+    spawnSync("taskkill", ["/PID", `${child.pid}`, "/T", "/F"], { timeout: 10_000, windowsHide: true });
+  for (const { pid } of withDescendants([identify(child.pid)])) orElse(false, () => process.kill(pid, "SIGKILL"));
 }

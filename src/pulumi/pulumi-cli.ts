@@ -1,8 +1,8 @@
-import { spawn, type ChildProcess } from "node:child_process";
+import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { CannotJudge } from "../model/errors";
 import { DocumentBuffer } from "./document-buffer";
-import { identify, killTreeOnWindows, withDescendants } from "./process-tree";
+import { killTree } from "./process-tree";
 
 export interface CliCall {
   /** The CLI's path. By default, the one on PATH. */
@@ -87,21 +87,6 @@ export function runPulumi({
       resolve({ ok: code === 0, stdout: stdout.take(), failure: `${title} ${ending}` });
     });
   });
-}
-
-/** `pulumi` may be a version manager's shim, with the real CLI below it. It gets no process group of its own, or an interrupt would miss it. */
-function killTree(child: ChildProcess): void {
-  if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
-  if (process.platform === "win32") killTreeOnWindows(child.pid);
-  const descendants = withDescendants([identify(child.pid)]).slice(1);
-  child.kill("SIGKILL");
-  for (const { pid } of descendants) {
-    try {
-      process.kill(pid, "SIGKILL");
-    } catch {
-      // It has ended by itself.
-    }
-  }
 }
 
 /** Keeps the line of standard error that tells most, however much comes before and after it. */

@@ -5,8 +5,7 @@ const { describe, test } = require("node:test");
 const fc = require("fast-check");
 const { CommandLine } = require("../../dist/src/pulumi/command-line");
 const { bsdEntry, findAncestor, isEngine } = require("../../dist/src/pulumi/ancestors");
-const { splitCommandLine, windowsTable } = require("../../dist/src/pulumi/windows");
-const { folder, urnOf } = require("./support/documents");
+const { POSIX_ONLY, folder, urnOf } = require("./support/documents");
 const { holds } = require("./support/property");
 
 describe("finding the engine", () => {
@@ -23,7 +22,7 @@ describe("finding the engine", () => {
     assert.deepEqual([...engines, ...others].filter(isEngine), engines);
   });
 
-  test("this system tells an ancestor's folder and arguments", () => {
+  test("this system tells an ancestor's folder and arguments", POSIX_ONLY, () => {
     const cwd = folder({
       "parent.js":
         'require("node:child_process").execFileSync(process.execPath, [require.resolve("./child.js")], { cwd: "/", stdio: "inherit" });',
@@ -48,7 +47,7 @@ describe("finding the engine", () => {
       },
     };
     const ask = (tool, ...args) => (tool === "ps" ? `${columns[args[4]][args[2].slice(0, -1)]}\n` : lsof());
-    return findAncestor(isEngine, () => (pid) => bsdEntry(pid, ask));
+    return findAncestor(isEngine, (pid) => bsdEntry(pid, ask));
   }
 
   test("macOS: past a language host, in a folder with a space and an accent", () => {
@@ -68,54 +67,9 @@ describe("finding the engine", () => {
     assert.deepEqual([args, cwd], [["up", "-s", "prod"], undefined]);
   });
 
-  const onWindows = (output) => findAncestor(isEngine, () => windowsTable(output));
-  const shell = { ...host, executable: "C:\\Windows\\cmd.exe", line: "cmd", started: "1", cwd: null };
-
-  test("Windows: past a shell", () => {
-    const engine = {
-      pid: 7,
-      parent: 4,
-      executable: "C:\\P F\\pulumi.exe",
-      line: '"C:\\P F\\pulumi.exe" up -m "a b"',
-      started: "2",
-      cwd: "C:\\shop\\",
-    };
-    assert.deepEqual(onWindows(`\uFEFF${JSON.stringify([shell, engine])}\r\n`), {
-      identity: "7 2",
-      executable: engine.executable,
-      args: ["up", "-m", "a b"],
-      cwd: "C:\\shop\\",
-    });
-  });
-
-  test("Windows: no engine, ancestors in a loop, or no answer", () => {
-    for (const output of [
-      JSON.stringify([shell]),
-      JSON.stringify([{ ...shell, parent: host.pid }]),
-      "",
-      "Access is denied.",
-    ])
-      assert.equal(onWindows(output), undefined);
-  });
-});
-
-describe("a Windows command line", () => {
-  for (const [line, args] of [
-    ['a\t "b c"  ""', ["a", "b c", ""]],
-    ['a\\\\b "c\\\\" d\\"e', ["a\\\\b", "c\\", 'd"e']],
-    ['a"b"" c d', ['ab"', "c", "d"]],
-    ["a\u00a0b", ["a\u00a0b"]],
-    ['"a b', ["a b"]],
-  ]) {
-    test(`${line} is split`, () => assert.deepEqual(splitCommandLine(line), args));
-  }
-
-  test("any arguments come back as they were quoted", () => {
-    const quote = (arg) =>
-      `"${arg.replace(/(\\*)("|$)/g, (_, slashes, end) => `${slashes}${slashes}${end && '\\"'}`)}"`;
-    holds(fc.array(fc.string({ unit: fc.constantFrom(...'a \t\n"\\é') })), (args) =>
-      assert.deepEqual(splitCommandLine(args.map(quote).join(" ")), args),
-    );
+  test("no engine, ancestors in a loop, or no answer", () => {
+    const tables = [() => undefined, () => ({ executable: "sh", parent: host.pid }), () => assert.fail("denied")];
+    for (const table of tables) assert.equal(findAncestor(isEngine, table), undefined);
   });
 });
 
