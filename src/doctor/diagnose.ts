@@ -17,45 +17,30 @@ interface Case {
 
 const substituteFor = (name: string, version: string): string | undefined => substituteUnder(name, version, {});
 
-type Words = string | readonly [message: string, ...details: string[]];
-
-export function finding(
-  kind: Finding["kind"],
-  level: Finding["level"],
-  provider: string | null,
-  words: Words,
-  place?: Place,
-  fix: Fix = {},
-): Finding {
-  const [message, ...details] = typeof words === "string" ? [words] : words;
-  const help = { advice: fix.advice ?? null, command: commandLine(fix) ?? null };
-  return {
-    kind,
-    level,
-    provider,
-    message,
-    details: details.filter(Boolean),
-    path: place?.path ?? null,
-    line: place?.line ?? null,
-    ...help,
-  };
+/** A finding, before it is given its provider. Unless it says otherwise, it is a warning. */
+interface Trouble {
+  readonly kind: Finding["kind"];
+  readonly level?: Finding["level"];
+  readonly message: string;
+  readonly details?: readonly (string | false | undefined)[];
+  readonly place?: Place | undefined;
+  readonly fix?: Fix | undefined;
 }
 
-/** Most serious first. Only the first that finds anything is reported, since its fix mends the rest. */
-const CHECKS: readonly ((subject: Case) => Finding | undefined)[] = [
-  downgrade,
-  withdrawn,
-  unknownVersion,
-  downgradeAfterInstall,
-  staleLock,
-  staleInstall,
-  severalVersions,
-  unpinned,
-  noSdk,
-];
+export function finding(trouble: Trouble, provider: string | null = null): Finding {
+  const { kind, level = "warning", message, place, fix = {} } = trouble;
+  const details = trouble.details?.filter((line) => typeof line === "string") ?? [];
+  const help = { advice: fix.advice ?? null, command: commandLine(fix) ?? null };
+  return { kind, level, provider, message, details, path: place?.path ?? null, line: place?.line ?? null, ...help };
+}
+
+/** Most serious first. Only the first that finds anything is reported, since its fix settles the rest. */
+const ERRORS = [downgrade, withdrawn, unknownVersion];
+const WARNINGS = [downgradeAfterInstall, staleLock, staleInstall, severalVersions, unpinned, noSdk];
 
 export function diagnose(subject: Case): Finding[] {
-  return CHECKS.flatMap((check) => check(subject) ?? []).slice(0, 1);
+  const trouble = [...ERRORS, ...WARNINGS].map((check) => check(subject)).find(Boolean);
+  return trouble ? [finding(trouble, subject.view.name)] : [];
 }
 
 /** The range that admits what is deployed, and the way off a withdrawn release. */
@@ -79,19 +64,19 @@ function fallOf({ own, copies }: ProviderView, next: readonly Sighting[]): { fro
 }
 
 /** Who is to blame for `bad`, and how to reach `target`: by installing what the files ask for, if that is enough, else by changing them. */
-function remedy({ view, survey }: Case, bad: Sighting, target: string): { why: string; culprit: Place; fix: Fix } {
+function remedy({ view, survey }: Case, bad: Sighting, target: string): { why: string; place: Place; fix: Fix } {
   const isGood = (version: string | undefined): boolean =>
     version !== undefined && semver.gte(version, target) && !substituteFor(view.name, version);
   const fresh = view.fresh.find(({ sdk }) => sdk === bad.sdk);
   if (survey.install && fresh && isGood(fresh.version)) {
-    return { why: `${holds(view, bad)}, though ${holds(view, fresh)}.`, culprit: bad, fix: survey.install };
+    return { why: `${holds(view, bad)}, though ${holds(view, fresh)}.`, place: bad, fix: survey.install };
   }
   const declared = view.declared.find(({ sdk }) => sdk === bad.sdk);
   const asked = [declared, fresh].find(
     (wanted) => wanted && (isBelow(wanted, target) || wanted.version === bad.version),
   );
   const reasons = distinct([bad, asked ?? bad, declared ?? bad], shownPlace).map((reason) => holds(view, reason));
-  return { why: `${reasons.join(", and ")}.`, culprit: asked ?? bad, fix: survey.pin(bad, target) };
+  return { why: `${reasons.join(", and ")}.`, place: asked ?? bad, fix: survey.pin(bad, target) };
 }
 
 function holds({ declared, installed }: ProviderView, sighting: Sighting): string {
@@ -101,74 +86,52 @@ function holds({ declared, installed }: ProviderView, sighting: Sighting): strin
   return `${shownPlace(sighting)} ${isIn(declared) ? "asks for" : "locks"} ${sighting.text}`;
 }
 
-function downgrade(subject: Case): Finding | undefined {
+function downgrade(subject: Case): Trouble | undefined {
   const { name, next } = subject.view;
   const fall = fallOf(subject.view, next);
   if (!fall) return undefined;
   const substitute = substituteFor(name, fall.from);
-  const { why, culprit, fix } = remedy(subject, fall.to, substitute ?? fall.from);
-  const aside = substitute ? `${fall.from} was withdrawn, so go on to ${substitute}.` : "";
-  return finding(
-    "downgrade",
-    "block",
-    name,
-    [`The next preview would downgrade ${name} from ${fall.from} to ${fall.to.text}.`, why, aside],
-    culprit,
-    fix,
-  );
+  const { why, ...rest } = remedy(subject, fall.to, substitute ?? fall.from);
+  const message = `The next preview would downgrade ${name} from ${fall.from} to ${fall.to.text}.`;
+  const aside = substitute && `${fall.from} was withdrawn, so go on to ${substitute}.`;
+  return { kind: "downgrade", level: "block", message, details: [why, aside], ...rest };
 }
 
-function withdrawn(subject: Case): Finding | undefined {
+function withdrawn(subject: Case): Trouble | undefined {
   const { name, next, own } = subject.view;
   const bad = next.find(({ version }) => version && substituteFor(name, version));
   const substitute = bad?.version && substituteFor(name, bad.version);
   if (!bad?.version || !substitute) return undefined;
-  const { why, culprit, fix } = remedy(subject, bad, substitute);
+  const { why, ...rest } = remedy(subject, bad, substitute);
   const level = subject.isStackRead && !own.includes(bad.version) ? "block" : "warning";
-  return finding(
-    "withdrawn",
-    level,
-    name,
-    [`The next preview would use ${name} ${bad.version}, which was withdrawn: use ${substitute}.`, why],
-    culprit,
-    fix,
-  );
+  const message = `The next preview would use ${name} ${bad.version}, which was withdrawn: use ${substitute}.`;
+  return { kind: "withdrawn", level, message, details: [why], ...rest };
 }
 
-function unknownVersion({ view: { name, next, own }, survey }: Case): Finding | undefined {
+function unknownVersion({ view: { name, next, own }, survey }: Case): Trouble | undefined {
   const [vague, deployed] = [next.find(({ range }) => range === undefined), own.at(-1)];
   if (!vague || !deployed) return undefined;
   const message = `${name} ${deployed} is deployed, and ${shownPlace(vague)} gives nothing to compare it with: ${vague.text}.`;
-  return finding(
-    "unknown-version",
-    "unknown",
-    name,
-    message,
-    vague,
-    survey.pin(vague, substituteFor(name, deployed) ?? deployed),
-  );
+  const fix = survey.pin(vague, substituteFor(name, deployed) ?? deployed);
+  return { kind: "unknown-version", level: "unknown", message, place: vague, fix };
 }
 
-function downgradeAfterInstall({ view, survey }: Case): Finding | undefined {
+function downgradeAfterInstall({ view, survey }: Case): Trouble | undefined {
   const fall = survey.install && fallOf(view, view.fresh);
   if (!fall) return undefined;
   const message = `A fresh install, as in CI, would downgrade ${view.name} from ${fall.from} to ${fall.to.text}.`;
   const fix = survey.pin(fall.to, substituteFor(view.name, fall.from) ?? fall.from);
-  return finding("downgrade-after-install", "warning", view.name, [message, `${holds(view, fall.to)}.`], fall.to, fix);
+  return { kind: "downgrade-after-install", message, details: [`${holds(view, fall.to)}.`], place: fall.to, fix };
 }
 
 /** The first of `actual` that one of `wanted` does not allow. */
 function mismatch(actual: readonly Sighting[], wanted: readonly Sighting[]): [Sighting, Sighting] | undefined {
-  const allows = (rule: Sighting, { sdk, version }: Sighting): boolean =>
-    rule.sdk !== sdk || !version || admits(rule, version);
-  // A lock file may hold one version for each platform, and any of them will do.
-  const stray = actual.find(
-    (found) =>
-      wanted.some((rule) => rule.sdk === found.sdk) &&
-      !wanted.some((rule) => rule.sdk === found.sdk && allows(rule, found)),
-  );
-  const rule = wanted.find(({ sdk }) => sdk === stray?.sdk);
-  return stray && rule && [stray, rule];
+  for (const found of actual) {
+    const [{ version }, rules] = [found, wanted.filter(({ sdk }) => sdk === found.sdk)];
+    // A lock file may hold one version for each platform, and any of them will do.
+    if (version && rules[0] && !rules.some((rule) => admits(rule, version))) return [found, rules[0]];
+  }
+  return undefined;
 }
 
 /** A version to settle on: the highest one in use that `wanted` allows, else the lowest that it does. */
@@ -178,82 +141,56 @@ function settleOn({ name, own, next }: ProviderView, wanted: Sighting): string |
   return version && (substituteFor(name, version) ?? version);
 }
 
-function staleLock({ view, survey }: Case): Finding | undefined {
+function staleLock({ view, survey }: Case): Trouble | undefined {
   const [locked, declared] = mismatch(view.locked, view.declared) ?? [];
   if (!locked || !declared) return undefined;
   const target = settleOn(view, declared);
   const message = `The lock on ${declared.sdk} is out of step: ${holds(view, locked)}, though ${holds(view, declared)}.`;
-  return finding(
-    "stale-lock",
-    "warning",
-    view.name,
-    message,
-    locked,
-    target ? survey.pin(declared, target) : undefined,
-  );
+  return { kind: "stale-lock", message, place: locked, fix: target ? survey.pin(declared, target) : undefined };
 }
 
-function staleInstall({ view, survey }: Case): Finding | undefined {
+function staleInstall({ view, survey }: Case): Trouble | undefined {
   const [installed, wanted] = (survey.install && mismatch(view.installed, view.fresh)) ?? [];
   if (!installed || !wanted) return undefined;
   const message = `This machine would use ${view.name} ${installed.text}, which the project does not ask for.`;
   const why = `${holds(view, installed)}, though ${holds(view, wanted)}.`;
-  return finding("stale-install", "warning", view.name, [message, why], installed, survey.install);
+  return { kind: "stale-install", message, details: [why], place: installed, fix: survey.install };
 }
 
-function severalVersions({ view: { name, next } }: Case): Finding | undefined {
+function severalVersions({ view: { name, next } }: Case): Trouble | undefined {
   const versions = distinct(next.toSorted(byVersion), ({ text }) => text);
   if (versions.length < 2) return undefined;
   const places = versions.map((found) => `${found.text} in ${shownPlace(found)}`);
   const advice =
     "A resource that moves from the higher to the lower is downgraded, which only a preview can show. Keep one.";
-  return finding(
-    "several-versions",
-    "warning",
-    name,
-    [`The program has ${versions.length} versions of ${name} at hand:`, ...places],
-    versions[0],
-    { advice },
-  );
+  const message = `The program has ${versions.length} versions of ${name} at hand:`;
+  return { kind: "several-versions", message, details: places, place: versions[0], fix: { advice } };
 }
 
-function unpinned({ view, survey }: Case): Finding | undefined {
-  const loose = view.locked.some(({ version }) => version)
-    ? undefined
-    : view.fresh.find(({ version, range }) => range && !version);
-  if (!loose) return undefined;
+function unpinned({ view, survey }: Case): Trouble | undefined {
+  const loose = view.fresh.find(({ version, range }) => range && !version);
+  if (!loose || view.locked.some(({ version }) => version)) return undefined;
   const target = view.own.length || view.next.some(({ version }) => version) ? settleOn(view, loose) : undefined;
   const wish = loose.range === "*" ? "takes any version" : `allows ${loose.text}`;
   const message = `Each machine may get another version of ${view.name}: ${shownPlace(loose)} ${wish}, and nothing locks it.`;
-  return finding(
-    "unpinned",
-    "warning",
-    view.name,
-    message,
-    loose,
-    target ? survey.pin(loose, target) : { advice: "Give it one exact version." },
-  );
+  const fix = target ? survey.pin(loose, target) : { advice: "Give it one exact version." };
+  return { kind: "unpinned", message, place: loose, fix };
 }
 
-function noSdk({ view: { name, next, own } }: Case): Finding | undefined {
+function noSdk({ view: { name, next, own } }: Case): Trouble | undefined {
   if (next.length || !own.length) return undefined;
   const advice = "If the program still uses it, install the project's dependencies and run this again.";
-  return finding(
-    "no-sdk",
-    "warning",
-    name,
-    `${name} ${own.join(", ")} is deployed, but nothing here gives it a version, so it was not compared.`,
-    undefined,
-    { advice },
-  );
+  const message = `${name} ${own.join(", ")} is deployed, but nothing here gives it a version, so it was not compared.`;
+  return { kind: "no-sdk", message, fix: { advice } };
 }
 
 export function secondCopy(copy: Copy, survey: Survey): Finding {
   const first = survey.installed.find(({ sdk }) => sdk === copy.sdk);
-  const lines = [
-    `A second copy of ${copy.sdk}, ${copy.text}, is in ${shownPlace(copy)}${first ? `; the program's own is ${first.text}` : ""}.`,
-    copy.broughtBy.length ? `It was brought by ${list(copy.broughtBy)}.` : "",
-    copy.provider === CORE ? "" : `A resource that is made through this copy gets ${copy.provider} ${copy.text}.`,
-  ] as const;
-  return finding("second-copy", "warning", copy.provider === CORE ? null : copy.provider, lines, copy, copy.fix);
+  const provider = copy.provider === CORE ? undefined : copy.provider;
+  const message = `A second copy of ${copy.sdk}, ${copy.text}, is in ${shownPlace(copy)}${first ? `; the program's own is ${first.text}` : ""}.`;
+  const details = [
+    copy.broughtBy?.length ? `It was brought by ${list(copy.broughtBy)}.` : undefined,
+    provider && `A resource that is made through this copy gets ${provider} ${copy.text}.`,
+  ];
+  return finding({ kind: "second-copy", message, details, place: copy, fix: copy.fix }, provider);
 }

@@ -1,37 +1,32 @@
 import { exportStack } from "../pulumi/export-stack";
 import { diagnose, finding, pinOf, secondCopy } from "./diagnose";
 import { Files, shown, shownPlace } from "./files";
-import { surveyDotnet } from "./languages/dotnet";
-import { surveyGo } from "./languages/go";
-import { surveyJava } from "./languages/java";
-import { surveyNode } from "./languages/node";
-import { surveyPython } from "./languages/python";
-import { surveyYaml } from "./languages/yaml";
 import { pluginOverride, pluginsOnDisk, pluginsRequested } from "./plugins";
 import { findProject } from "./project";
 import { compareProviders, type ProviderView } from "./providers";
-import type { ProviderReport, Report, Source } from "./report";
+import type { Finding, ProviderReport, Report, Source } from "./report";
 import { readStack } from "./stack";
-import type { Context, Sighting, Survey } from "./types";
+import type { Context, Place, Sighting, Survey } from "./types";
 
-const LANGUAGES = new Map<string | undefined, { survey(context: Context): Survey | undefined; needs: string }>([
-  ["nodejs", { survey: surveyNode, needs: "package.json" }],
-  ["bun", { survey: surveyNode, needs: "package.json" }],
-  ["python", { survey: surveyPython, needs: "requirements.txt or pyproject.toml" }],
-  ["go", { survey: surveyGo, needs: "go.mod" }],
-  ["dotnet", { survey: surveyDotnet, needs: ".csproj, .fsproj or .vbproj" }],
-  ["java", { survey: surveyJava, needs: "pom.xml or build.gradle" }],
-  ["yaml", { survey: surveyYaml, needs: "Pulumi.yaml" }],
+interface Language {
+  /** Nothing, if the program's folder lacks what `needs` names. */
+  survey(context: Context): Survey | undefined;
+  readonly needs: string;
+}
+
+/** Each is loaded, with its parsers, only for a project in that language. */
+const LANGUAGES = new Map<string | undefined, () => Promise<Language>>([
+  ["nodejs", () => import("./languages/node.js")],
+  ["bun", () => import("./languages/node.js")],
+  ["python", () => import("./languages/python.js")],
+  ["go", () => import("./languages/go.js")],
+  ["dotnet", () => import("./languages/dotnet.js")],
+  ["java", () => import("./languages/java.js")],
+  ["yaml", () => import("./languages/yaml.js")],
 ]);
-const NOTHING: Survey = {
-  manager: "",
-  declared: [],
-  locked: [],
-  installed: [],
-  copies: [],
-  notes: [],
-  pin: () => ({}),
-};
+const NOTHING: Survey = { manager: "", declared: [], locked: [], installed: [], pin: () => ({}) };
+const PREBUILT =
+  "Pulumi.yaml names a prebuilt binary, which keeps the versions that it was built with. Only its sources were read.";
 
 export async function examine(
   directory: string,
@@ -42,15 +37,12 @@ export async function examine(
   const files = new Files();
   const project = findProject(directory, files);
   const context = { project, files, env };
-  const language = LANGUAGES.get(project.runtime);
+  const language = await LANGUAGES.get(project.runtime)?.();
   const survey = language?.survey(context) ?? NOTHING;
   if (survey === NOTHING && !files.unreadable.length) {
+    const runtimes = [...LANGUAGES.keys()].join(", ");
     if (language) files.refuse({ path: project.programDirectory }, `it holds no ${language.needs}`);
-    else
-      files.refuse(
-        { path: project.file ?? project.root },
-        `its runtime is none of ${[...LANGUAGES.keys()].join(", ")}`,
-      );
+    else files.refuse({ path: project.file ?? project.root }, `its runtime is none of ${runtimes}`);
   }
   // The CLI would hang on a pipe, or swell on an alias bomb, where the doctor only refused it.
   const mayAsk = survey.aboutOnlyReads && !files.unreadable.length;
@@ -61,25 +53,17 @@ export async function examine(
   const views = compareProviders(survey, stack, requested, pluginsOnDisk(context));
 
   const { unread } = stack;
+  const unreadable = (what: string, reason: string, place?: Place, advice?: string): Finding => {
+    const message = `${what} could not be read: ${reason}.`;
+    return finding({ kind: "unreadable", level: "unknown", message, place, fix: { advice } });
+  };
   const findings = [
     ...files.unreadable.map((file) =>
-      finding(
-        "unreadable",
-        "unknown",
-        null,
-        `${shown(file.path) === "." ? file.path : shownPlace(file)} could not be read: ${file.reason}.`,
-        file,
-      ),
+      unreadable(shown(file.path) === "." ? file.path : shownPlace(file), file.reason, file),
     ),
-    ...(unread?.isFault
-      ? [
-          finding("unreadable", "unknown", null, `The stack could not be read: ${unread.reason}.`, undefined, {
-            advice: unread.remedy,
-          }),
-        ]
-      : []),
+    ...(unread?.isError ? [unreadable("The stack", unread.reason, undefined, unread.remedy)] : []),
     ...views.flatMap((view) => diagnose({ view, survey, isStackRead: !unread })),
-    ...survey.copies.map((copy) => secondCopy(copy, survey)),
+    ...(survey.copies ?? []).map((copy) => secondCopy(copy, survey)),
   ];
   const levels = ["block", "unknown", "warning"] as const;
   const ranges = views.filter(({ own }) => own.length).map((view) => [view.name, pinOf(view)] as const);
@@ -95,30 +79,17 @@ export async function examine(
     providers: views.map(toReport),
     findings: findings.sort((a, b) => levels.indexOf(a.level) - levels.indexOf(b.level)),
     notes: [
-      ...(unread && !unread.isFault ? [`No stack was read: ${unread.reason}. ${unread.remedy ?? ""}`.trim()] : []),
-      ...(project.option("binary")
-        ? [
-            "Pulumi.yaml names a prebuilt binary, which keeps the versions that it was built with. Only its sources were read.",
-          ]
-        : []),
-      ...survey.notes,
-      ...views.flatMap(({ name }) => pluginOverride(context, name) ?? []),
-    ],
+      unread && !unread.isError && `No stack was read: ${unread.reason}. ${unread.remedy ?? ""}`.trim(),
+      project.option("binary") && PREBUILT,
+      ...(survey.notes ?? []),
+      ...views.map(({ name }) => pluginOverride(context, name)),
+    ].filter((note) => typeof note === "string"),
     pin: ranges.length ? { "provider-version-in-range": { ranges: Object.fromEntries(ranges) } } : null,
   };
 }
 
-function toReport({
-  name,
-  deployed,
-  declared,
-  locked,
-  installed,
-  copies,
-  requested,
-  plugins,
-  next,
-}: ProviderView): ProviderReport {
+function toReport(view: ProviderView): ProviderReport {
+  const { name, deployed, declared, locked, installed, copies, requested, plugins, next } = view;
   const sources = (sightings: readonly Sighting[]): Source[] =>
     sightings.map(({ text, sdk, path, line }) => ({ version: text, sdk, path, line: line ?? null }));
   return {

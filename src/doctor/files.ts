@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { decodeText, readSmallFile } from "../pulumi/small-file";
-import { asTable, Malformed, parseJson, parseToml, parseYaml } from "./formats/data";
+import { asTable, Malformed, parseJson, parseYaml } from "./formats/data";
 import type { Place } from "./types";
 
 const LARGEST_FILE = 64 * 1024 * 1024;
@@ -39,10 +39,6 @@ export class Files {
     return file.endsWith(".json") ? this.json(file) : this.read(file, (text) => asTable(parseYaml(text)));
   }
 
-  toml(file: string): unknown {
-    return this.read(file, parseToml);
-  }
-
   list(folder: string): string[] {
     return this.#attempt(folder, () => fs.readdirSync(folder).sort()) ?? [];
   }
@@ -72,7 +68,7 @@ function readText(file: string): string | undefined {
   return text.replace(/\r\n?/g, "\n");
 }
 
-/** True for a loop of links too, so that reading it reports the fault. */
+/** True for a loop of links too, so that reading it reports the error. */
 export function exists(file: string): boolean {
   try {
     fs.lstatSync(file);

@@ -12,15 +12,8 @@ export interface DoctorOptions {
 const EXIT_CODES = { pass: 0, block: 1, unknown: 2 } as const;
 
 /** Says where each provider's version comes from, and whether the next preview would lower it. It changes nothing. */
-export async function doctor({
-  directory,
-  stack,
-  format,
-  colour,
-}: DoctorOptions): Promise<{ output: string; exitCode: 0 | 1 | 2 }> {
-  const report = await examine(directory, stack, process.env);
-  return {
-    output: format === "json" ? json(report) : renderText(report, colour),
-    exitCode: EXIT_CODES[report.verdict],
-  };
+export async function doctor(options: DoctorOptions): Promise<{ output: string; exitCode: 0 | 1 | 2 }> {
+  const report = await examine(options.directory, options.stack, process.env);
+  const output = options.format === "json" ? json(report) : renderText(report, options.colour);
+  return { output, exitCode: EXIT_CODES[report.verdict] };
 }

@@ -1,20 +1,10 @@
+import { at, textAt } from "./formats/data";
 import type { Sdk } from "./types";
 
 export const CORE = "pulumi";
 
 /** Packages that are named like a provider's SDK and are none. */
-const LIBRARIES = new Set([
-  "policy",
-  "policies",
-  "kubernetesx",
-  "query",
-  "esc",
-  "escsdk",
-  "automation",
-  "fsharp",
-  "holdfast",
-  "goprovider",
-]);
+const LIBRARY = /^(policy|policies|kubernetesx|query|esc|escsdk|automation|fsharp|holdfast|goprovider)$/;
 
 /** How each language names the SDK of a provider. The match is the provider's name. */
 const NAMING = {
@@ -29,7 +19,12 @@ const NAMING = {
 export function sdkNamed(language: keyof typeof NAMING, sdk: string): Sdk | undefined {
   const match = NAMING[language].exec(sdk);
   const provider = match ? (match[1] ?? CORE).toLowerCase() : undefined;
-  return provider && !LIBRARIES.has(providerKey(provider)) ? { provider, sdk } : undefined;
+  return provider && !LIBRARY.test(providerKey(provider)) ? { provider, sdk } : undefined;
+}
+
+/** What a `pulumi-plugin.json`, or `pulumi` in package.json, says of its provider. A parameterized one has its own name. */
+export function pluginField(plugin: unknown, field: "name" | "version"): string | undefined {
+  return textAt(at(plugin, "parameterization") ?? plugin, field);
 }
 
 /** The same for every spelling of one provider: `azure-native`, `azure_native`, `AzureNative`. */

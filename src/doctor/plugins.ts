@@ -51,12 +51,8 @@ export async function pluginsRequested({ project, env }: Context): Promise<Sight
     COREPACK_ENABLE_AUTO_PIN: "0",
   };
   try {
-    const { stdout } = await runPulumi({
-      args: ["about", "--json"],
-      cwd: root,
-      env: { ...env, ...inert },
-      timeoutMs: ABOUT_TIMEOUT_MS,
-    });
+    const call = { args: ["about", "--json"], cwd: root, env: { ...env, ...inert }, timeoutMs: ABOUT_TIMEOUT_MS };
+    const { stdout } = await runPulumi(call);
     return listAt(parseJson(stdout.toString("utf8")), "plugins")
       .flatMap((plugin) => {
         const [provider, version] = [textAt(plugin, "name"), textAt(plugin, "version")];

@@ -25,10 +25,8 @@ function isFolder(folder: string): boolean {
 /** Finds the project in or above `directory`, as Pulumi does. */
 export function findProject(directory: string, files: Files): Project {
   if (!isFolder(directory)) {
-    throw new CannotJudge(
-      exists(directory) ? `${directory} is not a folder` : `there is no folder ${directory}`,
-      "Name the folder that holds Pulumi.yaml.",
-    );
+    const problem = exists(directory) ? `${directory} is not a folder` : `there is no folder ${directory}`;
+    throw new CannotJudge(problem, "Name the folder that holds Pulumi.yaml.");
   }
   const start = files.realPath(directory) ?? path.resolve(directory);
   const file = findUp(start, "Pulumi.json", "Pulumi.yaml", "Pulumi.yml");
@@ -48,12 +46,6 @@ export function findProject(directory: string, files: Files): Project {
       `there is no Pulumi.yaml in ${start} or above it`,
       "Run this in a Pulumi project, or name its folder.",
     );
-  return {
-    root,
-    programDirectory,
-    file,
-    document,
-    runtime,
-    option: (name) => textAt(document, "runtime", "options", name) || undefined,
-  };
+  const option = (name: string): string | undefined => textAt(document, "runtime", "options", name) || undefined;
+  return { root, programDirectory, file, document, runtime, option };
 }

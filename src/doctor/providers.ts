@@ -1,8 +1,9 @@
+import semver from "semver";
 import { CORE, distinct, providerKey } from "./names";
 import type { DeployedVersion } from "./report";
 import type { Stack } from "./stack";
 import type { Copy, Sighting, Survey } from "./types";
-import { admits, byVersion } from "./versions";
+import { admits } from "./versions";
 
 /** The core SDK, and the dynamic providers that are part of it. */
 const BUILT_IN = new Set([CORE, "pulumi-nodejs", "pulumi-python"]);
@@ -31,9 +32,7 @@ export function compareProviders(
   requested: readonly Sighting[],
   plugins: readonly Sighting[],
 ): ProviderView[] {
-  const seen = [...requested, ...survey.installed, ...survey.declared, ...survey.locked].map(
-    ({ provider }) => provider,
-  );
+  const seen = [requested, survey.installed, survey.declared, survey.locked].flat().map(({ provider }) => provider);
   // The engine's spelling of a name comes first.
   const names = distinct([...stack.providers.map(([name]) => name), ...seen], providerKey)
     .filter((name) => !BUILT_IN.has(name))
@@ -43,36 +42,26 @@ export function compareProviders(
     const only = <T extends Sighting>(sightings: readonly T[]): T[] =>
       sightings.filter(({ provider }) => isIt(provider));
     const deployed = stack.providers.filter(([other]) => isIt(other)).map(([, entry]) => entry);
-    const own = distinct(
-      deployed.flatMap(({ version, broughtBy }) => (version && !broughtBy ? [{ version }] : [])),
-      ({ version }) => version,
-    );
+    const own = deployed.flatMap(({ version, broughtBy }) => (version && !broughtBy ? version : []));
     const [declared, locked, installed] = [only(survey.declared), only(survey.locked), only(survey.installed)];
 
     // An install keeps to the lock file only as far as the declaration allows.
     const held = locked.filter(
       ({ sdk, version }) => version && declared.every((wanted) => wanted.sdk !== sdk || admits(wanted, version)),
     );
-    const fresh = firstOfEachSdk(
-      held,
-      declared.filter(({ version }) => version),
-      declared,
-      locked,
-    );
-    const fromFiles = survey.next
-      ? only(survey.next)
-      : survey.install
-        ? firstOfEachSdk(installed, fresh)
-        : firstOfEachSdk(fresh, installed);
+    const exact = declared.filter(({ version }) => version);
+    const fresh = firstOfEachSdk(held, exact, declared, locked);
+    const tiers = survey.install ? [installed, fresh] : [fresh, installed];
+    const fromFiles = survey.next ? only(survey.next) : firstOfEachSdk(...tiers);
     const next = fromFiles.some(({ version }) => version) || !only(requested).length ? fromFiles : only(requested);
     return {
       name,
       deployed,
-      own: own.sort(byVersion).map(({ version }) => version),
+      own: semver.sort([...new Set(own)]),
       declared,
       locked,
       installed,
-      copies: only(survey.copies),
+      copies: only(survey.copies ?? []),
       requested: only(requested),
       plugins: only(plugins),
       fresh,

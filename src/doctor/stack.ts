@@ -21,7 +21,7 @@ export interface Stack {
   readonly name: string | undefined;
   /** By the name of the provider's package. */
   readonly providers: readonly (readonly [string, DeployedVersion])[];
-  readonly unread?: { readonly reason: string; readonly remedy: string | undefined; readonly isFault: boolean };
+  readonly unread?: { readonly reason: string; readonly remedy: string | undefined; readonly isError: boolean };
 }
 
 export async function readStack(
@@ -29,10 +29,10 @@ export async function readStack(
   name: string | undefined,
   read: typeof exportStack,
 ): Promise<Stack> {
-  const unread = (reason: string, remedy: string | undefined, isFault: boolean): Stack => ({
+  const unread = (reason: string, remedy: string | undefined, isError: boolean): Stack => ({
     name,
     providers: [],
-    unread: { reason, remedy, isFault: isFault || name !== undefined },
+    unread: { reason, remedy, isError: isError || name !== undefined },
   });
   if (!project.file && !name) return unread("there is no Pulumi.yaml", "Name one in full with --stack.", false);
   if (project.file && !project.document) return unread("the project file cannot be read", undefined, false);

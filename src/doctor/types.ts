@@ -20,7 +20,7 @@ export interface Sighting extends Place, Sdk, Spec {}
 /** An SDK that is there a second time, beside the one that the program itself loads. */
 export interface Copy extends Sighting {
   /** The packages that depend on this copy, each with the way to it from the program. */
-  readonly broughtBy: readonly string[];
+  readonly broughtBy?: readonly string[];
   readonly fix: Fix;
 }
 
@@ -56,8 +56,8 @@ export interface Survey {
   readonly declared: readonly Sighting[];
   readonly locked: readonly Sighting[];
   readonly installed: readonly Sighting[];
-  readonly copies: readonly Copy[];
-  readonly notes: readonly string[];
+  readonly copies?: readonly Copy[];
+  readonly notes?: readonly (string | false | undefined)[];
   /** How to install what the files ask for. Absent where every preview does so itself. */
   readonly install?: Fix | undefined;
   /** What a preview uses, where that is not simply what is installed, else locked, else declared. */

@@ -69,7 +69,7 @@ test("the stack does not exist, or none is selected", async () => {
   assert.deepEqual([unselected.code, unselected.stack.reason], [0, "no stack is selected"]);
 });
 
-test("a real virtualenv is stale, and the printed command mends it", async () => {
+test("a real virtualenv is stale, and the printed command fixes it", async () => {
   const folder = program(
     { name: "python", options: { virtualenv: "venv" } },
     { "requirements.txt": "pulumi-kubernetes==4.5.1\n" },
@@ -100,8 +100,8 @@ test("a real virtualenv is stale, and the printed command mends it", async () =>
   const stale = await doctor(folder, "--stack", it.stackName);
   assert.deepEqual([stale.code, path.basename(stale.findings[0].path)], [1, "pulumi_kubernetes-3.30.2.dist-info"]);
   await must(run("sh", ["-c", stale.findings[0].command], { cwd: it.workDir, env }));
-  const mended = await doctor(folder, "--stack", it.stackName);
-  assert.deepEqual([mended.code, mended.findings], [0, []]);
+  const fixed = await doctor(folder, "--stack", it.stackName);
+  assert.deepEqual([fixed.code, fixed.findings], [0, []]);
 
   it.write(path.relative(it.workDir, path.join(folder, "Pulumi.yaml")), { name: it.projectName, runtime: "python" });
   const onPath = await holdfast([folder], {

@@ -121,4 +121,12 @@ const virtualenv = (place, version, { site = "lib/python3.11/site-packages", pyt
   [`${place}/${site}/pulumi_kubernetes/pulumi-plugin.json`]: { resource: true, name: "kubernetes" },
 });
 
-module.exports = { folder, link, nodePackage, nodeSdk, pulumiYaml, report, virtualenv, write };
+/** Stands in for a package manager with a shell script, and gives the environment that finds it. */
+function tool(name, script) {
+  write({ [`bin/${name}`]: `#!/bin/sh\n${script}\n` });
+  fs.chmodSync(`bin/${name}`, 0o755);
+  return { PATH: path.resolve("bin") };
+}
+const posixOnly = { skip: process.platform === "win32" };
+
+module.exports = { folder, link, nodePackage, nodeSdk, posixOnly, pulumiYaml, report, tool, virtualenv, write };

@@ -55,12 +55,11 @@ describe("Go", () => {
         `require ${SDK} v4.25.0`,
         "require example.com/Charts v1.0.0",
       ),
-      "home/go/pkg/mod/cache/download/example.com/!charts/@v/v1.0.0.mod": `module example.com/Charts\nrequire ${BASE}/v3 v3.30.2\n`,
     });
     const found = await report({ deployed });
     assert.deepEqual(
-      [found.verdict, found.kinds, found.findings[0].details[0]],
-      ["pass", ["second-copy"], "It was brought by example.com/Charts 1.0.0."],
+      [found.verdict, found.kinds, found.command],
+      ["pass", ["second-copy"], `go mod why -m ${BASE}/v3`],
     );
   });
 

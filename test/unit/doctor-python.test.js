@@ -1,8 +1,7 @@
 const assert = require("node:assert/strict");
-const { createHash } = require("node:crypto");
 const path = require("node:path");
 const { test } = require("node:test");
-const { folder, pulumiYaml, report, virtualenv, write } = require("./doctor-kit");
+const { folder, posixOnly, pulumiYaml, report, tool, virtualenv, write } = require("./doctor-kit");
 
 const deployed = ["kubernetes@4.5.1"];
 const STALE = "venv/lib/python3.11/site-packages/pulumi_kubernetes-3.30.2.dist-info";
@@ -122,23 +121,15 @@ test("Poetry's environment in the project is older than its lock file", async ()
   assert.equal(found.command, "poetry install");
 });
 
-test("Poetry keeps two environments for the project in its cache, and one was picked", async () => {
-  const root = folder({
+test("Poetry keeps the project's environment in its cache, and says where", posixOnly, async () => {
+  folder({
     "Pulumi.yaml": pulumiYaml("python", { toolchain: "poetry" }),
     "pyproject.toml": "",
-    "poetry.toml": 'cache-dir = "cache"\n',
+    ...virtualenv(".venv", "4.5.1"),
+    ...virtualenv("cache/shop-py3.11", "3.30.2"),
   });
-  const stem = `shop-${createHash("sha256")
-    .update(process.platform === "win32" ? root.toLowerCase() : root)
-    .digest("base64url")
-    .slice(0, 8)}`;
-  write({
-    ...virtualenv(`cache/virtualenvs/${stem}-py3.9`, "3.30.2"),
-    ...virtualenv(`cache/virtualenvs/${stem}-py3.11`, "4.5.1"),
-  });
-  assert.equal((await report()).versions().installed, "4.5.1");
-  write({ "cache/virtualenvs/envs.toml": `[${stem}]\nminor = "3.9"\n` });
-  assert.equal((await report()).versions().installed, "3.30.2");
+  const env = tool("poetry", `[ "$*" = "env info --path" ] && echo "$PWD/cache/shop-py3.11"`);
+  assert.equal((await report({ env })).versions().installed, "3.30.2");
 });
 
 test("uv's environment is stale, but Pulumi syncs it before a preview", async () => {

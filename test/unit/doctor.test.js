@@ -295,10 +295,10 @@ describe("the output", () => {
     assert.ok(renderText(found, true).includes("\x1b[33mwarning:"));
   });
 
-  test("a Node project is examined without the TOML parser", () => {
+  test("a Node project is examined without the parsers of TOML, XML and Yarn", () => {
     folder(node("4.25.0"));
     const script = `require(${JSON.stringify(require.resolve("../../dist/src/doctor"))}).doctor({ directory: ".", format: "json" })
-      .then(({ output, exitCode }) => console.log(JSON.parse(output).version, exitCode, Object.keys(require.cache).some((file) => file.includes("smol-toml"))))`;
+      .then(({ output, exitCode }) => console.log(JSON.parse(output).version, exitCode, Object.keys(require.cache).some((file) => /smol-toml|parse-xml|yarnpkg/.test(file))))`;
     assert.equal(
       execFileSync(process.execPath, ["-e", script], {
         env: { PULUMI_HOME: path.resolve("home"), PATH: "." },

@@ -22,7 +22,7 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/* eslint-disable @typescript-eslint/no-require-imports -- most projects need only one of these parsers, or neither */
+/* eslint-disable @typescript-eslint/no-require-imports -- most projects need one of these parsers, or none */
 
 /** The last document in the text. Aliases are shared, never expanded, so whoever walks the result must visit each value once. */
 export function parseYaml(text: string): unknown {
@@ -39,6 +39,14 @@ export function parseToml(text: string): unknown {
     return (require("smol-toml") as { parse(text: string): unknown }).parse(text);
   } catch (error) {
     throw new Malformed("it is not valid TOML", (error as { line?: number }).line);
+  }
+}
+
+export function parseYarnSyntax(text: string): unknown {
+  try {
+    return (require("@yarnpkg/parsers") as typeof import("@yarnpkg/parsers")).parseSyml(text);
+  } catch {
+    throw new Malformed("it is not a lock file of Yarn");
   }
 }
 
@@ -65,6 +73,14 @@ export function entriesAt(root: unknown, ...path: readonly string[]): [string, u
 export function listAt(root: unknown, ...path: readonly string[]): unknown[] {
   const value = at(root, ...path);
   return Array.isArray(value) ? value : [];
+}
+
+/** Fills in properties, to a depth and a length that end any loop. One that is not known stays as written. */
+export function expand(text: string, reference: RegExp, lookUp: (name: string) => string | undefined): string {
+  let result = text;
+  for (let round = 0; round < 10 && result.length < 200; round++)
+    result = result.replace(reference, (whole, name: string) => lookUp(name)?.slice(0, 200) ?? whole);
+  return result;
 }
 
 /** The lines of a text that no parser of its own would check for a half-finished merge. */

@@ -1,47 +1,28 @@
 import { linesOf, Malformed } from "./data";
 
-export interface GoFile {
-  readonly requires: readonly {
-    readonly module: string;
-    readonly version: string;
-    readonly indirect: boolean;
-    readonly line: number;
-  }[];
-  readonly replaces: readonly {
-    readonly module: string;
-    /** Set where only this version is replaced. */
-    readonly only: string | undefined;
-    /** A module, or a folder if there is no `version`. */
-    readonly target: string;
-    readonly version: string | undefined;
-    readonly line: number;
-  }[];
-  /** A workspace's folders. */
-  readonly uses: readonly string[];
+export interface Required {
+  readonly module: string;
+  readonly version: string;
+  readonly indirect: boolean;
+  readonly line: number;
 }
 
-const DIRECTIVES = new Set([
-  "module",
-  "go",
-  "toolchain",
-  "godebug",
-  "require",
-  "replace",
-  "exclude",
-  "retract",
-  "tool",
-  "ignore",
-  "use",
-]);
+export interface Replaced {
+  readonly module: string;
+  /** Set where only this version is replaced. */
+  readonly only: string | undefined;
+  /** A module, or a folder if there is no `version`. */
+  readonly target: string;
+  readonly version: string | undefined;
+  readonly line: number;
+}
+
+const DIRECTIVE = /^(module|go|toolchain|godebug|require|replace|exclude|retract|tool|ignore|use)$/;
 const TOKEN = /\/\/.*|"[^"]*"|`[^`]*`|=>|[()]|(?:(?!\/\/|=>)[^\s()])+/gs;
 
 /** go.mod and go.work, which share a syntax. */
-export function parseGoFile(text: string): GoFile {
-  const [requires, replaces, uses]: [GoFile["requires"][number][], GoFile["replaces"][number][], string[]] = [
-    [],
-    [],
-    [],
-  ];
+export function parseGoFile(text: string): { requires: Required[]; replaces: Replaced[]; uses: string[] } {
+  const [requires, replaces, uses]: [Required[], Replaced[], string[]] = [[], [], []];
   let block: string | undefined;
   let isEmpty = true;
   for (const [index, written] of linesOf(text).entries()) {
@@ -52,7 +33,7 @@ export function parseGoFile(text: string): GoFile {
     if (!words.length) continue;
     isEmpty = false;
     const directive = block ?? words.shift() ?? "";
-    if (!DIRECTIVES.has(directive)) throw new Malformed("that is not a directive of Go", line);
+    if (!DIRECTIVE.test(directive)) throw new Malformed("that is not a directive of Go", line);
     const [module = "", version = ""] = words;
     const arrow = words.indexOf("=>");
     if (module === "(" || module === ")") block = words.includes(")") ? undefined : directive;

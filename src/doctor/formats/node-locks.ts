@@ -1,4 +1,4 @@
-import { asTable, at, entriesAt, linesOf, Malformed, parseJson, parseYaml, textAt } from "./data";
+import { asTable, at, entriesAt, linesOf, Malformed, parseJson, parseYaml, parseYarnSyntax, textAt } from "./data";
 
 /** The version locked for a dependency, which the package in the folder `member` (relative to the lock file) declares as `spec`. */
 export type NodeLock = (member: string, name: string, spec: string) => string | undefined;
@@ -40,27 +40,12 @@ export function isBerry(text: string): boolean {
 }
 
 export function parseYarnLock(text: string): NodeLock {
-  const entries = isBerry(text)
-    ? entriesAt(parseYaml(text)).map(([key, entry]) => [key, textAt(entry, "version")] as const)
-    : classicEntries(text);
+  linesOf(text);
+  // The parser tells the classic syntax by this comment, which Yarn itself does not need.
+  const entries = entriesAt(parseYarnSyntax(isBerry(text) ? text : `# yarn lockfile v1\n${text}`));
+  if (entries.some(([, entry]) => !textAt(entry, "version"))) throw new Malformed("an entry in it has no version");
   const versions = new Map(
-    entries.flatMap(([key, version]) =>
-      key.split(",").map((request) => [request.replaceAll('"', "").trim(), version] as const),
-    ),
+    entries.flatMap(([key, entry]) => key.split(", ").map((request) => [request, textAt(entry, "version")])),
   );
   return (_, name, spec) => versions.get(`${name}@${spec}`) ?? versions.get(`${name}@npm:${spec}`);
-}
-
-function classicEntries(text: string): [string, string | undefined][] {
-  const entries: [string, string | undefined][] = [];
-  const lines = linesOf(text).map((line) => line.trimEnd());
-  for (const [index, line] of lines.entries()) {
-    if (/^\s*(#|$)/.test(line)) continue;
-    const entry = entries.at(-1);
-    if (/^\S.*:$/.test(line)) entries.push([line.slice(0, -1), undefined]);
-    else if (!entry || !line.startsWith("  ")) throw new Malformed("it is not a lock file of Yarn", index + 1);
-    else entry[1] ??= /^ {2}"?version"? "?([^"\s]+)"?$/.exec(line)?.[1];
-  }
-  if (entries.some(([, version]) => !version)) throw new Malformed("an entry in it has no version");
-  return entries;
 }

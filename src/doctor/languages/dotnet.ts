@@ -1,30 +1,30 @@
 import path from "node:path";
 import { findUp, shown, shownPlace } from "../files";
-import { textAt } from "../formats/data";
+import { expand, textAt } from "../formats/data";
 import { parseAssets, parseNugetLock, type Resolved } from "../formats/nuget";
-import { expand, parseXml, select, valueOf, type Element } from "../formats/xml";
+import { lineOf, parseXml, select, valueOf, type Element } from "../formats/xml";
 import { distinct, sdkNamed } from "../names";
 import type { Context, Sighting, Survey } from "../types";
 import { admits, exactSpec, intervalSpec, lowestOf } from "../versions";
 
 const PROJECT_FILE = /\.(cs|fs|vb)proj$/i;
 
-export function surveyDotnet({ project, files }: Context): Survey | undefined {
+export const needs = ".csproj, .fsproj or .vbproj";
+
+export function survey({ project, files }: Context): Survey | undefined {
   const cwd = project.programDirectory;
   const main = path.basename(textAt(project.document, "main") ?? "");
   const names = PROJECT_FILE.test(main) ? [main] : files.list(cwd).filter((name) => PROJECT_FILE.test(name));
   if (!names[0]) return undefined;
   const projectFile = path.join(cwd, names[0]);
   // In the order in which MSBuild reads them, so the last word counts.
-  const documents = [
-    findUp(cwd, "Directory.Build.props"),
-    findUp(cwd, "Directory.Packages.props"),
-    projectFile,
-    findUp(cwd, "Directory.Build.targets"),
-  ].flatMap((file) => (file ? [{ file, root: files.read(file, parseXml) }] : []));
+  const above = (name: string): string | undefined => findUp(cwd, `Directory.${name}`);
+  const documents = [above("Build.props"), above("Packages.props"), projectFile, above("Build.targets")]
+    .filter((file) => file !== undefined)
+    .map((file) => ({ file, root: files.read(file, parseXml) }));
   const properties = new Map(
     documents
-      .flatMap(({ root }) => select(root, "PropertyGroup").flatMap(({ children }) => children))
+      .flatMap(({ root }) => select(root, "PropertyGroup", "*"))
       .map(({ name, text }) => [name.toLowerCase(), text.trim()]),
   );
   const items = (kind: string): { file: string; element: Element; name: string }[] =>
@@ -37,20 +37,16 @@ export function surveyDotnet({ project, files }: Context): Survey | undefined {
     );
   const [references, central] = [items("PackageReference"), items("PackageVersion")];
 
-  const declared = distinct(
-    references.filter(({ element }) => valueOf(element, "Include")),
-    ({ name }) => name.toLowerCase(),
-  ).flatMap((reference): Sighting[] => {
+  const included = references.filter(({ element }) => valueOf(element, "Include"));
+  const declared = distinct(included, ({ name }) => name.toLowerCase()).flatMap((reference): Sighting[] => {
     const sdk = sdkNamed("dotnet", reference.name);
     if (!sdk) return [];
     const versionOf = ({ element }: typeof reference): string | undefined =>
       valueOf(element, "VersionOverride") ?? valueOf(element, "Version");
-    const source =
-      [...central, ...references].findLast(
-        (item) => item.name.toLowerCase() === sdk.sdk.toLowerCase() && versionOf(item),
-      ) ?? reference;
+    const namesakes = [...central, ...references].filter(({ name }) => name.toLowerCase() === sdk.sdk.toLowerCase());
+    const source = namesakes.findLast(versionOf) ?? reference;
     const written = expand(versionOf(source) ?? "", /\$\(([\w.-]+)\)/g, (name) => properties.get(name.toLowerCase()));
-    return [{ ...sdk, ...intervalSpec(written), path: source.file, line: source.element.line }];
+    return [{ ...sdk, ...intervalSpec(written), path: source.file, line: lineOf(source.element) }];
   });
   const resolvedIn = (file: string, parse: (text: string) => Resolved[]): Sighting[] =>
     distinct(files.read(file, parse) ?? [], ({ name, version }) => `${name}/${version}`).flatMap(
@@ -66,30 +62,25 @@ export function surveyDotnet({ project, files }: Context): Survey | undefined {
   // Every preview restores. NuGet takes the lowest version allowed; only a wildcard floats, and stays where it last was.
   const restored = declared.map((wanted): Sighting => {
     const lowest = /\*|^\(/.test(wanted.text) ? undefined : lowestOf(wanted);
-    if (lowest) return { ...wanted, ...exactSpec(lowest) };
-    return (
-      [...locked, ...installed].find(({ sdk, version }) => sdk === wanted.sdk && version && admits(wanted, version)) ??
-      wanted
+    const last = [...locked, ...installed].find(
+      ({ sdk, version }) => sdk === wanted.sdk && version && admits(wanted, version),
     );
+    return lowest ? { ...wanted, ...exactSpec(lowest) } : (last ?? wanted);
   });
   return {
     manager: "NuGet",
     declared,
     locked,
     installed,
-    copies: [],
     next: distinct([...restored, ...locked, ...installed], ({ sdk }) => sdk),
-    notes: names.length > 1 ? [`Of ${names.length} project files, only ${shown(projectFile)} was read.`] : [],
+    notes: [names.length > 1 && `Of ${names.length} project files, only ${shown(projectFile)} was read.`],
     pin: ({ sdk }, version) => {
       const place = declared.find((wanted) => wanted.sdk === sdk);
       const file = `.${path.sep}${names[0]}`;
       if (!place || place.path === projectFile)
         return { commands: [["dotnet", "add", file, "package", sdk, "--version", version]], cwd };
-      return {
-        advice: `Set the version of ${sdk} to ${version} in ${shownPlace(place)}, then run:`,
-        commands: [["dotnet", "restore", file]],
-        cwd,
-      };
+      const advice = `Set the version of ${sdk} to ${version} in ${shownPlace(place)}, then run:`;
+      return { advice, commands: [["dotnet", "restore", file]], cwd };
     },
   };
 }

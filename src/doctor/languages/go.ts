@@ -1,24 +1,20 @@
 import os from "node:os";
 import path from "node:path";
 import { exists, findUp, shown } from "../files";
-import { at, textAt } from "../formats/data";
-import { parseGoFile, type GoFile } from "../formats/go-mod";
-import { CORE, distinct, sdkNamed } from "../names";
+import { parseGoFile } from "../formats/go-mod";
+import { CORE, distinct, pluginField, sdkNamed } from "../names";
 import type { Context, Copy, Sighting, Survey } from "../types";
 import { byVersion, ELSEWHERE, exactSpec, type Spec } from "../versions";
 
-type Read = GoFile & { readonly path: string };
+type Read = ReturnType<typeof parseGoFile> & { readonly path: string };
 
-export function surveyGo({ project, files, env }: Context): Survey | undefined {
+export const needs = "go.mod";
+
+export function survey({ project, files, env }: Context): Survey | undefined {
   const modFile = findUp(project.programDirectory, "go.mod");
   if (!modFile) return undefined;
-  const read = (file: string): Read => ({
-    requires: [],
-    replaces: [],
-    uses: [],
-    ...files.read(file, parseGoFile),
-    path: file,
-  });
+  const empty = { requires: [], replaces: [], uses: [] };
+  const read = (file: string): Read => ({ ...(files.read(file, parseGoFile) ?? empty), path: file });
   const cwd = path.dirname(modFile);
   const own = read(modFile);
   const workFile = env.GOWORK === "off" ? undefined : env.GOWORK || findUp(cwd, "go.work");
@@ -30,10 +26,10 @@ export function surveyGo({ project, files, env }: Context): Survey | undefined {
   const cache =
     env.GOMODCACHE || path.join(env.GOPATH?.split(path.delimiter)[0] || path.join(os.homedir(), "go"), "pkg", "mod");
   // The cache spells a capital letter as `!` and the small one.
-  const inCache = (...parts: string[]): string =>
+  const inCache = (name: string): string =>
     path.join(
       cache,
-      parts.join("/").replace(/[A-Z]/g, (capital) => `!${capital.toLowerCase()}`),
+      name.replace(/[A-Z]/g, (letter) => `!${letter.toLowerCase()}`),
     );
 
   const sdks = own.requires.flatMap((required) => {
@@ -42,13 +38,9 @@ export function surveyGo({ project, files, env }: Context): Survey | undefined {
     if (!sdk || sdk.provider === CORE) return [];
     // Go builds with the highest version that any module of the workspace requires, and then applies replacements.
     const highest = modules
-      .flatMap((file) =>
-        file.requires.filter((other) => other.module === module).map((other) => ({ ...other, path: file.path })),
-      )
-      .reduce((best, other) => (byVersion(exactSpec(other.version), exactSpec(best.version)) > 0 ? other : best), {
-        ...required,
-        path: modFile,
-      });
+      .flatMap((file) => file.requires.map((other) => ({ ...other, path: file.path })))
+      .filter((other) => other.module === module)
+      .reduce((best, other) => (byVersion(exactSpec(other.version), exactSpec(best.version)) > 0 ? other : best));
     const replacement = modules.flatMap((file) =>
       file.replaces
         .filter((replace) => replace.module === module && (replace.only ?? highest.version) === highest.version)
@@ -69,7 +61,7 @@ export function surveyGo({ project, files, env }: Context): Survey | undefined {
         .list(path.join(folder, "go"))
         .map((name) => files.json(path.join(folder, "go", name, "pulumi-plugin.json")))
         .find(Boolean);
-    const stamped = textAt(at(plugin, "parameterization") ?? plugin, "version");
+    const stamped = pluginField(plugin, "version");
     const chooser = replacement ?? highest;
     const selected = chooser.version ? goSpec(chooser.version) : ELSEWHERE;
     const locked: Sighting = { ...sdk, ...selected, path: chooser.path, line: chooser.line };
@@ -91,15 +83,6 @@ export function surveyGo({ project, files, env }: Context): Survey | undefined {
     .filter((sdk) => !used.includes(sdk))
     .map(({ next, required: { module } }): Copy => ({
       ...next,
-      broughtBy: own.requires
-        .filter(
-          (other) =>
-            !other.indirect &&
-            read(inCache("cache/download", other.module, "@v", `${other.version}.mod`)).requires.some(
-              (its) => its.module === module,
-            ),
-        )
-        .map((other) => `${other.module} ${goSpec(other.version).text}`),
       fix: {
         advice: "Upgrade the module that brought it. To see which that is:",
         commands: [["go", "mod", "why", "-m", module]],
@@ -109,7 +92,7 @@ export function surveyGo({ project, files, env }: Context): Survey | undefined {
   return {
     manager: "Go modules",
     copies,
-    notes: workFile ? [`The workspace ${shown(workFile)} applies.`] : [],
+    notes: [workFile && `The workspace ${shown(workFile)} applies.`],
     // A require is a minimum, and the lock is the version that Go selects.
     declared: used.map(({ declared }) => ({ ...declared, range: declared.version && `>=${declared.version}` })),
     locked: used.map(({ locked }) => locked),
@@ -120,20 +103,13 @@ export function surveyGo({ project, files, env }: Context): Survey | undefined {
       const module = sdk.replace(/\/v\d+$/, "") + (major > 1 ? `/v${major}` : "");
       const replacement = sdks.find(({ required }) => required.module === sdk)?.replacement;
       const editor = replacement?.path === workFile ? "work" : "mod";
-      const drop = replacement && [
-        "go",
-        editor,
-        "edit",
-        `-dropreplace=${sdk}${replacement.only ? `@${replacement.only}` : ""}`,
-        path.relative(cwd, replacement.path),
+      const dropped = `-dropreplace=${sdk}${replacement?.only ? `@${replacement.only}` : ""}`;
+      const commands = [
+        ...(replacement ? [["go", editor, "edit", dropped, path.relative(cwd, replacement.path)]] : []),
+        ["go", "get", `${module}@v${version}`],
+        ...(exists(path.join(cwd, "vendor")) ? [["go", "mod", "vendor"]] : []),
       ];
-      const vendor = exists(path.join(cwd, "vendor")) && ["go", "mod", "vendor"];
-      const advice = module === sdk ? undefined : `Import ${module} in place of ${sdk}, then run:`;
-      return {
-        advice,
-        commands: [drop, ["go", "get", `${module}@v${version}`], vendor].filter((command) => Array.isArray(command)),
-        cwd,
-      };
+      return { advice: module === sdk ? undefined : `Import ${module} in place of ${sdk}, then run:`, commands, cwd };
     },
   };
 }

@@ -1,8 +1,9 @@
 import os from "node:os";
 import path from "node:path";
 import { exists, findIn, findUp, shown, shownPlace, type Files } from "../files";
+import { expand } from "../formats/data";
 import { parseBuildScript, parseCatalog, parseGradleLock, parseProperties, type Artifact } from "../formats/gradle";
-import { expand, parseXml, select, valueOf, type Element } from "../formats/xml";
+import { lineOf, parseXml, select, valueOf, type Element } from "../formats/xml";
 import { distinct, sdkNamed } from "../names";
 import type { Context, Sighting, Survey } from "../types";
 import { admits, byVersion, exactSpec, intervalSpec } from "../versions";
@@ -10,7 +11,9 @@ import { admits, byVersion, exactSpec, intervalSpec } from "../versions";
 type Located = Artifact & { readonly path: string };
 const MOST_PARENTS = 20;
 
-export function surveyJava({ project, files, env }: Context): Survey | undefined {
+export const needs = "pom.xml or build.gradle";
+
+export function survey({ project, files, env }: Context): Survey | undefined {
   const cwd = project.programDirectory;
   const pom = findIn(cwd, "pom.xml");
   const script = ["", "app"]
@@ -23,25 +26,23 @@ export function surveyJava({ project, files, env }: Context): Survey | undefined
   const lockFiles = isMaven ? [] : script.map((file) => path.join(path.dirname(file), "gradle.lockfile"));
   const locked = asSdks(lockFiles.flatMap((file) => located(file, files.read(file, parseGradleLock))));
   // The build tool's cache is shared by all projects: the highest version in it that this one allows is the one last built with.
-  const installed = distinct([...locked, ...declared], ({ sdk }) => sdk).flatMap((wanted) => {
-    const [group = "", artifact = ""] = wanted.sdk.split(":");
+  const gradleCache = path.join(
+    env.GRADLE_USER_HOME || path.join(os.homedir(), ".gradle"),
+    "caches/modules-2/files-2.1",
+  );
+  const next = distinct([...locked, ...declared], ({ sdk }) => sdk);
+  const installed = next.flatMap((wanted) => {
     const folder = isMaven
-      ? path.join(os.homedir(), ".m2", "repository", ...group.split("."), artifact)
-      : path.join(
-          env.GRADLE_USER_HOME || path.join(os.homedir(), ".gradle"),
-          "caches",
-          "modules-2",
-          "files-2.1",
-          group,
-          artifact,
-        );
-    const cached = files.list(folder).map((name) => ({
-      provider: wanted.provider,
-      sdk: wanted.sdk,
-      ...exactSpec(name),
-      path: path.join(folder, name),
-    }));
-    return cached
+      ? path.join(os.homedir(), ".m2/repository", ...wanted.sdk.split(/[.:]/))
+      : path.join(gradleCache, ...wanted.sdk.split(":"));
+    return files
+      .list(folder)
+      .map((name) => ({
+        provider: wanted.provider,
+        sdk: wanted.sdk,
+        ...exactSpec(name),
+        path: path.join(folder, name),
+      }))
       .filter(({ version }) => version && wanted.range && admits(wanted, version))
       .sort(byVersion)
       .slice(-1);
@@ -51,11 +52,8 @@ export function surveyJava({ project, files, env }: Context): Survey | undefined
     declared,
     locked,
     installed,
-    copies: [],
-    next: distinct([...locked, ...declared], ({ sdk }) => sdk),
-    notes: ["A provider that only another library depends on is not seen without a lock file."].filter(
-      () => !locked.length,
-    ),
+    next,
+    notes: [!locked.length && "A provider that only another library depends on is not seen without a lock file."],
     pin: ({ sdk }, version) => {
       const place = declared.find((wanted) => wanted.sdk === sdk);
       const advice = `Set the version of ${sdk} to ${version} in ${place ? shownPlace(place) : shown(script[0] ?? cwd)}`;
@@ -74,10 +72,8 @@ function located(file: string, artifacts: readonly Artifact[] = []): Located[] {
 
 /** One for each SDK, preferring an entry that gives a version. */
 function asSdks(artifacts: readonly Located[]): Sighting[] {
-  return distinct(
-    artifacts.toSorted((a, b) => Number(!a.version) - Number(!b.version)),
-    ({ name }) => name,
-  ).flatMap(({ name, version, ...place }) => {
+  const ranked = artifacts.toSorted((a, b) => Number(!a.version) - Number(!b.version));
+  return distinct(ranked, ({ name }) => name).flatMap(({ name, version, ...place }) => {
     const sdk = sdkNamed("java", name);
     return sdk ? [{ ...sdk, ...intervalSpec(version), ...place }] : [];
   });
@@ -106,7 +102,7 @@ function readMaven(first: string, files: Files): Located[] {
           name: `${group}:${artifact}`,
           version,
           path: file,
-          line: (select(element, "version")[0] ?? element).line,
+          line: lineOf(select(element, "version")[0] ?? element),
         };
       }),
     );

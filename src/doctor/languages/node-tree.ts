@@ -1,7 +1,7 @@
 import path from "node:path";
 import { exists, upFrom, type Files } from "../files";
 import { at, entriesAt, textAt } from "../formats/data";
-import { CORE, sdkNamed } from "../names";
+import { CORE, pluginField, sdkNamed } from "../names";
 import type { Sighting } from "../types";
 import { exactSpec } from "../versions";
 
@@ -77,10 +77,9 @@ export function walkTree(start: string, manifest: unknown, files: Files): Tree {
 
 /** The package as an SDK, if it is one. Each resource asks the engine for the `version` in its SDK's package.json. */
 export function asSdk({ folder, name, manifest }: Installed): Sighting | undefined {
-  const plugin = at(manifest, "pulumi", "parameterization") ?? at(manifest, "pulumi");
   const isProvider = at(manifest, "pulumi", "resource") === true;
   const provider = isProvider
-    ? (textAt(plugin, "name") ?? sdkNamed("nodejs", name)?.provider)
+    ? (pluginField(at(manifest, "pulumi"), "name") ?? sdkNamed("nodejs", name)?.provider)
     : name === "@pulumi/pulumi" && CORE;
   return provider
     ? { provider, sdk: name, path: folder, ...exactSpec(textAt(manifest, "version") ?? "unknown") }

@@ -11,54 +11,26 @@ interface Manager {
   readonly name: string;
   readonly locks: readonly string[];
   readonly parse?: (text: string) => NodeLock;
-  readonly installLocked: string;
-  readonly addExact: string;
-  readonly why: string;
-  readonly overrides: string;
+  /** Its commands to install what is locked, and to add one exact version. */
+  readonly install: string;
+  readonly add: string;
 }
 
-const NPM: Manager = {
-  name: "npm",
-  locks: ["npm-shrinkwrap.json", "package-lock.json"],
-  parse: parseNpmLock,
-  installLocked: "ci",
-  addExact: "install --save-exact",
-  why: "explain",
-  overrides: "overrides",
-};
+const NPM_LOCKS = ["npm-shrinkwrap.json", "package-lock.json"];
+const FROZEN = "install --frozen-lockfile";
+const NPM: Manager = { name: "npm", locks: NPM_LOCKS, parse: parseNpmLock, install: "ci", add: "install --save-exact" };
 /** In the order in which Pulumi looks for their lock files. */
 const MANAGERS: readonly Manager[] = [
-  {
-    name: "yarn",
-    locks: ["yarn.lock"],
-    parse: parseYarnLock,
-    installLocked: "install --force",
-    addExact: "add --exact",
-    why: "why",
-    overrides: "resolutions",
-  },
-  {
-    name: "pnpm",
-    locks: ["pnpm-lock.yaml"],
-    parse: parsePnpmLock,
-    installLocked: "install --frozen-lockfile",
-    addExact: "add --save-exact",
-    why: "why",
-    overrides: "pnpm.overrides",
-  },
-  {
-    name: "bun",
-    locks: ["bun.lock", "bun.lockb"],
-    installLocked: "install --frozen-lockfile",
-    addExact: "add --exact",
-    why: "why",
-    overrides: "overrides",
-  },
+  { name: "yarn", locks: ["yarn.lock"], parse: parseYarnLock, install: "install --force", add: "add --exact" },
+  { name: "pnpm", locks: ["pnpm-lock.yaml"], parse: parsePnpmLock, install: FROZEN, add: "add --save-exact" },
+  { name: "bun", locks: ["bun.lock", "bun.lockb"], install: FROZEN, add: "add --exact" },
   NPM,
 ];
 const ALL_LOCKS = MANAGERS.flatMap((manager) => manager.locks);
 
-export function surveyNode({ project, files }: Context): Survey | undefined {
+export const needs = "package.json";
+
+export function survey({ project, files }: Context): Survey | undefined {
   const manifestFile = findUp(project.programDirectory, "package.json", "package.yaml");
   if (!manifestFile) return undefined;
   const home = path.dirname(manifestFile);
@@ -94,12 +66,12 @@ export function surveyNode({ project, files }: Context): Survey | undefined {
   const others = ALL_LOCKS.filter((name) => !manager.locks.includes(name) && findIn(lockHome, name));
   const notes = [
     nearestLock &&
-      others.length &&
+      others.length > 0 &&
       `${others.join(" and ")} lies beside ${shown(nearestLock)} and was not read. Keep one lock file: each can give another version.`,
     nearestLock && !manager.parse && `${shown(nearestLock)} was not read: the doctor does not know Bun's lock files.`,
     findIn(lockHome, ".pnp.cjs") &&
       "Yarn's Plug'n'Play leaves no node_modules to look in, so the lock file stands for what is installed.",
-  ].filter((note) => typeof note === "string");
+  ];
   const run = (words: string, ...more: string[]): string[][] => [[manager.name, ...words.split(" "), ...more]];
   return {
     manager: manager.name,
@@ -110,12 +82,12 @@ export function surveyNode({ project, files }: Context): Survey | undefined {
     notes,
     aboutOnlyReads: true,
     install: locked.length
-      ? { commands: run(lock?.berry ? "install --immutable" : manager.installLocked), cwd: lockHome }
+      ? { commands: run(lock?.berry ? "install --immutable" : manager.install), cwd: lockHome }
       : { commands: run("install"), cwd: home },
     pin: ({ sdk }, version) => {
       const realName = tree.direct.get(sdk)?.name ?? sdk;
       return {
-        commands: run(manager.addExact, realName === sdk ? `${sdk}@${version}` : `${sdk}@npm:${realName}@${version}`),
+        commands: run(manager.add, `${sdk}@${realName === sdk ? "" : `npm:${realName}@`}${version}`),
         cwd: home,
       };
     },
@@ -150,9 +122,11 @@ function indirectSdks(tree: Tree, manager: Manager, cwd: string): { installed: S
       installed.push(sighting);
       continue;
     }
-    const advice = `Upgrade the package that brought it, or force one version with "${manager.overrides}" in the top package.json. To see who asks for what:`;
+    const overrides =
+      manager.name === "yarn" ? "resolutions" : manager.name === "pnpm" ? "pnpm.overrides" : "overrides";
+    const advice = `Upgrade the package that brought it, or force one version with "${overrides}" in the top package.json. To see who asks for what:`;
     const broughtBy = found.dependents.map((dependent) => describeDependent(dependent, tree));
-    copies.push({ ...sighting, broughtBy, fix: { advice, commands: [[manager.name, manager.why, found.name]], cwd } });
+    copies.push({ ...sighting, broughtBy, fix: { advice, commands: [[manager.name, "why", found.name]], cwd } });
   }
   return { installed, copies };
 }

@@ -1,12 +1,8 @@
-import { spawnSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import os from "node:os";
 import path from "node:path";
+import { askTool } from "../ask-tool";
 import { exists, findIn } from "../files";
-import { at, textAt } from "../formats/data";
 import type { Context } from "../types";
 
-const PYTHON_TIMEOUT_MS = 20_000;
 const WINDOWS = process.platform === "win32";
 
 /** The Python that Pulumi runs the program with. */
@@ -32,70 +28,16 @@ export function pipEnvironment(context: Context): Environment {
 export function uvEnvironment(context: Context, home: string): Environment {
   const { project, env } = context;
   if (project.option("virtualenv")) return pipEnvironment(context);
-  return virtualenv(
-    path.resolve(home, env.UV_PROJECT_ENVIRONMENT || ".venv"),
-    env.UV_PROJECT_ENVIRONMENT ? "UV_PROJECT_ENVIRONMENT" : "uv",
-    context,
-  );
+  const named = env.UV_PROJECT_ENVIRONMENT;
+  return virtualenv(path.resolve(home, named || ".venv"), named ? "UV_PROJECT_ENVIRONMENT" : "uv", context);
 }
 
-/** What `poetry env info --path` would answer. */
+/** Poetry is asked, as Pulumi asks it. Where it is missing or knows of none, only the usual places are left. */
 export function poetryEnvironment(context: Context, home: string): Environment {
-  const { files, env } = context;
-  const defaults = poetryFolders(env);
-  const configs = [
-    path.join(home, "poetry.toml"),
-    path.join(env.POETRY_CONFIG_DIR || defaults.config, "config.toml"),
-  ].map((file) => files.toml(file));
-  const setting = (...key: string[]): string | undefined => {
-    const value =
-      env[`POETRY_${key.join("_").replaceAll("-", "_").toUpperCase()}`] ??
-      configs.map((config) => at(config, ...key)).find((set) => set !== undefined);
-    return typeof value === "string" || typeof value === "boolean" ? String(value) : undefined;
-  };
-  const isOff = (key: string): boolean => /^(false|0)$/i.test(setting("virtualenvs", key) ?? "");
-  const store = path.resolve(
-    home,
-    (setting("virtualenvs", "path") ?? "{cache-dir}/virtualenvs")
-      .replace("{cache-dir}", () => setting("cache-dir") ?? defaults.cache)
-      .replace("{project-dir}", () => home)
-      .replace(/^~/, () => os.homedir()),
-  );
-
-  // Poetry names an environment `<project>-<hash of its folder>-py<minor>`, and notes the one picked by `poetry env use`.
-  const hash = createHash("sha256")
-    .update(WINDOWS ? home.toLowerCase() : home)
-    .digest("base64url")
-    .slice(0, 8);
-  const own = files
-    .list(store)
-    .filter((name) => name.includes(`-${hash}-py`))
-    .sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
-  const stem = own[0]?.slice(0, own[0].lastIndexOf("-py"));
-  const minor = stem && textAt(files.toml(path.join(store, "envs.toml")), stem, "minor");
-  const active = env.VIRTUAL_ENV || (env.CONDA_DEFAULT_ENV !== "base" && env.CONDA_PREFIX);
-  if (active && !minor)
-    return virtualenv(path.resolve(active), env.VIRTUAL_ENV ? "VIRTUAL_ENV" : "CONDA_PREFIX", context);
-  const inProject = path.join(home, ".venv");
-  if (exists(inProject) && !isOff("in-project")) return virtualenv(inProject, "Poetry", context);
-  if (isOff("create")) return pythonOnPath(context);
-  const name = minor ? `${stem}-py${minor}` : own.at(-1);
-  return name
-    ? virtualenv(path.join(store, name), "Poetry", context)
-    : { python: "python", sites: [], chosenBy: "Poetry" };
-}
-
-function poetryFolders(env: NodeJS.ProcessEnv): { config: string; cache: string } {
-  const under = (variable: string | undefined, fallback: string): string =>
-    path.join(variable || path.join(os.homedir(), fallback), "pypoetry");
-  if (WINDOWS)
-    return {
-      config: under(env.APPDATA, "AppData/Roaming"),
-      cache: path.join(under(env.LOCALAPPDATA, "AppData/Local"), "Cache"),
-    };
-  if (process.platform === "darwin")
-    return { config: under(undefined, "Library/Application Support"), cache: under(undefined, "Library/Caches") };
-  return { config: under(env.XDG_CONFIG_HOME, ".config"), cache: under(env.XDG_CACHE_HOME, ".cache") };
+  const answer = askTool("poetry", ["env", "info", "--path"], home, context)?.trim();
+  const folder = answer || context.env.VIRTUAL_ENV || findIn(home, ".venv");
+  const chosenBy = "Poetry";
+  return folder ? virtualenv(path.resolve(folder), chosenBy, context) : { python: "python", sites: [], chosenBy };
 }
 
 /** Reads a virtualenv's layout, and runs nothing in it. */
@@ -124,27 +66,20 @@ function virtualenv(folder: string, chosenBy: string, { files, env, project }: C
 }
 
 /** Only the interpreter knows its path: it may be a shim of pyenv, conda's, or the system's with a user's folder before it. */
-function pythonOnPath({ project, env, files }: Context): Environment {
-  const candidates = env.PULUMI_PYTHON_CMD
-    ? [env.PULUMI_PYTHON_CMD]
-    : WINDOWS
-      ? ["python", "python3"]
-      : ["python3", "python"];
-  const chosenBy = env.PULUMI_PYTHON_CMD ? "PULUMI_PYTHON_CMD" : "PATH";
+function pythonOnPath(context: Context): Environment {
+  const { project, env, files } = context;
+  const named = env.PULUMI_PYTHON_CMD;
+  const candidates = named ? [named] : WINDOWS ? ["python", "python3"] : ["python3", "python"];
+  const chosenBy = named ? "PULUMI_PYTHON_CMD" : "PATH";
   for (const python of candidates) {
-    const { status, stdout, error } = spawnSync(python, ["-B", "-c", "import sys; print(*sys.path, sep='\\n')"], {
-      cwd: project.programDirectory,
-      env: { ...env, PYTHONIOENCODING: "utf-8" },
-      encoding: "utf8",
-      stdio: ["ignore", "pipe", "ignore"],
-      timeout: PYTHON_TIMEOUT_MS,
-      killSignal: "SIGKILL",
-      windowsHide: true,
-    });
-    if (status === 0)
-      return { python, sites: stdout.split(/\r?\n/).filter((entry) => path.isAbsolute(entry)), chosenBy };
-    if (textAt(error, "code") !== "ENOENT")
-      files.refuse({ path: python }, "that Python did not say where its packages are");
+    const answer = askTool(
+      python,
+      ["-B", "-c", "import sys; print(*sys.path, sep='\\n')"],
+      project.programDirectory,
+      context,
+    );
+    if (answer) return { python, sites: answer.split(/\r?\n/).filter((entry) => path.isAbsolute(entry)), chosenBy };
+    if (answer === "") files.refuse({ path: python }, "that Python did not say where its packages are");
   }
   return { python: candidates[0] ?? "python", sites: [], chosenBy };
 }

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { exists, findIn, findUp, shown, shownPlace, type Files } from "../files";
-import { at, textAt } from "../formats/data";
+import { at } from "../formats/data";
 import {
   normalName,
   parsePyproject,
@@ -8,22 +8,21 @@ import {
   parseRequirements,
   type Requirement,
 } from "../formats/python-files";
-import { distinct, sdkNamed } from "../names";
+import { distinct, pluginField, sdkNamed } from "../names";
 import { asArgument } from "../shell";
-import type { Context, Copy, Fix, Sighting, Survey } from "../types";
+import type { Context, Copy, Fix, Sdk, Sighting, Survey } from "../types";
 import { byVersion, exactSpec } from "../versions";
 import { pipEnvironment, poetryEnvironment, uvEnvironment, type Environment } from "./python-environment";
 
 type Located = Requirement & { readonly path: string };
 
-export function surveyPython(context: Context): Survey {
+export const needs = "requirements.txt or pyproject.toml";
+
+export function survey(context: Context): Survey {
   const { project, files } = context;
   const start = project.programDirectory;
-  const toolchain =
-    project
-      .option("toolchain")
-      ?.toLowerCase()
-      .replace(/^auto$/, "") || ["uv", "poetry"].find((tool) => findUp(start, `${tool}.lock`));
+  const chosen = project.option("toolchain")?.toLowerCase() ?? "auto";
+  const toolchain = chosen === "auto" ? ["uv", "poetry"].find((tool) => findUp(start, `${tool}.lock`)) : chosen;
   const manager = toolchain === "uv" || toolchain === "poetry" ? toolchain : "pip";
   const requirementsFile = findIn(start, "requirements.txt") ?? findIn(project.root, "requirements.txt");
   const manifest =
@@ -54,20 +53,15 @@ export function surveyPython(context: Context): Survey {
   const locked = asSdks([...readAll(lockFile, parsePythonLock), ...listed.constraints]).filter(
     ({ sdk }) => lockFile ?? [...declared, ...installed].some((used) => used.sdk === sdk),
   );
-  const found = { manager, declared, locked, installed, copies, notes: describe(environment, context) };
+  const found = { manager, declared, locked, installed, copies, notes: [describe(environment, context)] };
 
-  const add = (sdk: string, version: string): Fix => ({
+  const add = ({ sdk }: Sdk, version: string): Fix => ({
     commands: [[manager, "add", `${sdk}==${version}`]],
     cwd: home,
   });
-  if (manager === "poetry")
-    return {
-      ...found,
-      install: { commands: [["poetry", "install"]], cwd: home },
-      pin: ({ sdk }, version) => add(sdk, version),
-    };
+  if (manager === "poetry") return { ...found, install: { commands: [["poetry", "install"]], cwd: home }, pin: add };
   // Pulumi runs `uv sync` before the program, so uv's environment is never stale.
-  if (manager === "uv") return { ...found, pin: ({ sdk }, version) => add(sdk, version) };
+  if (manager === "uv") return { ...found, pin: add };
   const pipInstall = (...what: string[]): string[][] => [
     ...(environment.folder && !exists(environment.folder)
       ? [["pulumi", "install", "--cwd", asArgument(project.root)]]
@@ -93,20 +87,13 @@ export function surveyPython(context: Context): Survey {
   };
 }
 
-function describe({ folder, python, chosenBy, sites }: Environment, { env }: Context): string[] {
-  if (!folder)
-    return [
-      sites.length
-        ? `The program runs in no virtualenv, but with the ${python} that ${chosenBy} gives.`
-        : "No Python environment was found.",
-    ];
-  const ignored =
-    env.VIRTUAL_ENV && path.resolve(env.VIRTUAL_ENV) !== folder
-      ? ` Pulumi does not use the active one, ${shown(env.VIRTUAL_ENV)}.`
-      : "";
-  return [
-    `The program runs in the virtualenv ${shown(folder)}, chosen by ${chosenBy}${exists(folder) ? "" : ", which does not exist yet"}.${ignored}`,
-  ];
+function describe({ folder, python, chosenBy, sites }: Environment, { env }: Context): string {
+  if (!folder && !sites.length) return "No Python environment was found.";
+  if (!folder) return `The program runs in no virtualenv, but with the ${python} that ${chosenBy} gives.`;
+  const active = env.VIRTUAL_ENV && path.resolve(env.VIRTUAL_ENV);
+  const ignored = active && active !== folder ? ` Pulumi does not use the active one, ${shown(active)}.` : "";
+  const missing = exists(folder) ? "" : ", which does not exist yet";
+  return `The program runs in the virtualenv ${shown(folder)}, chosen by ${chosenBy}${missing}.${ignored}`;
 }
 
 function readRequirements(first: string, files: Files): { wanted: Located[]; constraints: Located[] } {
@@ -139,8 +126,7 @@ function readInstalled({ sites }: Environment, files: Files): { installed: Sight
           /^([\w.]*pulumi[\w.]*)-([^-]+)(?:-py[\d.]+)?\.(?:dist|egg)-info$/i.exec(entry) ?? [];
         if (!name) return [];
         const plugin = files.json(path.join(site, name.toLowerCase(), "pulumi-plugin.json"));
-        const provider =
-          textAt(at(plugin, "parameterization") ?? plugin, "name") ?? sdkNamed("python", normalName(name))?.provider;
+        const provider = pluginField(plugin, "name") ?? sdkNamed("python", normalName(name))?.provider;
         return provider && at(plugin, "resource") !== false
           ? [{ provider, sdk: normalName(name), path: path.join(site, entry), ...exactSpec(version) }]
           : [];
@@ -150,8 +136,5 @@ function readInstalled({ sites }: Environment, files: Files): { installed: Sight
   );
   const installed = distinct(all, ({ sdk }) => sdk);
   const fix = { advice: "Delete the virtualenv and install it afresh, or uninstall the copy that you do not want." };
-  return {
-    installed,
-    copies: all.filter((found) => !installed.includes(found)).map((found) => ({ ...found, broughtBy: [], fix })),
-  };
+  return { installed, copies: all.filter((found) => !installed.includes(found)).map((found) => ({ ...found, fix })) };
 }

@@ -2,12 +2,14 @@ import path from "node:path";
 import { packageOf } from "../../model/urn";
 import { findIn, shown } from "../files";
 import { at, entriesAt, textAt } from "../formats/data";
-import { CORE, distinct } from "../names";
+import { CORE, distinct, pluginField } from "../names";
 import type { Context, Sighting, Survey } from "../types";
 import { ANY, exactSpec } from "../versions";
 
+export const needs = "Pulumi.yaml";
+
 /** A YAML program has no SDK: one `version` anywhere in it chooses the plugin for all of that provider's resources. */
-export function surveyYaml({ project, files }: Context): Survey | undefined {
+export function survey({ project, files }: Context): Survey | undefined {
   const file = findIn(project.programDirectory, "Main.json", "Main.yaml", "Pulumi.yaml") ?? project.file;
   if (!file) return undefined;
   const isCompiled = project.option("compiler") !== undefined;
@@ -27,33 +29,18 @@ export function surveyYaml({ project, files }: Context): Survey | undefined {
   const inProgram = [...resources, ...calls].flatMap(([token, version]) =>
     token ? [sighting(packageOf(token), version, file)] : [],
   );
-  const packages = entriesAt(project.document, "packages").map(([name, entry]) =>
-    sighting(
-      name,
-      at(entry, "parameters")
-        ? undefined
-        : (textAt(entry, "version") ?? /@(v?\d[\w.+-]*)$/.exec(textAt(entry) ?? "")?.[1]),
-      project.file ?? file,
-    ),
-  );
+  const packages = entriesAt(project.document, "packages").map(([name, entry]) => {
+    const version = textAt(entry, "version") ?? /@(v?\d[\w.+-]*)$/.exec(textAt(entry) ?? "")?.[1];
+    return sighting(name, at(entry, "parameters") ? undefined : version, project.file ?? file);
+  });
   // `pulumi package add` writes these.
-  const sdks = path.join(project.programDirectory, "sdks");
-  const locked = files
-    .list(sdks)
-    .flatMap((name) =>
-      files
-        .list(path.join(sdks, name))
-        .filter((entry) => entry.endsWith(".yaml"))
-        .map((entry) => path.join(sdks, name, entry)),
-    )
-    .flatMap((lockFile) => {
-      const document = files.yaml(lockFile);
-      const entry = at(document, "parameterization") ?? document;
-      const name = textAt(entry, "name");
-      return name && at(document, "packageDeclarationVersion")
-        ? [sighting(name, textAt(entry, "version"), lockFile)]
-        : [];
-    });
+  const inside = (folder: string): string[] => files.list(folder).map((name) => path.join(folder, name));
+  const sdkFiles = inside(path.join(project.programDirectory, "sdks")).flatMap(inside);
+  const locked = sdkFiles.flatMap((lockFile) => {
+    const plugin = lockFile.endsWith(".yaml") && files.yaml(lockFile);
+    const name = at(plugin, "packageDeclarationVersion") ? pluginField(plugin, "name") : undefined;
+    return name ? sighting(name, pluginField(plugin, "version"), lockFile) : [];
+  });
 
   const all = distinct(
     [...inProgram, ...packages].filter(({ provider }) => provider !== CORE),
@@ -72,9 +59,8 @@ export function surveyYaml({ project, files }: Context): Survey | undefined {
     locked,
     next,
     installed: [],
-    copies: [],
     aboutOnlyReads: !isCompiled,
-    notes: isCompiled ? ["The program comes from a compiler, which the doctor does not run."] : [],
+    notes: [isCompiled && "The program comes from a compiler, which the doctor does not run."],
     pin: ({ provider }, version) =>
       locked.some((held) => held.provider === provider)
         ? { commands: [["pulumi", "package", "add", `${provider}@${version}`]], cwd: project.root }
