@@ -1,13 +1,13 @@
 import compare from "semver/functions/compare";
 import { usersOwnProvider } from "../src/forecast/ownership";
-import type { Rule } from "../src/judge/rule";
+import { defineRule } from "../src/judge/rule";
 import { indexBy, memoised } from "../src/model/collections";
 import { isProviderType, packageOf } from "../src/model/urn";
 import { versionOf } from "../src/model/versions";
 import { list } from "../src/model/words";
 import { resourceLabel } from "../src/report/words";
 
-export const consistentProviderVersions: Rule = {
+export const consistentProviderVersions = defineRule({
   name: "consistent-provider-versions",
   title: "Consistent provider versions",
   description: "A stack should use one version of each provider.",
@@ -35,14 +35,12 @@ export const consistentProviderVersions: Rule = {
           3,
         );
       return {
-        urn: "",
         summary: `This stack uses ${byVersion.length} versions of ${name}:`,
         advice: [
           ...byVersion.slice(0, 10).map(([each, group]) => `  ${each}: ${users(group)}`),
           "Move them all to the highest. `holdfast doctor` names the package that brings each copy.",
         ],
         transition: {
-          policy: this.name,
           verb: "mixed",
           subject: name,
           facts: [name, ...byVersion.map(([each]) => each)],
@@ -50,4 +48,4 @@ export const consistentProviderVersions: Rule = {
       };
     });
   },
-};
+});

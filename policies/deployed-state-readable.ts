@@ -1,7 +1,8 @@
-import type { Rule } from "../src/judge/rule";
+import { defineRule } from "../src/judge/rule";
+import { CannotJudge } from "../src/model/errors";
 import { fullName } from "../src/model/stack-name";
 
-export const deployedStateReadable: Rule = {
+export const deployedStateReadable = defineRule({
   name: "deployed-state-readable",
   title: "Deployed state is readable",
   description: "Holdfast must be able to read what is deployed.",
@@ -12,16 +13,16 @@ export const deployedStateReadable: Rule = {
   link: "https://www.pulumi.com/docs/intro/concepts/state/",
   compares: false,
 
-  atStart({ unreadable, stack }) {
-    if (!unreadable || !stack) return undefined;
+  atStart({ world }) {
+    const { deployed: unreadable, stack } = world.start;
+    if (!(unreadable instanceof CannotJudge) || !stack) return undefined;
     return {
-      urn: "",
       summary: `Holdfast cannot read the deployed state of ${fullName(stack)}: ${unreadable.message.replace(/\.$/, "")}.`,
       advice: [
         "Without it, no downgrade, replacement or removal can be seen.",
         ...(unreadable.remedy ? [unreadable.remedy] : []),
       ],
-      transition: { policy: this.name, verb: "unreadable", subject: "state", facts: [stack.project, stack.stack] },
+      transition: { verb: "unreadable", subject: "state", facts: [stack.project, stack.stack] },
     };
   },
-};
+});

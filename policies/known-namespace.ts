@@ -1,8 +1,9 @@
-import type { Objection, Rule, Run } from "../src/judge/rule";
+import { defineRule, type Context } from "../src/judge/rule";
 import { NAMESPACE } from "../src/kubernetes/kinds";
 import { quoted } from "../src/model/escape";
 import type { Proposed } from "../src/model/resources";
 import { withinOneEdit } from "../src/model/words";
+import type { Violation } from "../src/report/finding";
 import { resourceLabel } from "../src/report/words";
 
 const SHORTEST_TYPO = 5;
@@ -26,7 +27,7 @@ interface Seen {
   readonly strangers: Map<string, Proposed>;
 }
 
-function start({ world: { stack, inventory } }: Run): Seen {
+function start({ world: { stack, inventory } }: Context): Seen {
   const objects = stack.live.flatMap((resource) => inventory.thingOf(resource)?.object ?? []);
   const declared = new Set(objects.flatMap(({ groupKind, name }) => (groupKind === NAMESPACE ? [name] : [])));
   return {
@@ -36,7 +37,7 @@ function start({ world: { stack, inventory } }: Run): Seen {
   };
 }
 
-export const knownNamespace: Rule = {
+export const knownNamespace = defineRule({
   name: "known-namespace",
   title: "Known namespace",
   description: "A resource's namespace should not be a near miss of one that the stack declares.",
@@ -46,22 +47,22 @@ export const knownNamespace: Rule = {
   link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: false,
 
-  onResource({ proposed, deployed, object }, run) {
+  onStep({ proposed, deployed, object }, context) {
     if (
       !object ||
       (deployed &&
-        object.namespace === run.world.inventory.thingOf(deployed)?.object?.namespace &&
+        object.namespace === context.world.inventory.thingOf(deployed)?.object?.namespace &&
         object.groupKind !== NAMESPACE)
     )
       return undefined;
-    const { declared, inUse, strangers } = run.remember(this, () => start(run));
-    const objection = (user: Proposed, used: string, meant: string): Objection => ({
+    const { declared, inUse, strangers } = context.remember(() => start(context));
+    const violation = (user: Proposed, used: string, meant: string): Violation => ({
       urn: user.urn,
       summary: `${resourceLabel(user)} goes into the namespace ${quoted(used)}, but the stack declares ${quoted(meant)}.`,
       advice: [
         "If it is meant for that one, take the name from the Namespace resource's metadata.name. That also makes Pulumi create the two in order.",
       ],
-      transition: { policy: this.name, verb: "namespace", subject: used, facts: [used, meant] },
+      transition: { verb: "namespace", subject: used, facts: [used, meant] },
     });
     if (object.groupKind === NAMESPACE) {
       strangers.delete(object.name);
@@ -69,7 +70,7 @@ export const knownNamespace: Rule = {
       declared.add(object.name);
       return [...strangers]
         .filter(([used]) => isNear(used, object.name))
-        .map(([used, user]) => objection(user, used, object.name));
+        .map(([used, user]) => violation(user, used, object.name));
     }
     const used = object.namespace;
     if (
@@ -77,11 +78,11 @@ export const knownNamespace: Rule = {
       declared.has(used) ||
       inUse.has(used) ||
       strangers.has(used) ||
-      run.world.inventory.ignores(object)
+      context.world.inventory.ignores(object)
     )
       return undefined;
     strangers.set(used, proposed);
     const meant = [...declared].find((name) => isNear(used, name));
-    return meant === undefined ? undefined : objection(proposed, used, meant);
+    return meant === undefined ? undefined : violation(proposed, used, meant);
   },
-};
+});

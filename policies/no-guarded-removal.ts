@@ -1,16 +1,27 @@
 import type { Removal } from "../src/forecast/changes";
-import type { Objection, Rule, Run } from "../src/judge/rule";
+import { identityOf } from "../src/forecast/transitions";
+import { defineRule, type Context } from "../src/judge/rule";
 import { capitalised, count, list } from "../src/model/words";
+import type { Violation } from "../src/report/finding";
 import { resourceLabel, thingLabel } from "../src/report/words";
 
-interface Options {
-  readonly maxStatelessRemovals: number;
+const DEFAULT_MAX_STATELESS = 3;
+/** Past this many separate removals, they are reported and waived as one. */
+const MOST_SEPARATE = 10;
+
+/** One waiver for several removals, tied to just those. */
+function asOne(removals: readonly Removal[]): Partial<Removal> & Pick<Removal, "certainty" | "casualties"> {
+  if (removals[0] && removals.length === 1) return removals[0];
+  const certainty = removals.some((removal) => removal.certainty === "will") ? "will" : "may";
+  const casualties = new Map(removals.flatMap((removal) => removal.casualties).map((each) => [each.thing, each]));
+  const facts = [certainty, ...removals.map(({ cause }) => identityOf(cause).join(" ")).sort()];
+  const transition = { is: "removal", verb: "remove", subject: `${removals.length}-resources`, facts } as const;
+  return { certainty, casualties: [...casualties.values()], transition };
 }
 
-const DEFAULT_MAX_STATELESS = 3;
-
-function objection(removal: Removal, { preview }: Run, remark = ""): Objection {
-  const { causes, certainty, casualties } = removal;
+function violation(removals: readonly Removal[], { world }: Context, remark = ""): Violation {
+  const [removal, causes, { preview }] = [asOne(removals), removals.map(({ cause }) => cause), world.start];
+  const { certainty, casualties } = removal;
   const subject = `${capitalised(list(causes.map(resourceLabel)))} ${certainty === "may" ? "may be" : causes.length > 1 ? "are" : "is"} no longer in the program${remark}.`;
   const tooLate = [
     "This update has already run its deletes: only a preview can stop a removal. Restore from a backup if it was not meant.",
@@ -24,7 +35,7 @@ function objection(removal: Removal, { preview }: Run, remark = ""): Objection {
   ];
   return {
     ...removal,
-    urn: removal.cause.urn,
+    urn: causes[0]?.urn,
     causes: causes.map(({ urn }) => urn),
     summary: subject,
     lead: preview ? undefined : `This update deleted ${count(casualties.length, "object")}:`,
@@ -32,7 +43,7 @@ function objection(removal: Removal, { preview }: Run, remark = ""): Objection {
   };
 }
 
-export const noGuardedRemoval: Rule<Options> = {
+export const noGuardedRemoval = defineRule({
   name: "no-guarded-removal",
   title: "No removal of guarded objects",
   description: "A namespace, volume or stateful workload must not drop out of the program.",
@@ -50,24 +61,38 @@ export const noGuardedRemoval: Rule<Options> = {
     },
   },
 
-  atEnd(
-    { removals, statelessRemovals: stateless, unrendered },
-    run,
-    { maxStatelessRemovals: most = DEFAULT_MAX_STATELESS },
-  ) {
+  atEnd({ losses, unrendered }, context) {
+    const {
+      notices,
+      world,
+      options: { maxStatelessRemovals: most = DEFAULT_MAX_STATELESS },
+    } = context;
     for (const component of unrendered) {
-      run.notice(
+      notices.say(
         `${resourceLabel(component)} lists no children while a value is unknown, so Holdfast cannot see whether the update removes any.`,
       );
     }
-    const objections = removals.map((removal) => objection(removal, run));
-    if (!stateless) return objections;
-    const amount = count(stateless.casualties.length, "stateless workload");
-    if (stateless.casualties.length > most)
-      return [...objections, objection(stateless, run, `: that is ${amount}, and ${most} may go unasked`)];
-    run.notice(
-      `This ${run.preview ? "removes" : "removed"} ${list(stateless.casualties.map(({ thing }) => thingLabel(thing)))}. Up to ${most} stateless workloads may go unasked.`,
+    const removals = losses.filter((loss) => loss.is === "removal").filter((loss) => !context.isAccountedFor(loss));
+    const isStateless = ({ casualties }: Removal): boolean => casualties.every(({ worth }) => worth === "stateless");
+    const [stateless, others] = [removals.filter(isStateless), removals.filter((removal) => !isStateless(removal))];
+    const violations = (others.length > MOST_SEPARATE ? [others] : others.map((one) => [one])).map((group) =>
+      violation(group, context),
     );
-    return objections;
+    const workloads = asOne(stateless).casualties.map(({ thing }) => thingLabel(thing));
+    if (workloads.length > most) {
+      return [
+        ...violations,
+        violation(
+          stateless,
+          context,
+          `: that is ${count(workloads.length, "stateless workload")}, and ${most} are allowed`,
+        ),
+      ];
+    }
+    if (workloads.length)
+      notices.say(
+        `This ${world.start.preview ? "removes" : "removed"} ${list(workloads)}. Up to ${most} stateless workloads are allowed.`,
+      );
+    return violations;
   },
-};
+});

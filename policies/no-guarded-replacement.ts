@@ -1,14 +1,16 @@
 import type { Reason, Replacement, Step } from "../src/forecast/changes";
-import type { Objection, Rule, Run } from "../src/judge/rule";
-import { same } from "../src/model/difference";
-import { quoted } from "../src/model/escape";
+import { atStakeIn } from "../src/forecast/forecast";
+import { defineRule, type Context } from "../src/judge/rule";
+import { quoted, shortened } from "../src/model/escape";
 import { capitalised, count, list } from "../src/model/words";
 import { replacementAdvice } from "../src/report/advice";
+import type { Violation } from "../src/report/finding";
 import { withComponent } from "../src/report/versions";
 import { resourceLabel, thingLabel } from "../src/report/words";
 
 function because({ source, path, certain, from, to }: Reason): string {
   if (source === "taint") return "it is tainted in the state";
+  if (source === "type") return `its alias leads to a ${shortened(path)}`;
   if (source === "forced" && !certain)
     return "it has a replacementTrigger, and an unknown value keeps this preview from showing whether that changed";
   if (source === "forced") return "the engine was told to, by --replace or a resource option";
@@ -18,7 +20,7 @@ function because({ source, path, certain, from, to }: Reason): string {
   return `${path === "[*]" ? "an input" : path} changed${values}${source === "replaceOnChanges" ? ", which its replaceOnChanges lists" : ""}`;
 }
 
-function objection(loss: Replacement, { world }: Run): Objection {
+function violation(loss: Replacement, { world }: Context): Violation {
   const { cause, certainty, reasons, deleteFirst, casualties } = loss;
   const takesOthers = deleteFirst && casualties.some(({ thing, within }) => !within && thing.resource !== cause);
   const subject = capitalised(withComponent(resourceLabel(cause), world.stack.broughtBy(cause)));
@@ -33,17 +35,22 @@ function objection(loss: Replacement, { world }: Run): Objection {
   };
 }
 
-function noticeUpgrade({ proposed, deployed }: Step, run: Run): void {
-  const atStake = deployed ? run.forecast.atStakeIn(deployed) : [];
-  if (!deployed || !atStake.length || same(deployed.inputs, proposed.inputs) || run.world.isLost(deployed, "may"))
+function noticeUpgrade({ kind, deployed }: Step, context: Context): void {
+  const atStake = deployed ? atStakeIn(deployed, context.world) : [];
+  if (
+    !deployed ||
+    !atStake.length ||
+    kind !== "update" ||
+    context.world.isLost(context.world.inventory.thingOf(deployed), "may")
+  )
     return;
   const held = list(atStake.map(thingLabel));
-  run.notice(
+  context.notices.say(
     `${resourceLabel(deployed)} changes, and holds ${held}. Helm deletes what leaves the chart, and no preview shows that: compare with \`helm template\`.`,
   );
 }
 
-export const noGuardedReplacement: Rule = {
+export const noGuardedReplacement = defineRule({
   name: "no-guarded-replacement",
   title: "No replacement of guarded objects",
   description: "A replacement must not delete a namespace, workload or volume.",
@@ -53,25 +60,27 @@ export const noGuardedReplacement: Rule = {
   link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: true,
 
-  onResource(step, run) {
+  onStep(step, context) {
     if (step.presumedUnchanged)
-      run.notice(
+      context.notices.say(
         "A provider's configuration is unknown, which hides its resources' outputs. What depends on them is judged in the update.",
       );
-    if (step.deployed && run.world.orphaning.has(step.deployed)) {
-      run.notice(
+    if (step.deployed && context.world.orphaning.has(step.deployed)) {
+      context.notices.say(
         `${resourceLabel(step.deployed)} is replaced, but its pods and claims are orphaned, not deleted. Pods that the new selector misses are yours to delete.`,
       );
     }
-    if (!step.loss) noticeUpgrade(step, run);
-    return step.loss?.is === "replacement" ? objection(step.loss, run) : undefined;
+    noticeUpgrade(step, context);
+    return undefined;
   },
 
-  atEnd({ replacements, dropped }, run) {
+  onLoss: (loss, context) => (loss.is === "replacement" ? violation(loss, context) : undefined),
+
+  atEnd({ dropped }, context) {
     if (dropped.length)
-      run.notice(
+      context.notices.say(
         `A Helm upgrade dropped ${list(dropped.map(thingLabel), 20)}. Helm deleted each, unless it was marked helm.sh/resource-policy: keep.`,
       );
-    return replacements.map((loss) => objection(loss, run));
+    return undefined;
   },
-};
+});

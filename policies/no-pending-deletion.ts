@@ -1,7 +1,7 @@
-import type { Rule } from "../src/judge/rule";
+import { defineRule } from "../src/judge/rule";
 import { resourceLabel } from "../src/report/words";
 
-export const noPendingDeletion: Rule = {
+export const noPendingDeletion = defineRule({
   name: "no-pending-deletion",
   title: "No pending deletion",
   description: "An update must not finish a deletion that a failed one left behind.",
@@ -12,8 +12,9 @@ export const noPendingDeletion: Rule = {
   link: "https://www.pulumi.com/docs/intro/concepts/state/",
   compares: true,
 
-  atStart: ({ forecast }) =>
-    forecast.pending.map((loss) => ({
+  onLoss(loss) {
+    if (loss.is !== "pending-deletion") return undefined;
+    return {
       ...loss,
       urn: loss.cause.urn,
       summary: `A failed update left the old ${resourceLabel(loss.cause)} pending deletion. The next update carries that out, whatever the program says.`,
@@ -21,5 +22,6 @@ export const noPendingDeletion: Rule = {
         'To keep what is live: run `pulumi stack export`, take out the entries marked "delete": true but for providers, and `pulumi stack import` the rest.',
         "Holdfast's docs/policies/no-pending-deletion.md has the commands, and the way back to the old objects.",
       ],
-    })),
-};
+    };
+  },
+});

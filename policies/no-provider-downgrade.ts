@@ -1,10 +1,11 @@
 import lt from "semver/functions/lt";
 import satisfies from "semver/functions/satisfies";
 import { movingVersion } from "../src/forecast/transitions";
-import type { Rule } from "../src/judge/rule";
+import { defineRule } from "../src/judge/rule";
+import { withdrawnIn } from "../src/judge/withdrawn";
+import { substituteFor } from "../src/kubernetes/withdrawn";
 import { installAdvice } from "../src/report/advice";
-import { componentBehind, underProvider, versionMoveSubject } from "../src/report/versions";
-import { noWithdrawnProvider, substituteFor } from "./no-withdrawn-provider";
+import { underProvider, versionMoveSubject } from "../src/report/versions";
 
 function isAllowed(allowance: string, from: string, to: string): boolean {
   if (allowance === "none") return false;
@@ -12,7 +13,7 @@ function isAllowed(allowance: string, from: string, to: string): boolean {
   return [from, to].every((version) => satisfies(version, range, { includePrerelease: true }));
 }
 
-export const noProviderDowngrade: Rule = {
+export const noProviderDowngrade = defineRule({
   name: "no-provider-downgrade",
   title: "No provider downgrade",
   description: "A resource must not move to a lower version of its provider.",
@@ -23,23 +24,24 @@ export const noProviderDowngrade: Rule = {
   link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: true,
 
-  onResource({ versionMove: move }, run) {
+  onStep({ versionMove: move }, context) {
     if (!move) return undefined;
     // Every resource of a default provider makes the same move.
-    if (!run.isFirst(this, move.from.urn, move.from.id, move.to.urn)) return undefined;
+    if (!context.isFirst(move.from.urn, move.from.id, move.to.urn)) return undefined;
     const { fromVersion: from, toVersion: to, package: name } = move;
     if (from === undefined)
-      return void run.notice(
-        `${versionMoveSubject(move, run.world)} had no version, so Holdfast cannot tell whether ${to} is lower.`,
+      return void context.notices.say(
+        `${versionMoveSubject(move, context.world)} had no version, so Holdfast cannot tell whether ${to} is lower.`,
       );
-    if (to !== undefined && (!lt(to, from) || substituteFor(name, from, run.optionsOf(noWithdrawnProvider)) === to))
-      return undefined;
+    if (to !== undefined && (!lt(to, from) || substituteFor(name, from, withdrawnIn(context)) === to)) return undefined;
 
-    const subject = versionMoveSubject(move, run.world);
-    const { downgrades } = run.settings;
+    const subject = versionMoveSubject(move, context.world);
+    const { downgrades } = context.settings;
     const allowance = (Object.hasOwn(downgrades, name) ? downgrades[name] : downgrades["*"]) ?? "none";
     if (to !== undefined && isAllowed(allowance, from, to))
-      return void run.notice(`${subject} goes down from ${from} to ${to}, which the setting "downgrades" allows.`);
+      return void context.notices.say(
+        `${subject} goes down from ${from} to ${to}, which the setting "downgrades" allows.`,
+      );
     return {
       urn: move.from.urn,
       certainty: to === undefined ? "may" : "will",
@@ -47,14 +49,14 @@ export const noProviderDowngrade: Rule = {
         to === undefined
           ? `${subject} may be downgraded: ${from} is deployed, and it now names no version, so any installed plugin will do.`
           : `${subject} will be downgraded from ${from} to ${to}.`,
-      ...underProvider(move.from, run.world, "An older provider can misread the state, and replace"),
+      ...underProvider(move.from, context.world, "An older provider can misread the state, and replace"),
       advice: installAdvice(
         name,
-        substituteFor(name, from, run.optionsOf(noWithdrawnProvider)) ?? from,
-        componentBehind(move.from, run.world),
+        substituteFor(name, from, withdrawnIn(context)) ?? from,
+        context.world.stack.componentBehind(move.from),
       ),
-      transition: movingVersion(this.name, "downgrade", move),
+      transition: movingVersion("downgrade", move),
       versions: { package: name, from, to },
     };
   },
-};
+});

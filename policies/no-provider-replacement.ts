@@ -1,10 +1,10 @@
-import type { Rule } from "../src/judge/rule";
+import { defineRule } from "../src/judge/rule";
 import { capitalised, count, list } from "../src/model/words";
 import { providerAdvice } from "../src/report/advice";
 import { withComponent } from "../src/report/versions";
 import { providerLabel, resourceLabel } from "../src/report/words";
 
-export const noProviderReplacement: Rule = {
+export const noProviderReplacement = defineRule({
   name: "no-provider-replacement",
   title: "No provider replacement",
   description: "A change of provider must not replace guarded objects.",
@@ -14,8 +14,8 @@ export const noProviderReplacement: Rule = {
   link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: true,
 
-  onResource({ loss }, { world }) {
-    if (loss?.is !== "provider-replacement") return undefined;
+  onLoss(loss, { world }) {
+    if (loss.is !== "provider-replacement") return undefined;
     const { cause, to, first, certainty, reasons, casualties } = loss;
     const provider = withComponent(providerLabel(cause), world.stack.broughtBy(cause));
     const why = list(reasons.map(({ text }) => text));
@@ -39,4 +39,4 @@ export const noProviderReplacement: Rule = {
       advice: providerAdvice(loss, world),
     };
   },
-};
+});

@@ -1,10 +1,10 @@
-import type { Rule } from "../src/judge/rule";
-import { adoptsExisting, REFUSES_EXISTING_SINCE } from "../src/kubernetes/lifecycle";
+import { defineRule } from "../src/judge/rule";
 import { CRD, NAMESPACE, RENDERING_COMPONENTS } from "../src/kubernetes/kinds";
+import { adoptsExisting, REFUSES_EXISTING_SINCE } from "../src/kubernetes/lifecycle";
 import { parseUrn } from "../src/model/urn";
 import { objectLabel, resourceLabel } from "../src/report/words";
 
-export const noSilentAdoption: Rule = {
+export const noSilentAdoption = defineRule({
   name: "no-silent-adoption",
   title: "No silent adoption",
   description: "Creating a Namespace or CRD should not take over one that already exists.",
@@ -14,14 +14,8 @@ export const noSilentAdoption: Rule = {
   link: "https://www.pulumi.com/docs/iac/concepts/options/import/",
   compares: true,
 
-  onResource({ proposed, deployed, object, collision }, { world: { stack, inventory, clusters }, stack: name }) {
-    if (
-      deployed ||
-      collision ||
-      (object?.groupKind !== NAMESPACE && object?.groupKind !== CRD) ||
-      inventory.ignores(object)
-    )
-      return undefined;
+  onStep({ proposed, deployed, object, losses }, { world: { stack, inventory, clusters, start } }) {
+    if (deployed || losses.length || (object?.groupKind !== NAMESPACE && object?.groupKind !== CRD)) return undefined;
     const fromChart = parseUrn(proposed.urn)?.parentTypes.some((type) => RENDERING_COMPONENTS.has(type));
     const known = inventory
       .named(object)
@@ -37,11 +31,10 @@ export const noSilentAdoption: Rule = {
       ],
       // One piece of advice for the whole run.
       transition: {
-        policy: this.name,
         verb: "adopt",
         subject: "existing",
-        facts: [name?.project ?? "", name?.stack ?? ""],
+        facts: [start.stack?.project ?? "", start.stack?.stack ?? ""],
       },
     };
   },
-};
+});

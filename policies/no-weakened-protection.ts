@@ -1,6 +1,6 @@
 import type { Step } from "../src/forecast/changes";
 import { transition } from "../src/forecast/transitions";
-import type { Rule, Run } from "../src/judge/rule";
+import { defineRule, type Context } from "../src/judge/rule";
 import { KUBERNETES_PROVIDER } from "../src/kubernetes/objects";
 import type { Provider } from "../src/model/resources";
 import { isTrue } from "../src/model/values";
@@ -28,11 +28,11 @@ const WEAKENINGS: readonly {
   },
 ];
 
-function losesProtect({ proposed, deployed }: Step, { world }: Run): boolean {
+function losesProtect({ proposed, deployed }: Step, { world }: Context): boolean {
   return deployed !== undefined && deployed.protect && !proposed.protect && world.inventory.isGuarded(deployed);
 }
 
-export const noWeakenedProtection: Rule = {
+export const noWeakenedProtection = defineRule({
   name: "no-weakened-protection",
   title: "No weakened protection",
   description: "A change should not drop protect or clusterIdentifier, or turn on deleteUnreachable.",
@@ -42,7 +42,7 @@ export const noWeakenedProtection: Rule = {
   link: "https://www.pulumi.com/docs/iac/concepts/options/protect/",
   compares: true,
 
-  onResource(step, run) {
+  onStep(step, context) {
     const { deployed, repointed } = step;
     const weakenings =
       repointed?.to.type === KUBERNETES_PROVIDER
@@ -53,10 +53,10 @@ export const noWeakenedProtection: Rule = {
           urn: repointed.from.urn,
           summary: `${capitalised(providerLabel(repointed.from))} ${what}.`,
           advice: [effect],
-          transition: transition(this.name, "weaken", repointed.from, repointed.from.modified ?? "", key),
+          transition: transition(undefined, "weaken", repointed.from, repointed.from.modified ?? "", key),
         }))
       : [];
-    if (!deployed || !losesProtect(step, run)) return ofProvider;
+    if (!deployed || !losesProtect(step, context)) return ofProvider;
     return [
       ...ofProvider,
       {
@@ -65,8 +65,8 @@ export const noWeakenedProtection: Rule = {
         advice: [
           "Nothing then stops `pulumi destroy` from deleting it. Put the option back, unless this prepares a deletion that is meant.",
         ],
-        transition: transition(this.name, "unprotect", deployed),
+        transition: transition(undefined, "unprotect", deployed),
       },
     ];
   },
-};
+});

@@ -1,12 +1,13 @@
 import type { Collision } from "../src/forecast/changes";
-import type { Objection, Rule } from "../src/judge/rule";
+import { defineRule } from "../src/judge/rule";
 import { quoted, shortened } from "../src/model/escape";
 import { aliasFor, RETAIN_FIRST } from "../src/report/advice";
+import type { Violation } from "../src/report/finding";
 import { objectLabel, resourceLabel } from "../src/report/words";
 
 const DECLARE_ONCE = "If both are meant to stay, declare the object once, and use a Patch or .get for the other.";
 
-function wording({ how, object, holder, newcomer }: Collision): Pick<Objection, "summary" | "advice"> {
+function wording({ how, object, holder, newcomer }: Collision): Pick<Violation, "summary" | "advice"> {
   const [old, next] =
     holder.name === newcomer.name
       ? [shortened(holder.urn), shortened(newcomer.urn)]
@@ -52,11 +53,7 @@ function wording({ how, object, holder, newcomer }: Collision): Pick<Objection, 
   }
 }
 
-function objection(collision: Collision): Objection {
-  return { ...collision, urn: collision.holder.urn, ...wording(collision) };
-}
-
-export const oneResourcePerObject: Rule = {
+export const oneResourcePerObject = defineRule({
   name: "one-resource-per-object",
   title: "One resource per object",
   description: "One Kubernetes object must not stand under two URNs.",
@@ -66,6 +63,5 @@ export const oneResourcePerObject: Rule = {
   link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: true,
 
-  onResource: ({ collision }) => collision && objection(collision),
-  atEnd: ({ collisions }) => collisions.map(objection),
-};
+  onLoss: (loss) => (loss.is === "collision" ? { ...loss, urn: loss.holder.urn, ...wording(loss) } : undefined),
+});

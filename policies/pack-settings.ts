@@ -1,9 +1,9 @@
-import { SETTINGS_POLICY } from "../src/judge/judge";
-import type { Rule } from "../src/judge/rule";
-import { SETTINGS_SCHEMA, type Settings } from "../src/settings/schema";
+import { defineRule } from "../src/judge/rule";
+import { SETTINGS_POLICY } from "../src/judge/rulebook";
+import { SETTINGS_SCHEMA, type CentralWaiver } from "../src/settings/schema";
 import { centralWaiverFaults } from "../src/settings/waivers";
 
-export const packSettings: Rule<Settings> = {
+export const packSettings = defineRule({
   name: SETTINGS_POLICY,
   title: "Pack settings",
   description: "Holdfast's settings and waivers must be well formed.",
@@ -14,16 +14,14 @@ export const packSettings: Rule<Settings> = {
   compares: false,
   options: SETTINGS_SCHEMA,
 
-  faultsIn: ({ waivers = [] }, policies) => ({
-    waivers: waivers.flatMap((waiver, index) =>
+  errorsIn: ({ waivers = [] }, policies) =>
+    (waivers as CentralWaiver[]).flatMap((waiver, index) =>
       centralWaiverFaults(waiver, `${SETTINGS_POLICY}.waivers[${index}]`, policies),
     ),
-  }),
 
-  atStart: (run) =>
-    run.malformedWaivers.map((summary) => ({
-      urn: "",
+  atStart: (context) =>
+    context.malformedWaivers.map((summary) => ({
       summary,
       advice: ['Give it a value like "2027-01-31 moving to the new cluster", or remove it.'],
     })),
-};
+});

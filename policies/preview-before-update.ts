@@ -1,10 +1,6 @@
-import type { Rule } from "../src/judge/rule";
+import { defineRule } from "../src/judge/rule";
 
-export interface Options {
-  readonly mode: "require" | "run";
-}
-
-export const previewBeforeUpdate: Rule<Options> = {
+export const previewBeforeUpdate = defineRule({
   name: "preview-before-update",
   title: "Preview before update",
   description: "An update must follow a passing preview, since only a preview can stop a removal.",
@@ -24,6 +20,6 @@ export const previewBeforeUpdate: Rule<Options> = {
   // src/pack/preview-gate.ts looks for the preview, or runs it.
   atStart({ unpreviewed }) {
     const [summary, ...advice] = unpreviewed ?? [];
-    return summary === undefined ? undefined : { urn: "", summary, advice };
+    return summary === undefined ? undefined : { summary, advice };
   },
-};
+});

@@ -1,18 +1,14 @@
 import satisfies from "semver/functions/satisfies";
 import minVersion from "semver/ranges/min-version";
 import { usersOwnProvider } from "../src/forecast/ownership";
-import type { Rule } from "../src/judge/rule";
+import { defineRule } from "../src/judge/rule";
 import { packageOf } from "../src/model/urn";
 import { versionOf } from "../src/model/versions";
 import { capitalised } from "../src/model/words";
 import { installAdvice } from "../src/report/advice";
 import { providerLabel } from "../src/report/words";
 
-interface Options {
-  readonly ranges: Readonly<Record<string, string>>;
-}
-
-export const providerVersionInRange: Rule<Options> = {
+export const providerVersionInRange = defineRule({
   name: "provider-version-in-range",
   title: "Provider version in range",
   description: "A provider's version must lie in the range that is set for its package.",
@@ -29,7 +25,7 @@ export const providerVersionInRange: Rule<Options> = {
     },
   },
 
-  onResource({ proposed }, { world }, { ranges }) {
+  onStep({ proposed }, { world, options: { ranges } }) {
     const provider = ranges && usersOwnProvider(proposed, world.stack);
     if (!provider) return undefined;
     const [name, version] = [packageOf(provider.type), versionOf(provider)];
@@ -52,7 +48,6 @@ export const providerVersionInRange: Rule<Options> = {
           ? installAdvice(name, wanted, undefined)
           : ["Install a version of the provider's SDK that is in the range."],
       transition: {
-        policy: this.name,
         verb: "out-of-range",
         subject: `${name}-${version ?? "any"}`,
         facts: [provider.urn, version ?? ""],
@@ -60,4 +55,4 @@ export const providerVersionInRange: Rule<Options> = {
       versions: { package: name, from: deployed.find((other) => other !== version) ?? version, to: version },
     };
   },
-};
+});

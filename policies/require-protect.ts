@@ -1,15 +1,11 @@
-import type { Rule } from "../src/judge/rule";
+import { defineRule } from "../src/judge/rule";
 import { kindOf } from "../src/kubernetes/objects";
 import { matchesAny } from "../src/model/glob";
 import { isProviderType, ROOT_TYPE } from "../src/model/urn";
 import { resourceLabel } from "../src/report/words";
 import { patterns } from "../src/settings/schema";
 
-interface Options {
-  readonly types: readonly string[];
-}
-
-export const requireProtect: Rule<Options> = {
+export const requireProtect = defineRule({
   name: "require-protect",
   title: "Require protect",
   description: "Resources of the configured types must have the protect option.",
@@ -20,21 +16,19 @@ export const requireProtect: Rule<Options> = {
   compares: false,
   options: { types: patterns("Pulumi type tokens or Kubernetes kinds that must be protected. * matches anything.") },
 
-  onResource({ proposed, deployed, object }, { world }, { types }) {
+  onStep({ proposed, deployed }, { options: { types } }) {
     if (!types || proposed.protect || proposed.type === ROOT_TYPE || isProviderType(proposed.type)) return undefined;
     if (!matchesAny(types, proposed.type) && !matchesAny(types, kindOf(proposed)?.kind ?? proposed.type))
       return undefined;
-    if (object && world.inventory.ignores(object)) return undefined;
     return {
       urn: proposed.urn,
       summary: `${resourceLabel(proposed)} is not protected.`,
       advice: ["Set protect: true in its options. That is the one guard that also holds under `pulumi destroy`."],
       transition: {
-        policy: this.name,
         verb: "unprotected",
         subject: proposed.name,
         facts: [deployed?.urn ?? proposed.urn],
       },
     };
   },
-};
+});

@@ -1,15 +1,27 @@
-import { casualtiesOf } from "../src/forecast/casualties";
+import type { Step } from "../src/forecast/changes";
 import { transition } from "../src/forecast/transitions";
-import type { Rule } from "../src/judge/rule";
+import { defineRule } from "../src/judge/rule";
 import { isRendering } from "../src/kubernetes/clusters";
-import { KUBERNETES_PROVIDER } from "../src/kubernetes/objects";
+import { GUARDED_KINDS } from "../src/kubernetes/kinds";
+import { kindOf, KUBERNETES_PROVIDER } from "../src/kubernetes/objects";
 import { CLUSTER_IDENTIFIER_SINCE } from "../src/kubernetes/provider-config";
+import { indexBy } from "../src/model/collections";
+import type { Provider } from "../src/model/resources";
 import { isAtLeast, versionOf } from "../src/model/versions";
 import { capitalised, list } from "../src/model/words";
 import { identifierSetting } from "../src/report/advice";
 import { providerLabel } from "../src/report/words";
 
-export const stableClusterIdentity: Rule = {
+function isExposed(provider: Provider): boolean {
+  const { kubeconfig, clusterIdentifier } = provider.inputs;
+  const takesOne =
+    provider.type === KUBERNETES_PROVIDER &&
+    isAtLeast(versionOf(provider), CLUSTER_IDENTIFIER_SINCE) &&
+    !isRendering(provider);
+  return takesOne && Boolean(kubeconfig) && clusterIdentifier === undefined;
+}
+
+export const stableClusterIdentity = defineRule({
   name: "stable-cluster-identity",
   title: "Stable cluster identity",
   description: "A Kubernetes provider should say which cluster it means, and keep to it.",
@@ -19,7 +31,7 @@ export const stableClusterIdentity: Rule = {
   link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: true,
 
-  onResource({ repointed }, { world: { stack, clusters, inventory } }) {
+  onStep({ repointed }, { world: { stack, clusters, inventory } }) {
     if (repointed?.to.type !== KUBERNETES_PROVIDER) return undefined;
     const { from, to } = repointed;
     const [before, after] = [clusters.server(from), clusters.server(to)];
@@ -42,29 +54,22 @@ export const stableClusterIdentity: Rule = {
       advice: [
         "If that is another cluster, Pulumi will update and delete objects there, and lose sight of those here. Check the context and the kubeconfig.",
       ],
-      transition: transition(this.name, "repoint", from, from.modified ?? "", to.urn),
+      transition: transition(undefined, "repoint", from, from.modified ?? "", to.urn),
     };
   },
 
-  atEnd({ steps }, { world: { stack, inventory }, hasObjections }) {
-    // Standing advice waits for a run with nothing else to say.
-    if (hasObjections) return undefined;
+  atEnd({ steps }, { world: { stack, inventory } }) {
+    const guarded = steps.filter(({ proposed, deployed }) =>
+      deployed ? inventory.isGuarded(deployed) : GUARDED_KINDS.has(kindOf(proposed)?.groupKind ?? ""),
+    );
+    const under = indexBy(guarded, ({ proposed }) => [proposed.provider?.urn]);
     const exposed = steps
-      .flatMap(({ proposed, deployed }) => {
-        if (
-          proposed.type !== KUBERNETES_PROVIDER ||
-          !deployed ||
-          !proposed.inputs.kubeconfig ||
-          proposed.inputs.clusterIdentifier !== undefined
-        )
-          return [];
-        const followable =
-          isAtLeast(versionOf(proposed), CLUSTER_IDENTIFIER_SINCE) &&
-          !stack.broughtBy(proposed) &&
-          !isRendering(proposed);
-        return followable && casualtiesOf(stack.under(deployed), inventory).length ? [proposed] : [];
-      })
+      .map(({ proposed }) => proposed)
+      .filter((provider) => under.has(provider.urn) && isExposed(provider) && !stack.broughtBy(provider))
       .sort((a, b) => (a.urn < b.urn ? -1 : 1));
+    // The cause is new where a provider gets its first guarded object, or those objects their first kubeconfig.
+    const wasThere = ({ deployed }: Step): boolean =>
+      Boolean(deployed && stack.providerOf(deployed)?.inputs.kubeconfig);
     const [first] = exposed;
     return (
       first && {
@@ -73,13 +78,9 @@ export const stableClusterIdentity: Rule = {
         advice: [
           `Set ${identifierSetting(first)} to the cluster's own unique ID, such as the UID of its kube-system Namespace.`,
         ],
-        transition: {
-          policy: this.name,
-          verb: "unidentified",
-          subject: first.name,
-          facts: exposed.map(({ urn }) => urn),
-        },
+        transition: { verb: "unidentified", subject: first.name, facts: exposed.map(({ urn }) => urn) },
+        standing: exposed.every(({ urn }) => under.get(urn)?.some(wasThere)),
       }
     );
   },
-};
+});

@@ -1,5 +1,5 @@
-import { RULES } from "../policies";
 import { toPolicy, type HoldfastPolicy } from "./pack/crossguard";
+import { RULES } from "./run/rules";
 
 export type { CasualtyReport, Finding, Verdict } from "./report/finding";
 export type { Configuration } from "./settings/configuration";

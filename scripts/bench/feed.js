@@ -2,7 +2,7 @@
 // Calls the pack's policies as the SDK does, with a resource from each line of the file, and prints what that cost.
 const fs = require("node:fs");
 const readline = require("node:readline");
-const { RULES } = require("../../dist/policies");
+const { RULES } = require("../../dist/src/run/rules");
 const { toLeanPolicy } = require("../../dist/src/pack/crossguard");
 
 async function feed(file) {

@@ -1,5 +1,4 @@
 import { createReadStream, fstatSync, statSync } from "node:fs";
-import { judgePreview } from "../judge/judge-preview";
 import { CannotJudge } from "../model/errors";
 import { quoted } from "../model/escape";
 import { LIMITS } from "../model/limits";
@@ -10,6 +9,7 @@ import { readSavedJson } from "../pulumi/saved-json";
 import { readPreview } from "../pulumi/saved-preview";
 import { decodeText, faultOf, refusalOf, tooLarge } from "../pulumi/small-file";
 import { render, type FORMATS } from "../report/formats";
+import { judgePreview } from "../run/whole-run";
 
 const CHUNK_BYTES = 1024 * 1024;
 

@@ -1,5 +1,5 @@
 import semver from "semver";
-import { substituteFor as substituteUnder } from "../../policies/no-withdrawn-provider";
+import { substituteFor } from "../kubernetes/withdrawn";
 import { list } from "../model/words";
 import { shown, shownPlace } from "./files";
 import { CORE, distinct } from "./names";
@@ -15,7 +15,6 @@ interface Case {
   readonly isStackRead: boolean;
 }
 
-const substituteFor = (name: string, version: string): string | undefined => substituteUnder(name, version, {});
 
 /** A finding, before it is given its provider. Unless it says otherwise, it is a warning. */
 interface Trouble {

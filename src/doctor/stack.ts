@@ -1,13 +1,11 @@
 import os from "node:os";
 import path from "node:path";
-import { DeployedStack } from "../forecast/deployed-stack";
-import type { World } from "../forecast/world";
+import { DeployedStack } from "../model/deployed-stack";
 import { CannotJudge } from "../model/errors";
 import type { Deployed } from "../model/resources";
 import { isDefaultProvider, packageOf, parseUrn } from "../model/urn";
 import { versionOf } from "../model/versions";
 import type { exportStack } from "../pulumi/export-stack";
-import { componentBehind } from "../report/versions";
 import { exists } from "./files";
 import { textAt } from "./formats/data";
 import type { DeployedVersion } from "./report";
@@ -64,7 +62,7 @@ function providersIn(resources: readonly Deployed[]): [string, DeployedVersion][
     const users = stack.under(provider).length;
     // Such a provider holds nothing that a lower version could harm.
     if (!users && (provider.pendingDeletion || isDefaultProvider(provider.name))) return [];
-    const broughtBy = componentBehind(provider, { stack } as World) ?? null;
+    const broughtBy = stack.componentBehind(provider) ?? null;
     return [
       [
         packageOf(provider.type),

@@ -1,9 +1,9 @@
 import type { Worth } from "../kubernetes/kinds";
 import { isBuiltIn, kindOf } from "../kubernetes/objects";
+import type { DeployedStack } from "../model/deployed-stack";
 import type { Deployed } from "../model/resources";
 import { valueAt } from "../model/values";
-import type { Certainty } from "./changes";
-import type { DeployedStack } from "./deployed-stack";
+import type { Certainty, Change } from "./changes";
 import type { Inventory, Thing } from "./inventory";
 
 /** A guarded thing that a change deletes. */
@@ -61,7 +61,21 @@ export function spread(roots: readonly Thing[], inventory: Inventory): Casualty[
   });
 }
 
-/** What earlier changes of this run already account for, so that one cause gives one finding. */
+/** Leaves out each change whose casualties all go with a larger one, as a claim goes with its removed Namespace. */
+export function outermost<Each extends Change>(changes: readonly Each[]): Each[] {
+  const lost = new Ledger<Thing>();
+  const bySize = changes.toSorted(
+    (a, b) => b.casualties.length - a.casualties.length || (a.cause.urn < b.cause.urn ? -1 : 1),
+  );
+  return bySize.filter(({ casualties, certainty, follows }) => {
+    const things = casualties.map(({ thing }) => thing);
+    const isWithin = things.length > 0 && things.every((thing) => lost.covers(thing, certainty));
+    if (!follows.length) lost.record(things, certainty);
+    return !isWithin;
+  });
+}
+
+/** What earlier changes of this run already account for. */
 export class Ledger<Item> {
   readonly #entries = new Map<Item, Certainty>();
 

@@ -9,7 +9,7 @@ export type Certainty = "will" | "may";
 
 /** Why a resource is replaced. */
 export interface Reason {
-  readonly source: "input" | "drift" | "replaceOnChanges" | "taint" | "forced";
+  readonly source: "input" | "drift" | "replaceOnChanges" | "taint" | "forced" | "type";
   /** The replacing field, as its table spells it. */
   readonly path: string;
   readonly certain: boolean;
@@ -20,23 +20,29 @@ export interface Reason {
   readonly target: string;
 }
 
-/** A change with guarded casualties. */
-export interface Loss {
+/** A change that deletes something. */
+export interface Change {
   readonly certainty: Certainty;
   readonly cause: Deployed;
   readonly casualties: readonly Casualty[];
   readonly transition: Transition;
-  /** Other changes that this one is a part of, or another view of. Leave for any of them is leave for this. */
+  /** Other changes that this one is a part of, or another view of. A waiver for any of them holds for this. */
   readonly partOf: readonly Transition[];
+  /** Earlier changes of this run that bring this one about, and that together already have all its casualties. */
+  readonly follows: readonly Transition[];
 }
 
-export interface Replacement extends Loss {
+export type Loss = Replacement | ProviderReplacement | Removal | PendingDeletion | Collision;
+
+export interface Replacement extends Change {
   readonly is: "replacement";
+  /** The resources that the engine deletes, guarded or not. */
+  readonly deleted: readonly Deployed[];
   readonly reasons: readonly Reason[];
   readonly deleteFirst: boolean;
 }
 
-export interface ProviderReplacement extends Loss {
+export interface ProviderReplacement extends Change {
   readonly is: "provider-replacement";
   readonly to: Provider;
   readonly reasons: readonly ConfigReason[];
@@ -44,13 +50,20 @@ export interface ProviderReplacement extends Loss {
   readonly first?: Deployed | undefined;
 }
 
-export interface Removal extends Loss {
-  /** The removed resources that it stands for, when many are folded into one. */
-  readonly causes: readonly Deployed[];
+export interface Removal extends Change {
+  readonly is: "removal";
+  /** The cause and its removed descendants, guarded or not. */
+  readonly deleted: readonly Deployed[];
+}
+
+/** Left by a failed update. The next one carries it out, whatever the program says. */
+export interface PendingDeletion extends Change {
+  readonly is: "pending-deletion";
 }
 
 /** One object under two URNs. */
-export interface Collision extends Omit<Loss, "cause"> {
+export interface Collision extends Omit<Change, "cause"> {
+  readonly is: "collision";
   readonly how: "declared-twice" | "renamed" | "handed-over" | "pending-deletion" | "installed" | "removed";
   readonly object: ObjectName;
   readonly holder: Deployed | Proposed;
@@ -69,37 +82,27 @@ export interface VersionMove {
 
 /** What registering one resource does. */
 export interface Step {
+  readonly kind: "create" | "same" | "update" | "replace";
   readonly proposed: Proposed;
   readonly deployed: Deployed | undefined;
   /** The object that it declares, if its name is fixed and known. */
   readonly object: ObjectName | undefined;
+  readonly losses: readonly Loss[];
   readonly versionMove?: VersionMove | undefined;
   /** Its provider's configuration changes, or it moves to another provider, and that replaces nothing. */
   readonly repointed?: { readonly from: Deployed; readonly to: Provider } | undefined;
-  readonly loss?: Replacement | ProviderReplacement | undefined;
-  readonly collision?: Collision | undefined;
   /** Unknown values were taken to be unchanged, because only an unconfigured provider hides them. */
   readonly presumedUnchanged?: boolean | undefined;
+  /** Whether a deployed input differs at or below a path such as `spec.type`: `may` where a value is unknown. */
+  readonly changed: (path: string) => Certainty | undefined;
 }
 
 /** What only shows once the whole program has run. */
 export interface Ending {
   readonly steps: readonly Step[];
-  readonly replacements: readonly Replacement[];
-  readonly collisions: readonly Collision[];
-  readonly removals: readonly Removal[];
-  /** Removed stateless workloads that no other removal accounts for. */
-  readonly statelessRemovals: Removal | undefined;
+  readonly losses: readonly Loss[];
   /** Components that could not list their children in this preview. */
   readonly unrendered: readonly Deployed[];
   /** What a Helm upgrade dropped. Known only after an update. */
   readonly dropped: readonly Thing[];
-}
-
-/** The engine's own decision about a deployed resource, where a saved preview tells it. */
-export interface PlannedStep {
-  readonly op: "same" | "update" | "replace";
-  readonly deleteFirst: boolean;
-  /** The property paths that the engine blames for a replacement. */
-  readonly keys: readonly string[];
 }

@@ -11,8 +11,6 @@ import type { ProviderChanges } from "./provider-changes";
 import { transition, type Transition } from "./transitions";
 import type { World } from "./world";
 
-const POLICY = "one-resource-per-object";
-
 type Declaration = Pick<Step, "proposed" | "deployed"> & { readonly object: ObjectName };
 
 /** Finds objects that two URNs lay claim to. */
@@ -21,6 +19,9 @@ export class Collisions {
   /** The deployed resources that the program has declared so far. */
   readonly #redeclared = new Set<Deployed>();
   readonly #seen = new Map<string | undefined, Pick<Step, "proposed" | "deployed">>();
+
+  /** The objects that another resource takes over, each with that change. */
+  readonly takenOver = new Map<Thing | undefined, Transition>();
 
   constructor(
     private readonly world: World,
@@ -124,9 +125,11 @@ export class Collisions {
     const urns = [first.proposed.urn, second.proposed.urn].sort();
     const own: Transition = holder
       ? sharing(holder, second.proposed)
-      : { policy: POLICY, verb: "share", subject: first.object.kind, facts: urns };
+      : { is: "collision", verb: "share", subject: first.object.kind, facts: urns };
     const partOf = holder ? [takingOver(holder, second.proposed)] : [];
     return {
+      is: "collision",
+      follows: [],
       how: "declared-twice",
       certainty: "will",
       object: first.object,
@@ -139,14 +142,18 @@ export class Collisions {
   }
 
   #takeover(how: Collision["how"], thing: Thing, newcomer: Proposed, partOf: Transition[]): Collision {
-    const casualties = spread([thing], this.world.inventory);
+    const collision = this.#collision(how, thing, newcomer, partOf);
     // Only this object is accounted for: what lies in it may have been dropped from the program as well.
-    this.world.claim(
-      casualties.filter((casualty) => casualty.thing === thing),
-      "will",
-    );
+    this.takenOver.set(thing, collision.transition);
+    return collision;
+  }
+
+  #collision(how: Collision["how"], thing: Thing, newcomer: Proposed, partOf: Transition[]): Collision {
+    const casualties = spread([thing], this.world.inventory);
     const object = thing.object as ObjectName;
     const collision = {
+      is: "collision",
+      follows: [],
       how,
       certainty: "will",
       object,
@@ -191,9 +198,9 @@ export class Collisions {
 }
 
 function takingOver(holder: Deployed, newcomer: Proposed): Transition {
-  return transition(POLICY, "rename", holder, newcomer.urn);
+  return transition("collision", "rename", holder, newcomer.urn);
 }
 
 function sharing(holder: Deployed, newcomer: Proposed): Transition {
-  return transition(POLICY, "share", holder, "shared", newcomer.urn);
+  return transition("collision", "share", holder, "shared", newcomer.urn);
 }

@@ -1,107 +1,112 @@
-import { previewedAsCreate } from "../kubernetes/dry-run";
 import { CRD } from "../kubernetes/kinds";
 import { withUnknownNamespace } from "../kubernetes/normalise";
 import { installedObjects, objectKey } from "../kubernetes/objects";
+import type { Asking } from "../model/asking";
 import { memoised, once } from "../model/collections";
-import { same } from "../model/difference";
-import type { Deployed, Proposed, Provider } from "../model/resources";
+import type { Deployed, Proposed, Provider, Settled } from "../model/resources";
 import { isProviderType, ROOT_TYPE } from "../model/urn";
-import { holds, isRecord, UNKNOWN, type Properties } from "../model/values";
-import type { Ending, Loss, Reason, Replacement, Step } from "./changes";
+import { holds, isRecord, UNKNOWN } from "../model/values";
+import type { Ending, Loss, Reason, Step } from "./changes";
 import { Collisions } from "./collisions";
-import { isUnchecked } from "./input-reasons";
+import { decideResource, isNamespaceReason } from "./decisions";
 import type { Thing } from "./inventory";
 import { pendingDeletions } from "./pending";
 import { ProviderChanges } from "./provider-changes";
 import { removals, sortMissing } from "./removals";
-import { FORCED, isNamespaceReason, ownReasons, PERHAPS_TRIGGERED, replacement } from "./replacements";
-import { World, type Setting } from "./world";
+import { replacement } from "./replacements";
+import { toStep } from "./step";
+import { unforeseenReplacements } from "./unforeseen";
+import type { World } from "./world";
 
-/** A resource as it stands when the program has run. */
-export interface Settled {
-  /** Where there are none to be had, nothing is inferred from them. */
-  readonly outputs?: Properties | undefined;
-  readonly dependencies: readonly string[];
-}
-
-/** Turns proposed resources, one at a time and in the engine's order, into the changes that they make. It does no I/O and prints nothing. */
+/** Turns proposed resources, one at a time and in the engine's order, into the changes that they make. It does no I/O and knows no policy. */
 export class Forecast {
-  readonly world: World;
-  readonly pending: readonly Loss[];
   readonly #providers: ProviderChanges;
   readonly #collisions: Collisions;
   readonly #steps = new Map<string, Step>();
   readonly #stepOf = new Map<Deployed, Step>();
 
-  constructor(setting: Setting) {
-    this.world = new World(setting);
-    this.#providers = new ProviderChanges(this.world);
-    this.#collisions = new Collisions(this.world, this.#providers);
-    this.pending = pendingDeletions(this.world);
+  constructor(private readonly world: World) {
+    this.#providers = new ProviderChanges(world);
+    this.#collisions = new Collisions(world, this.#providers);
   }
 
-  observe(proposed: Proposed): Step {
+  /** What the next update deletes, whatever the program says. */
+  begin(): Loss[] {
+    return harmful(pendingDeletions(this.world));
+  }
+
+  *observe(proposed: Proposed): Asking<Step> {
     const deployed = this.world.stack.match(proposed);
-    const change = this.#change(proposed, deployed);
+    const { loss, ...effect } = yield* isProviderType(proposed.type)
+      ? this.#providers.ofProvider(proposed, deployed)
+      : this.#providers.ofResource(proposed, deployed);
+    const isLive = deployed?.custom && !deployed.external && !deployed.pendingReplacement;
+    const own = isLive ? yield* this.#ownChange(proposed, deployed) : { losses: [] };
     const object = this.#collisions.objectOf(proposed);
-    const step = {
-      proposed,
-      deployed,
-      object,
-      ...change,
-      collision: this.#collisions.observe({ proposed, deployed, object }),
-    };
+    const losses = harmful([loss, ...own.losses, this.#collisions.observe({ proposed, deployed, object })]);
+    const step = toStep({ proposed, deployed, object, ...effect, ...own, losses }, this.#isReplaced(deployed));
     this.#steps.set(proposed.urn, step);
     if (deployed) this.#stepOf.set(deployed, step);
     return step;
   }
 
-  #change(proposed: Proposed, deployed: Deployed | undefined): Partial<Step> {
-    const isProvider = isProviderType(proposed.type);
-    const { decided, ...byProvider } = isProvider
-      ? this.#providers.ofProvider(proposed, deployed)
-      : deployed
-        ? this.#providers.ofResource(proposed, deployed)
-        : {};
-    if (!deployed?.custom || deployed.external || deployed.pendingReplacement || decided) return byProvider;
+  *#ownChange(proposed: Proposed, deployed: Deployed): Asking<Pick<Step, "losses" | "presumedUnchanged">> {
+    const asChecked = yield* decideResource(deployed, proposed, this.world);
+    const isInDoubt = asChecked.reasons.some((reason) => this.#mayHideUnknownNamespace(reason, deployed, proposed));
+    const decision = isInDoubt
+      ? yield* decideResource(deployed, withUnknownNamespace(proposed), this.world)
+      : asChecked;
+    const reasons = decision.reasons.filter((reason) => reason.certain || !this.#hiddenByProvider(reason, deployed));
+    if (!reasons.length) return { losses: [], presumedUnchanged: decision.reasons.length > 0 };
 
-    const asChecked = ownReasons(deployed, proposed, this.world);
-    const isInDoubt = asChecked.some((reason) => this.#mayHideUnknownNamespace(reason, deployed, proposed));
-    const all = isInDoubt ? ownReasons(deployed, withUnknownNamespace(proposed), this.world) : asChecked;
-    const reasons = all.filter((reason) => reason.certain || !this.#hiddenByProvider(reason, deployed));
-    const moved = reasons.find(isNamespaceReason);
-    const { loss: followed, transition } = moved ? this.#providers.ofNamespaceMove(proposed, deployed, moved) : {};
-    const own = replacement(deployed, proposed, reasons, this.world, transition ? [transition] : []);
-    // A change that is certain outranks the provider's that is not.
-    return {
-      ...byProvider,
-      loss: own ? (followed ?? own) : byProvider.loss,
-      presumedUnchanged: all.length > reasons.length && !reasons.length,
-    };
+    const deleteFirst = decision.deleteFirst ?? (this.#providers.undiffed.has(deployed) ? false : undefined);
+    const own = yield* replacement(deployed, proposed, { ...decision, reasons, deleteFirst }, this.world);
+    const isIndependent = reasons.some((reason) => this.#isOwnDoing(reason, deployed));
+    const moved = own.casualties.length ? reasons.find(isNamespaceReason) : undefined;
+    const { loss: byProvider, transition } = moved ? this.#providers.ofNamespaceMove(proposed, deployed, moved) : {};
+    const partOf = transition && !isIndependent ? [transition, ...own.partOf] : isIndependent ? [] : own.partOf;
+    const stated =
+      byProvider && reasons.length === 1 ? [] : [{ ...own, partOf, follows: isIndependent ? [] : own.follows }];
+    return { losses: [...(byProvider ? [{ ...byProvider, follows: own.follows }] : []), ...stated] };
+  }
+
+  /** Whether an edit to the resource itself is the reason, rather than a value that it takes from a replaced one. */
+  #isOwnDoing(reason: Reason, deployed: Deployed): boolean {
+    if (!reason.certain || isNamespaceReason(reason) || (reason.source !== "input" && reason.source !== "drift"))
+      return false;
+    // All that a preview knows of a replacement is its name.
+    const givesNewValues = (source: Step): boolean =>
+      source.kind === "replace" && (!this.world.start.preview || source.changed("metadata") !== undefined);
+    return !this.#sources(deployed, reason).some(givesNewValues);
+  }
+
+  #isReplaced(resource: Deployed | undefined): boolean {
+    return resource !== undefined && this.world.replaced.covers(resource, "may");
   }
 
   /** The inputs that a resource took from others, when it was deployed. */
   #sources(deployed: Deployed, { path }: Pick<Reason, "path">): Step[] {
     const [key = ""] = path.split(/[.[]/, 1);
-    const urns = [
-      ...(deployed.propertyDependencies[key] ?? []),
-      ...(key === "data" ? (deployed.propertyDependencies.stringData ?? []) : []),
-    ];
+    const isSource = (input: string): boolean => input === key || (key === "data" && input === "stringData");
+    const urns = Object.entries(deployed.propertyDependencies).flatMap(([input, from]) =>
+      isSource(input) ? from : [],
+    );
     return urns.flatMap((urn) => this.#stepOf.get(this.world.stack.get(urn) as Deployed) ?? []);
   }
 
   /** An unconfigured provider gives its resources no outputs, so that all taken from them is unknown though nothing changes. */
   #hiddenByProvider(reason: Reason, deployed: Deployed): boolean {
     const sources = this.#sources(deployed, reason);
-    const isReplaced = (step: Step): boolean =>
-      step.deployed !== undefined && this.world.replaced.covers(step.deployed, "may");
-    return sources.some(({ proposed }) => this.#isUnconfigured(proposed.provider)) && !sources.some(isReplaced);
+    return (
+      sources.some(({ proposed }) => this.#isUnconfigured(proposed.provider)) &&
+      !sources.some(({ kind }) => kind === "replace")
+    );
   }
 
   /** Check overwrites an unknown namespace with the default one, so a move to it is in doubt while one of its sources changes. */
   #mayHideUnknownNamespace(reason: Reason, deployed: Deployed, proposed: Proposed): boolean {
-    const { clusters, stack, setting } = this.world;
-    if (!setting.preview || reason.path !== "metadata.namespace") return false;
+    const { clusters, stack, start } = this.world;
+    if (!start.preview || reason.path !== "metadata.namespace") return false;
     // A saved preview masks a secret kubeconfig, and with it the default.
     const isDefaultOf = (provider: Provider | undefined): boolean =>
       provider !== undefined && (clusters.defaultNamespace(provider) ?? "default") === reason.to;
@@ -115,19 +120,13 @@ export class Forecast {
   readonly #isUnconfigured = memoised((provider: Provider | undefined) => holds(provider?.inputs, UNKNOWN));
 
   /** Whether the resource's outputs can be unknown in a preview. */
-  readonly #isChanging = memoised(
-    ({ proposed, deployed }: Step): boolean =>
-      !deployed ||
-      this.world.replaced.covers(deployed, "may") ||
-      this.#isUnconfigured(proposed.provider) ||
-      !same(deployed.inputs, proposed.inputs),
-  );
+  readonly #isChanging = memoised((step: Step) => step.kind !== "same" || this.#isUnconfigured(step.proposed.provider));
 
   /** `settled` holds, by URN, every resource that is left. */
-  finish(settled: ReadonlyMap<string, Settled>): Ending {
+  *finish(settled: ReadonlyMap<string, Settled>): Asking<Ending> {
     const { world } = this;
     const steps = [...this.#steps.values()];
-    const replacements = this.#unforeseen(steps, settled);
+    const replacements = yield* unforeseenReplacements(steps, settled, world);
     const missing = world.stack.live.filter(
       (resource) => resource.type !== ROOT_TYPE && !this.#stepOf.has(resource) && !settled.has(resource.urn),
     );
@@ -146,70 +145,33 @@ export class Forecast {
       world,
     );
     const collisions = this.#collisions.ofRemoved(sorted.removed);
-    return {
-      steps,
-      replacements,
-      collisions,
-      ...removals(sorted, world),
-      unrendered: sorted.unrendered,
-      dropped: this.#dropped(steps, settled),
-    };
-  }
-
-  /**
-   * Replacements that no input shows, such as by `replacementTrigger`, told from their outputs in a preview.
-   * An unknown value takes `status` away too, from its own resource and from those that are only seemingly replaced with it.
-   */
-  #unforeseen(steps: readonly Step[], settled: ReadonlyMap<string, Settled>): Replacement[] {
-    const { setting, inventory, replaced } = this.world;
-    if (!setting.preview || setting.plan) return [];
-    const clouded = new Set<string>();
-    return steps.flatMap(({ proposed, deployed }) => {
-      if (!deployed?.custom) return [];
-      const outputs = settled.get(proposed.urn)?.outputs;
-      if (isRecord(outputs?.status)) return [];
-      if (
-        isUnchecked(proposed) ||
-        Object.values(deployed.propertyDependencies)
-          .flat()
-          .some((urn) => clouded.has(urn))
-      ) {
-        clouded.add(deployed.urn);
-        // A policy is never shown the new trigger, so the update cannot settle this either.
-        return deployed.replacementTrigger === null
-          ? []
-          : (replacement(deployed, proposed, [PERHAPS_TRIGGERED], this.world) ?? []);
-      }
-      if (!outputs || !inventory.thingOf(deployed)?.object || replaced.covers(deployed, "may")) return [];
-      if (
-        !previewedAsCreate(deployed, proposed, outputs, {
-          env: setting.host.env,
-          refreshes: setting.refreshes ?? false,
-        })
-      )
-        return [];
-      return replacement(deployed, proposed, [FORCED], this.world) ?? [];
-    });
+    const removed = yield* removals(sorted, this.#collisions.takenOver, world);
+    const losses = harmful([...replacements, ...collisions, ...removed]);
+    return { steps, losses, unrendered: sorted.unrendered, dropped: this.#dropped(steps, settled) };
   }
 
   #dropped(steps: readonly Step[], settled: ReadonlyMap<string, Settled>): Thing[] {
-    const { setting, inventory, replaced } = this.world;
-    return (setting.preview ? [] : steps).flatMap(({ proposed, deployed, object }) => {
+    const { start, inventory, replaced } = this.world;
+    return (start.preview ? [] : steps).flatMap(({ proposed, deployed, object }) => {
       const names = settled.get(proposed.urn)?.outputs?.resourceNames;
       if (!deployed || !isRecord(names) || replaced.covers(deployed, "may")) return [];
       const kept = new Set(
         installedObjects(names, object?.namespace ?? inventory.thingOf(deployed)?.object?.namespace).map(objectKey),
       );
-      return this.atStakeIn(deployed).filter((thing) => thing.object && !kept.has(objectKey(thing.object)));
+      return atStakeIn(deployed, this.world).filter((thing) => thing.object && !kept.has(objectKey(thing.object)));
     });
   }
+}
 
-  /** The claims, CRDs and other holders of data that a Helm Release installed. */
-  atStakeIn(release: Deployed): Thing[] {
-    const { inventory } = this.world;
-    return inventory.installedBy(release).filter((thing) => {
-      const worth = inventory.worthOf(thing);
-      return worth === "data" || (worth !== undefined && thing.object?.groupKind === CRD);
-    });
-  }
+/** The claims, CRDs and other holders of data that a Helm Release installed. */
+export function atStakeIn(release: Deployed, { inventory }: World): Thing[] {
+  return inventory.installedBy(release).filter((thing) => {
+    const worth = inventory.worthOf(thing);
+    return worth === "data" || (worth !== undefined && thing.object?.groupKind === CRD);
+  });
+}
+
+/** Two resources on one object are harmful whatever its kind. */
+function harmful(losses: readonly (Loss | undefined)[]): Loss[] {
+  return losses.flatMap((loss) => (loss && (loss.casualties.length || loss.is === "collision") ? [loss] : []));
 }

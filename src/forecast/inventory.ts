@@ -9,10 +9,10 @@ import {
   type ObjectName,
 } from "../kubernetes/objects";
 import { indexBy, memoised, once } from "../model/collections";
+import type { DeployedStack } from "../model/deployed-stack";
 import { matchesAny } from "../model/glob";
 import type { Deployed } from "../model/resources";
 import { knownText, valueAt } from "../model/values";
-import type { DeployedStack } from "./deployed-stack";
 
 /** Something that exists and can be lost: an object in a cluster, a managed cluster, or a resource that the settings guard. */
 export interface Thing {

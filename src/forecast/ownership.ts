@@ -1,6 +1,6 @@
+import type { DeployedStack } from "../model/deployed-stack";
 import type { Proposed, Provider } from "../model/resources";
 import { isDefaultProvider, isProviderType } from "../model/urn";
-import type { DeployedStack } from "./deployed-stack";
 
 /**
  * The provider whose version the program's author chose, by declaring this resource. A default provider counts at

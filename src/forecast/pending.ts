@@ -1,16 +1,17 @@
 import { configReasons } from "../kubernetes/provider-config";
 import { indexBy } from "../model/collections";
 import type { Deployed } from "../model/resources";
-import { casualtiesOf } from "./casualties";
-import { redeclared } from "./chain";
-import type { Loss } from "./changes";
+import { redeclared } from "../model/resources";
+import { casualtiesOf, outermost } from "./casualties";
+import type { PendingDeletion } from "./changes";
+import { FORCED } from "./decisions";
 import { inputReasons } from "./input-reasons";
-import { FORCED, namespaceRenames } from "./replacements";
+import { namespaceRenames } from "./replacements";
 import { movingDefaultNamespace, replacing, replacingProvider, transition, type Transition } from "./transitions";
 import type { World } from "./world";
 
 /** The deletions that a failed update left behind, and that the next one carries out whatever the program says. */
-export function pendingDeletions(world: World): Loss[] {
+export function pendingDeletions(world: World): PendingDeletion[] {
   const { stack, inventory } = world;
   const causeOf = (entry: Deployed): Deployed => {
     const provider = stack.providerOf(entry);
@@ -19,19 +20,21 @@ export function pendingDeletions(world: World): Loss[] {
   const groups = indexBy(stack.pending, (entry) => [causeOf(entry)]);
   const pendingByUrn = new Map(stack.pending.map((entry) => [entry.urn, entry]));
 
-  return [...groups]
-    .map(([cause, entries]) => ({ cause, casualties: casualtiesOf(entries, inventory) }))
-    .sort((a, b) => b.casualties.length - a.casualties.length)
-    .filter(({ casualties }) => world.claim(casualties, "will"))
-    .map(({ cause, casualties }) => ({
+  const losses = outermost(
+    [...groups].map(([cause, entries]): PendingDeletion => ({
+      is: "pending-deletion",
       certainty: "will",
       cause,
-      casualties,
-      transition: transition("no-pending-deletion", "finish-deleting", cause),
+      casualties: casualtiesOf(entries, inventory),
+      transition: transition("pending-deletion", "finish-deleting", cause),
       partOf: [cause, ...cause.replacedWith.flatMap((urn) => pendingByUrn.get(urn) ?? [])].flatMap((entry) =>
         origins(entry, world),
       ),
-    }));
+      follows: [],
+    })),
+  );
+  for (const loss of losses) world.record(loss.casualties, "will", loss.transition);
+  return losses;
 }
 
 /** The changes that can have left this entry behind, told from how its successor differs from it. */

@@ -1,60 +1,51 @@
-import { configReasons, type ConfigReason } from "../kubernetes/provider-config";
+import type { Asking } from "../model/asking";
 import { memoised } from "../model/collections";
 import { same } from "../model/difference";
 import type { Deployed, Proposed, Provider } from "../model/resources";
 import { packageOf } from "../model/urn";
-import { holds, MASKED } from "../model/values";
 import { versionOf } from "../model/versions";
-import { casualtiesOf, type Casualty } from "./casualties";
+import { casualtiesOf } from "./casualties";
 import type { ProviderReplacement, Reason, Step, VersionMove } from "./changes";
+import { decideProvider, type ProviderDecision } from "./decisions";
 import { certaintyOf, movingDefaultNamespace, replacingProvider, type Transition } from "./transitions";
 import type { World } from "./world";
 
-type Effect = Pick<Step, "versionMove" | "repointed"> & {
-  readonly loss?: ProviderReplacement | undefined;
-  /** The provider decides the resource's fate for certain, so that the resource's own Diff is skipped. */
-  readonly decided?: boolean;
-};
+type Effect = Pick<Step, "versionMove" | "repointed"> & { readonly loss?: ProviderReplacement | undefined };
 
 /** What a provider's change does, and a resource's change of provider. */
 export class ProviderChanges {
   /** The deployed provider that each proposed one continues, by proposed URN. */
   readonly #continued = new Map<string, Deployed | undefined>();
+  /** The engine skips the Diff of these, since their provider replaces them. */
+  readonly undiffed = new Set<Deployed>();
 
   constructor(private readonly world: World) {}
 
-  ofProvider(next: Proposed, old: Deployed | undefined): Effect {
+  *ofProvider(next: Proposed, old: Deployed | undefined): Asking<Effect> {
     this.#continued.set(next.urn, old);
     if (!old) return {};
     const versionMove = this.#versionMove(old, next, true);
-    const under = this.world.stack.under(old);
     // The engine does not ask an aliased provider about its resources.
-    const reasons = old.urn === next.urn ? this.#reasons(old, next, under) : [];
-    if (!reasons.length)
+    const decision =
+      old.urn === next.urn ? yield* decideProvider(old, next, this.world.stack.under(old), this.world) : undefined;
+    if (!decision?.reasons.length)
       return { versionMove, repointed: same(old.inputs, next.inputs) ? undefined : { from: old, to: next } };
-    const replaced = under.filter((resource) => this.#planAllows(resource));
-    const casualties = casualtiesOf(replaced, this.world.inventory);
-    this.world.replaced.record([old, ...replaced], certaintyOf(reasons));
-    return {
-      versionMove,
-      loss: this.world.claim(casualties, certaintyOf(reasons)) ? this.#loss(old, next, reasons, casualties) : undefined,
-    };
+    this.world.replaced.record([old], certaintyOf(decision.reasons));
+    return { versionMove, loss: this.#loss(old, next, decision) };
   }
 
-  ofResource(next: Proposed, old: Deployed): Effect {
-    const [from, to] = [this.world.stack.providerOf(old), next.provider];
-    if (!from || !to || this.continues(to) === from) return {};
+  *ofResource(next: Proposed, old: Deployed | undefined): Asking<Effect> {
+    const [from, to] = [old && this.world.stack.providerOf(old), next.provider];
+    if (!old || !from || !to || this.continues(to) === from) return {};
     const versionMove = this.#versionMove(from, to, false);
-    const reasons = this.#planAllows(old) ? this.#reasons(from, to, [old]) : [];
-    if (!reasons.length) return { versionMove, repointed: { from, to } };
-    const certainty = certaintyOf(reasons);
-    this.world.replaced.record([old], certainty);
-    const news =
-      !this.world.isLost(old, certainty) && this.world.claim(casualtiesOf([old], this.world.inventory), certainty);
-    const loss = news
-      ? { ...this.#loss(from, to, reasons, this.#allUnder(from)), first: from.urn === to.urn ? undefined : old }
-      : undefined;
-    return { versionMove, loss, decided: certainty === "will" };
+    const decision = yield* decideProvider(from, to, [old], this.world);
+    if (!decision.reasons.length) return { versionMove, repointed: { from, to } };
+    const loss = this.#loss(from, to, decision);
+    const first = from.urn === to.urn ? undefined : old;
+    return {
+      versionMove,
+      loss: loss.casualties.length ? { ...loss, casualties: this.#allUnder(from), first } : undefined,
+    };
   }
 
   continues(provider: Provider): Deployed | undefined {
@@ -85,7 +76,22 @@ export class ProviderChanges {
         text: `its default namespace ${reason.certain ? "changed" : "is not known until the update"}`,
       },
     ];
-    return { loss: { ...this.#loss(from, to, reasons, this.#inDefaultNamespace(from)), transition, first: old } };
+    const [certainty, casualties] = [certaintyOf(reasons), this.#inDefaultNamespace(from)];
+    return {
+      transition,
+      loss: {
+        is: "provider-replacement",
+        certainty,
+        cause: from,
+        to,
+        reasons,
+        casualties,
+        transition,
+        partOf: [],
+        follows: [],
+        first: old,
+      },
+    };
   }
 
   readonly #allUnder = memoised((provider: Deployed) =>
@@ -101,53 +107,22 @@ export class ProviderChanges {
     );
   });
 
-  readonly #forecast = memoised((from: Deployed) =>
-    memoised((to: Provider) => configReasons(from, to, this.world.clusters)),
-  );
-
-  #reasons(from: Deployed, to: Provider, affected: readonly Deployed[]): ConfigReason[] {
-    const forecast = this.#forecast(from)(to);
-    const { plan } = this.world;
-    if (!plan) return forecast;
-    if (!affected.some((resource) => this.#planAllows(resource))) return [];
-    if (forecast.length && !hidesValues(from, to)) return forecast;
-    const keys = (from.urn === to.urn && plan.get(from.urn)?.keys) || [];
-    return keys.length
-      ? keys.map((key) => ({ key, certain: true, text: `its ${key} changed` }))
-      : [{ key: "", certain: true, text: "its configuration differs" }];
-  }
-
-  #planAllows(resource: Deployed): boolean {
-    return !this.world.plan || (this.world.plan.get(resource.urn)?.keys.includes("provider") ?? false);
-  }
-
-  #loss(
-    from: Deployed,
-    to: Provider,
-    reasons: readonly ConfigReason[],
-    casualties: readonly Casualty[],
-  ): ProviderReplacement {
-    // In a saved preview a masked secret may be an unknown one.
-    const partOf =
-      this.world.plan && hidesValues(from, to)
-        ? [
-            replacingProvider(
-              from,
-              to,
-              reasons.map(({ key }) => ({ key, certain: false })),
-            ),
-          ]
-        : [];
-    return {
-      is: "provider-replacement",
-      certainty: certaintyOf(reasons),
-      cause: from,
-      to,
-      reasons,
-      casualties,
-      transition: replacingProvider(from, to, reasons),
-      partOf,
-    };
+  #loss(from: Deployed, to: Provider, { reasons, replaced, masked }: ProviderDecision): ProviderReplacement {
+    const [certainty, transition] = [certaintyOf(reasons), replacingProvider(from, to, reasons)];
+    const casualties = casualtiesOf(replaced, this.world.inventory);
+    this.world.replaced.record(replaced, certainty);
+    for (const resource of certainty === "will" ? replaced : []) this.undiffed.add(resource);
+    const partOf = masked
+      ? [
+          replacingProvider(
+            from,
+            to,
+            reasons.map(({ key }) => ({ key, certain: false })),
+          ),
+        ]
+      : [];
+    const follows = this.world.record(casualties, certainty, transition);
+    return { is: "provider-replacement", certainty, cause: from, to, reasons, casualties, transition, partOf, follows };
   }
 
   #versionMove(from: Deployed, to: Provider, inPlace: boolean): VersionMove | undefined {
@@ -158,8 +133,4 @@ export class ProviderChanges {
   }
 
   readonly #versionOf = memoised(versionOf);
-}
-
-function hidesValues(...providers: Provider[]): boolean {
-  return providers.some(({ inputs }) => holds(inputs, MASKED));
 }

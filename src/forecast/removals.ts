@@ -1,16 +1,15 @@
 import { RENDERING_COMPONENTS } from "../kubernetes/kinds";
+import type { Asking } from "../model/asking";
 import { indexBy, memoised } from "../model/collections";
 import type { Deployed } from "../model/resources";
 import { ROOT_TYPE } from "../model/urn";
 import { holds, UNKNOWN } from "../model/values";
-import { casualtiesOf, outlives, type Casualty } from "./casualties";
-import type { Certainty, Ending, Removal, Step } from "./changes";
-import { identityOf, transition } from "./transitions";
+import { casualtiesOf, outermost, outlives } from "./casualties";
+import type { Removal, Step } from "./changes";
+import type { Collisions } from "./collisions";
+import { engineStep } from "./decisions";
+import { transition } from "./transitions";
 import type { World } from "./world";
-
-const POLICY = "no-guarded-removal";
-/** Past this many separate removals, they are reported and waived as one. */
-const MOST_SEPARATE = 10;
 
 export interface Survivors {
   /** The step that continues a deployed resource. */
@@ -29,7 +28,7 @@ export interface Missing {
 
 /** Tells what the program dropped from what a preview could not list. */
 export function sortMissing(missing: readonly Deployed[], survivors: Survivors, world: World): Missing {
-  if (!world.setting.preview) return { removed: missing, doubtful: new Set(), unrendered: [] };
+  if (!world.start.preview) return { removed: missing, doubtful: new Set(), unrendered: [] };
   const topOf = topmost(new Set(missing), world);
   const [removed, doubtful, unrendered] = [[] as Deployed[], new Set<Deployed>(), new Set<Deployed>()];
   const showsUnknown = memoised((step: Step) => holds(step.proposed.inputs, UNKNOWN));
@@ -48,46 +47,38 @@ export function sortMissing(missing: readonly Deployed[], survivors: Survivors, 
 }
 
 /** Groups removed resources by cause: a removed parent, or a removed container such as a Namespace. */
-export function removals({ removed, doubtful }: Missing, world: World): Pick<Ending, "removals" | "statelessRemovals"> {
-  const going = new Set(removed);
-  const topOf = topmost(going, world);
-  const deleted = removed.filter(
-    (resource) => !world.isLost(resource, "will") && !outlives(resource, (other) => going.has(other), world.stack),
-  );
-  const groups = [...indexBy(deleted, (resource) => [topOf(resource)])]
-    .map(([cause, members]): Removal => {
+export function* removals(
+  { removed, doubtful }: Missing,
+  takenOver: Collisions["takenOver"],
+  world: World,
+): Asking<Removal[]> {
+  const { stack, inventory } = world;
+  const topOf = topmost(new Set(removed), world);
+  const targets = new Set(removed.map(({ deletedWith }) => deletedWith));
+  const gone = new Set<Deployed>();
+  for (const resource of removed.filter(({ urn }) => targets.has(urn))) {
+    // A policy is never shown a `.get`. One that is deployed, or that a retained resource has become, only seems to go.
+    const seemsSure = !resource.external && !resource.retainOnDelete && !doubtful.has(resource);
+    if (seemsSure || (yield* engineStep(resource))?.op === "delete") gone.add(resource);
+  }
+  const deleted = removed.filter((resource) => !outlives(resource, (other) => gone.has(other), stack));
+  return outermost(
+    [...indexBy(deleted, (resource) => [topOf(resource)])].map(([cause, members]): Removal => {
       const certainty = members.every((member) => doubtful.has(member)) ? "may" : "will";
-      const casualties = casualtiesOf(members, world.inventory);
+      const harmful = members.filter((member) => !member.retainOnDelete && inventory.isGuarded(member));
+      const takeovers = harmful.flatMap((member) => takenOver.get(inventory.thingOf(member)) ?? []);
       return {
+        is: "removal",
         certainty,
         cause,
-        causes: [cause],
-        casualties,
-        transition: transition(POLICY, "remove", cause, certainty),
+        deleted: members,
+        casualties: casualtiesOf(members, inventory),
+        transition: transition("removal", "remove", cause, certainty),
         partOf: [],
+        follows: takeovers.length === harmful.length ? takeovers : [],
       };
-    })
-    .sort((a, b) => b.casualties.length - a.casualties.length || (a.cause.urn < b.cause.urn ? -1 : 1))
-    .filter(({ casualties, certainty }) => world.claim(casualties, certainty));
-  const isStateless = ({ casualties }: Removal): boolean => casualties.every(({ worth }) => worth === "stateless");
-  const separate = groups.filter((group) => !isStateless(group));
-  return {
-    removals: separate.length > MOST_SEPARATE ? [fold(separate)].flat() : separate,
-    statelessRemovals: fold(groups.filter(isStateless))[0],
-  };
-}
-
-function fold(groups: readonly Removal[]): Removal[] {
-  const [first, second] = groups;
-  if (!first || !second) return [...groups];
-  const causes = groups.map(({ cause }) => cause);
-  const certainty: Certainty = groups.some((group) => group.certainty === "will") ? "will" : "may";
-  const casualties = new Map<unknown, Casualty>(
-    groups.flatMap((group) => group.casualties).map((casualty) => [casualty.thing, casualty]),
+    }),
   );
-  const facts = [certainty, ...causes.map((cause) => identityOf(cause).join(" ")).sort()];
-  const own = { policy: POLICY, verb: "remove", subject: `${causes.length}-resources`, facts };
-  return [{ certainty, cause: first.cause, causes, casualties: [...casualties.values()], transition: own, partOf: [] }];
 }
 
 /** For each member of a set, its outermost ancestor that is in the set too. A saved preview lists removed children before their parents. */

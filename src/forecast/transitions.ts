@@ -1,7 +1,7 @@
 import type { ConfigReason } from "../kubernetes/provider-config";
 import type { Deployed, Provider } from "../model/resources";
 import { knownText, valueAt } from "../model/values";
-import type { Certainty, Reason, VersionMove } from "./changes";
+import type { Certainty, Loss, Reason, VersionMove } from "./changes";
 
 /**
  * One change to one deployed thing, told apart from every other. A waiver's key is made from it, so it must come out
@@ -9,7 +9,8 @@ import type { Certainty, Reason, VersionMove } from "./changes";
  * Users store those keys: what goes into a transition is a released format.
  */
 export interface Transition {
-  readonly policy: string;
+  /** The kind of loss. Left out where a policy makes the transition, which is then that policy's own. */
+  readonly is?: Loss["is"] | undefined;
   /** The readable part of the key: what is done, and to what. */
   readonly verb: string;
   readonly subject: string;
@@ -30,8 +31,8 @@ export function identityOf(resource: Deployed): string[] {
   ];
 }
 
-export function transition(policy: string, verb: string, cause: Deployed, ...target: string[]): Transition {
-  return { policy, verb, subject: cause.name, facts: [...identityOf(cause), ...target] };
+export function transition(is: Transition["is"], verb: string, cause: Deployed, ...target: string[]): Transition {
+  return { is, verb, subject: cause.name, facts: [...identityOf(cause), ...target] };
 }
 
 export function certaintyOf(reasons: readonly { certain: boolean }[]): Certainty {
@@ -56,7 +57,7 @@ function decisive<Item extends { certain: boolean }>(
 }
 
 export function replacing(cause: Deployed, reasons: readonly Pick<Reason, "certain" | "target">[]): Transition {
-  return transition("no-guarded-replacement", "replace", cause, ...decisive(reasons, (reason) => reason.target));
+  return transition("replacement", "replace", cause, ...decisive(reasons, (reason) => reason.target));
 }
 
 /** A kubeconfig counts by its key alone, marked secret or not. */
@@ -69,12 +70,12 @@ export function replacingProvider(
     key === "kubeconfig" || from.isSecretAt([key]) ? "" : (knownText(to.inputs[key]) ?? "");
   const target =
     from.urn === to.urn ? decisive(reasons, ({ key }) => `${key}=${valueOf(key)}`) : [certaintyOf(reasons), to.urn];
-  return transition("no-provider-replacement", "replace", from, ...target);
+  return transition("provider-replacement", "replace", from, ...target);
 }
 
 export function movingDefaultNamespace(provider: Deployed, from: string, to: string | undefined): Transition {
   return transition(
-    "no-provider-replacement",
+    "provider-replacement",
     "replace",
     provider,
     "default-namespace",
@@ -85,13 +86,12 @@ export function movingDefaultNamespace(provider: Deployed, from: string, to: str
 
 /** A provider keeps its ID from version to version, so the time of its last change tells one move from the next. */
 export function movingVersion(
-  policy: string,
   verb: string,
   { from, to, fromVersion, toVersion, inPlace, package: name }: VersionMove,
 ): Transition {
   const moment = inPlace || from.urn === to.urn ? (from.modified ?? "") : to.urn;
   return {
-    ...transition(policy, verb, from, moment, fromVersion ?? "", toVersion ?? ""),
+    ...transition(undefined, verb, from, moment, fromVersion ?? "", toVersion ?? ""),
     subject: `${name}-${fromVersion ?? "any"}-to-${toVersion ?? "any"}`,
   };
 }

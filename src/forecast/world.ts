@@ -1,56 +1,66 @@
 import { Clusters, type Host } from "../kubernetes/clusters";
+import { DeployedStack } from "../model/deployed-stack";
+import type { CannotJudge } from "../model/errors";
 import type { Deployed } from "../model/resources";
+import type { StackName } from "../model/stack-name";
 import { Ledger, type Casualty } from "./casualties";
-import type { Certainty, PlannedStep } from "./changes";
-import { DeployedStack } from "./deployed-stack";
+import type { Certainty, Change } from "./changes";
 import { Inventory, type Guard, type Thing } from "./inventory";
+import type { Transition } from "./transitions";
 
 /** What is known about a run before its first resource. */
-export interface Setting {
-  readonly deployed: readonly Deployed[];
-  readonly host: Host;
-  readonly guard: Guard;
+export interface Start {
+  readonly stack: StackName | undefined;
   readonly preview: boolean;
-  /** The engine's decisions, by deployed URN. They take the place of the forecast. */
-  readonly plan?: ReadonlyMap<string, PlannedStep> | undefined;
+  readonly now: Date;
+  readonly stackConfig: Readonly<Record<string, unknown>>;
+  readonly env: NodeJS.ProcessEnv;
+  readonly host: Host;
+  /** The last state, or why it cannot be read. Nothing, where there is none to compare with. */
+  readonly deployed: readonly Deployed[] | CannotJudge | undefined;
   /** Whether the command line asks to replace this URN. */
   readonly forces?: ((urn: string) => boolean) | undefined;
   /** Whether the engine refreshes first, and so may compare with another state than the one read. */
   readonly refreshes?: boolean | undefined;
+  /** The stack to name in a waiver command, if it is not the selected one. */
+  readonly unselectedStack?: string | undefined;
 }
 
-/** What the parts of one forecast share. */
+/** What is deployed, and what the run has done to it so far. */
 export class World {
   readonly stack: DeployedStack;
   readonly clusters: Clusters;
   readonly inventory: Inventory;
-  readonly plan: Setting["plan"];
   /** Resources whose replacement is accounted for. */
   readonly replaced = new Ledger<Deployed>();
   /** Workloads that are replaced while their pods run on. */
   readonly orphaning = new Set<Deployed>();
   /** Resources that `deletedWith` spares, since its target is deleted at the end of the run. */
   readonly outliving = new Set<Deployed>();
-  readonly #lost = new Ledger<Thing>();
+  readonly #lostTo = new Map<Thing, Pick<Change, "certainty" | "transition">>();
 
-  constructor(readonly setting: Setting) {
-    this.stack = new DeployedStack(setting.deployed);
-    this.clusters = new Clusters(setting.host);
-    this.inventory = new Inventory(this.stack, this.clusters, setting.guard);
-    this.plan = setting.plan;
+  constructor(
+    readonly start: Start,
+    guard: Guard,
+  ) {
+    this.stack = new DeployedStack(Array.isArray(start.deployed) ? start.deployed : []);
+    this.clusters = new Clusters(start.host);
+    this.inventory = new Inventory(this.stack, this.clusters, guard);
   }
 
-  /** Records a change's casualties, and tells whether any of them is news. */
-  claim(casualties: readonly Casualty[], certainty: Certainty): boolean {
-    const things = casualties.map(({ thing }) => thing);
-    const news = things.some((thing) => !this.#lost.covers(thing, certainty));
-    this.#lost.record(things, certainty);
-    return news;
+  /** Records a change's casualties. If none of them is news, it returns the earlier changes that have them. */
+  record(casualties: readonly Casualty[], certainty: Certainty, transition: Transition): Transition[] {
+    const earlier = new Set<Transition>();
+    for (const { thing } of casualties) {
+      if (!this.isLost(thing, certainty)) this.#lostTo.set(thing, { certainty, transition });
+      earlier.add(this.#lostTo.get(thing)?.transition ?? transition);
+    }
+    return earlier.has(transition) ? [] : [...earlier];
   }
 
-  /** Whether an earlier change accounts for the loss of this resource's object, and so of all in it. */
-  isLost(resource: Deployed, certainty: Certainty): boolean {
-    const thing = this.inventory.thingOf(resource);
-    return thing !== undefined && this.#lost.covers(thing, certainty);
+  /** A "may" does not account for a "will". */
+  isLost(thing: Thing | undefined, certainty: Certainty): boolean {
+    const recorded = thing && this.#lostTo.get(thing)?.certainty;
+    return recorded === "will" || recorded === certainty;
   }
 }

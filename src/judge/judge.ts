@@ -1,252 +1,129 @@
-import type { Ending, Step } from "../forecast/changes";
-import { Forecast } from "../forecast/forecast";
-import type { Transition } from "../forecast/transitions";
-import type { Setting, World } from "../forecast/world";
-import { once } from "../model/collections";
+import type { Change } from "../forecast/changes";
+import type { World } from "../forecast/world";
+import { memoised } from "../model/collections";
 import { CannotJudge, describeError } from "../model/errors";
-import { plain, shortened } from "../model/escape";
-import { matchesAnyStack, type StackName } from "../model/stack-name";
-import { isRecord } from "../model/values";
-import type { Finding } from "../report/finding";
+import { shortened } from "../model/escape";
+import type { Finding, Violation } from "../report/finding";
 import { brief, toFinding } from "../report/message";
-import type { Configured } from "../settings/configuration";
-import { faultsIn } from "../settings/json-schema";
+import type { Notices } from "../report/notices";
 import { readLocalWaivers } from "../settings/local-waivers";
-import { DEFAULT_SETTINGS, type Settings } from "../settings/schema";
-import { waiverCommand, waiverKey } from "../settings/waiver-key";
+import { waivable, waiverCommand, waiverKey, type Waivable } from "../settings/waiver-key";
 import { Waivers } from "../settings/waivers";
-import type { Objection, Rule, Run } from "./rule";
+import type { Context, Violations } from "./rule";
+import type { Entry, Rulebook } from "./rulebook";
 
-export const SETTINGS_POLICY = "pack-settings";
-/** Past this many, one policy's findings or a run's notices are only mentioned. */
+/** Past this many, one policy's findings are only mentioned. */
 const MOST_SHOWN = 25;
 
-/** Who is being judged, and where. */
-export interface Circumstances {
-  readonly stack: StackName | undefined;
-  readonly preview: boolean;
-  readonly now: Date;
-  readonly stackConfig: Readonly<Record<string, unknown>>;
-  readonly env: NodeJS.ProcessEnv;
-  /** The stack to name in a waiver command, if it is not the selected one. */
-  readonly unselectedStack?: () => string | undefined;
-}
+const identify = ({ policy, facts }: Waivable): string => JSON.stringify([policy, ...facts]);
 
-/** The deployed state, or why there is none. */
-export type Footing = Omit<Setting, "guard" | "preview" | "deployed"> & {
-  readonly deployed: Setting["deployed"] | CannotJudge | undefined;
-};
-
-const identify = ({ policy, facts }: Transition): string => JSON.stringify([policy, ...facts]);
-
-/** Runs policies over one run's forecast, and applies the settings and waivers to what they object to. */
-export class Judge implements Run {
-  readonly stack: StackName | undefined;
-  readonly preview: boolean;
-  unreadable: CannotJudge | undefined;
+/** Turns what the policies state into findings: it applies levels and waivers, and has one cause print once. */
+export class Judge {
+  readonly waivers: Waivers;
   unpreviewed: readonly string[] | undefined;
-  hasObjections = false;
-  #forecast: Forecast | undefined;
-  #compares = false;
-  readonly #configured = new Map<string, Configured & { faults: string[] }>();
-  readonly #reported = new Set<string>();
-  readonly #counts = new Map<string, number>();
-  readonly #notices = new Set<string>();
-  readonly #memory = new Map<object, unknown>();
+  /** The policy that has reported each change, waived or not. */
+  readonly #reporters = new Map<string, Entry>();
+  readonly #counts = new Map<Entry, number>();
 
   constructor(
-    readonly circumstances: Circumstances,
-    private readonly policyNames: readonly string[],
-    private readonly onNotice: (text: string) => void,
+    private readonly rulebook: Rulebook,
+    private readonly world: World,
+    private readonly notices: Notices,
   ) {
-    this.stack = circumstances.stack;
-    this.preview = circumstances.preview;
+    const { stackConfig, env, stack, now } = world.start;
+    this.waivers = new Waivers(readLocalWaivers(stackConfig, env), rulebook.settings(), stack, now);
   }
 
-  /** Enables a policy. An option with a fault is reported by that policy, and then left out. */
-  configure(rule: Rule, { level, options }: Configured): void {
-    const valid: Record<string, unknown> = {};
-    const faults = Object.entries(options).flatMap(([key, value]) => {
-      const shape = faultsIn({ [key]: value }, { type: "object", properties: { ...rule.options } }, rule.name);
-      const found = shape.length
-        ? shape
-        : Object.values<string[]>(rule.faultsIn?.({ [key]: value }, this.policyNames) ?? {}).flat();
-      if (!found.length && value !== undefined) valid[key] = value;
-      return found;
-    });
-    this.#configured.set(rule.name, { level, options: valid, faults });
-  }
-
-  isEnabled(name: string): boolean {
-    return this.#configured.has(name);
-  }
-
-  readonly #settings = once((): Settings => {
-    const configured = this.#configured.get(SETTINGS_POLICY);
-    if (!configured)
-      this.notice(`${SETTINGS_POLICY} is disabled or is not listed first, so the default settings apply.`);
-    const settings = { ...DEFAULT_SETTINGS, ...configured?.options };
-    // A switch that was meant to be off must not be on because it is malformed.
-    return configured?.faults.some((fault) => fault.includes("allowLocalOverrides"))
-      ? { ...settings, allowLocalOverrides: false }
-      : settings;
-  });
-
-  get settings(): Settings {
-    return this.#settings();
-  }
-
-  /** Whether the settings leave this stack alone. */
-  get ignoresStack(): boolean {
-    const { stack } = this;
-    return stack !== undefined && matchesAnyStack(this.settings.ignoreStacks, stack);
-  }
-
-  begin({ deployed, ...footing }: Footing): void {
-    if (this.ignoresStack) this.notice("The settings leave this stack alone (ignoreStacks), so nothing is checked.");
-    this.unreadable = deployed instanceof CannotJudge ? deployed : undefined;
-    this.#compares = Array.isArray(deployed);
-    this.#forecast = new Forecast({
-      ...footing,
-      deployed: Array.isArray(deployed) ? deployed : [],
-      guard: this.settings,
-      preview: this.preview,
-    });
-  }
-
-  get forecast(): Forecast {
-    if (!this.#forecast) throw new CannotJudge("a policy ran before the deployed state was read");
-    return this.#forecast;
-  }
-
-  get world(): World {
-    return this.forecast.world;
-  }
-
-  get malformedWaivers(): string[] {
-    return this.#waivers().malformed();
-  }
-
-  optionsOf<Options>(rule: Rule<Options>): Partial<Options> {
-    return (this.#configured.get(rule.name)?.options ?? {}) as Partial<Options>;
-  }
-
-  notice(text: string): void {
-    if (this.#notices.has(text)) return;
-    this.#notices.add(text);
-    const most = 4 * MOST_SHOWN;
-    if (this.#notices.size <= most + 1)
-      this.onNotice(this.#notices.size <= most ? plain(text) : "More notices are left out.");
-  }
-
-  isFirst(rule: Rule, ...subject: string[]): boolean {
-    const key = JSON.stringify([rule.name, subject]);
-    return !this.#reported.has(key) && Boolean(this.#reported.add(key));
-  }
-
-  remember<Value>(owner: object, make: () => Value): Value {
-    if (!this.#memory.has(owner)) this.#memory.set(owner, make());
-    return this.#memory.get(owner) as Value;
-  }
-
-  atStart(rule: Rule): Finding[] {
-    const faults = this.#configured.get(rule.name)?.faults ?? [];
-    const misconfigured = {
-      urn: "",
-      summary: `The configuration of ${rule.name} is wrong:`,
-      advice: faults.slice(0, MOST_SHOWN),
-    };
-    return [
-      ...(faults.length ? this.#weigh(rule, misconfigured) : []),
-      ...this.#apply(rule, () => rule.atStart?.(this, this.optionsOf(rule))),
-    ];
-  }
-
-  onResource(rule: Rule, step: Step): Finding[] {
-    return rule.onResource ? this.#apply(rule, () => rule.onResource?.(step, this, this.optionsOf(rule))) : [];
-  }
-
-  atEnd(rule: Rule, ending: Ending): Finding[] {
-    return this.#apply(rule, () => rule.atEnd?.(ending, this, this.optionsOf(rule)));
-  }
-
-  /** After every policy's `atEnd`. */
-  close(): void {
-    if (this.#compares) for (const text of this.#waivers().unused()) this.notice(text);
-  }
-
-  /** A fault of Holdfast's own blocks. It can be waived, or a fault would leave no way through but to switch the pack off. */
-  fault(rule: Rule, error: unknown): Finding[] {
-    const remedy = error instanceof CannotJudge ? error.remedy : "Please report this fault.";
-    const summary = `Holdfast cannot judge this run, so it blocks: ${describeError(error)}.`;
-    const transition = {
-      policy: "fault",
-      verb: "unjudged",
-      subject: "run",
-      facts: [this.stack?.project ?? "", this.stack?.stack ?? "", summary],
-    };
-    return this.#weigh(rule, { urn: "", summary, advice: remedy ? [remedy] : [], transition });
-  }
-
-  #apply(rule: Rule, hook: () => Objection | readonly Objection[] | undefined): Finding[] {
-    if (this.ignoresStack || (rule.compares && !this.#compares)) return [];
+  /** Calls one of a policy's hooks. One that throws is a finding. */
+  apply(entry: Entry, hook: (context: Context) => Violations): Finding[] {
     try {
-      return [hook() ?? []].flat().flatMap((objection) => this.#weigh(rule, objection));
+      const violations = hook(this.#contextOf(entry));
+      return violations ? [violations].flat().flatMap((violation) => this.#weigh(entry, violation)) : [];
     } catch (error) {
-      return this.fault(rule, error);
+      return this.failure(entry, error);
     }
   }
 
-  readonly #waivers = once(() => {
-    const { stackConfig, env, now } = this.circumstances;
-    return new Waivers(readLocalWaivers(isRecord(stackConfig) ? stackConfig : {}, env), this.settings, this.stack, now);
+  misconfiguration(entry: Entry): Finding[] {
+    const [summary, advice] = [`The configuration of ${entry.rule.name} is wrong:`, entry.errors.slice(0, MOST_SHOWN)];
+    return advice.length ? this.#weigh(entry, { summary, advice }) : [];
+  }
+
+  /** An error of Holdfast's own blocks. It can be waived, or there would be no way through but to switch the pack off. */
+  failure(entry: Entry, error: unknown): Finding[] {
+    const remedy = error instanceof CannotJudge ? error.remedy : "Please report this error.";
+    const summary = `Holdfast cannot judge this run, so it blocks: ${describeError(error)}.`;
+    const { project = "", stack = "" } = this.world.start.stack ?? {};
+    const transition = { verb: "unjudged", subject: "run", facts: [project, stack, summary] };
+    return this.#weigh(entry, { summary, advice: remedy ? [remedy] : [], transition }, "fault");
+  }
+
+  readonly #contextOf = memoised((entry: Entry): Context => {
+    const met = new Set<string>();
+    let memory: unknown;
+    return {
+      options: entry.options,
+      settings: this.rulebook.settings(),
+      world: this.world,
+      notices: this.notices,
+      malformedWaivers: this.waivers.malformed(),
+      unpreviewed: this.unpreviewed,
+      optionsOf: (name) => this.rulebook.entries.get(name)?.options ?? {},
+      isAccountedFor: (loss) => this.#isAccountedFor(loss, entry),
+      isFirst: (...subject) => met.size < met.add(JSON.stringify(subject)).size,
+      remember: <Value>(make: () => Value) => (memory ??= make()) as Value,
+    };
   });
 
-  #weigh(rule: Rule, objection: Objection): Finding[] {
-    const { transition, partOf = [], urn, causes = [urn], versions } = objection;
-    const key = transition && waiverKey(transition);
-    const identity = transition ? identify(transition) : `${rule.name} ${objection.summary}`;
-    if (
-      this.#reported.has(identity) ||
-      partOf.some((whole) => whole.policy === rule.name && this.#reported.has(identify(whole)))
-    )
-      return [];
-    this.hasObjections = true;
+  /** Another policy's finding stands for this one's only if it is known to block whenever this one would. */
+  #isAccountedFor({ follows = [], partOf = [] }: Partial<Pick<Change, "follows" | "partOf">>, entry: Entry): boolean {
+    const reporterOf = (change: Change["transition"]): Entry | undefined =>
+      this.#reporters.get(identify(waivable(change, entry.rule.name)));
+    const standsIn = (other: Entry | undefined): boolean =>
+      other === entry ||
+      (other !== undefined && !other.assumed && (other.level === "mandatory" || entry.level === "advisory"));
+    return (
+      partOf.some((whole) => reporterOf(whole) === entry) ||
+      (follows.length > 0 && follows.map(reporterOf).every(standsIn))
+    );
+  }
+
+  #weigh(entry: Entry, violation: Violation, keyedBy = entry.rule.name): Finding[] {
+    const { transition, partOf = [], urn = "", causes = [urn], versions } = violation;
+    const { rule } = entry;
+    const level = entry.level === "advisory" ? "advisory" : "mandatory";
+    const transitions = (transition ? [transition, ...partOf] : []).map((each) => waivable(each, keyedBy));
+    const identity = transitions[0] ? identify(transitions[0]) : `${rule.name} ${violation.summary}`;
+    if (this.#reporters.has(identity) || this.#isAccountedFor(violation, entry)) return [];
+
     const { grant, refusals } = transition
-      ? this.#waivers().consult({ transitions: [transition, ...partOf], urns: causes, versions })
+      ? this.waivers.consult({ transitions, urns: causes, versions })
       : { grant: undefined, refusals: [] };
-    if (grant?.direct !== false) this.#reported.add(identity);
-    if (grant) {
-      // Date and reason stand as in the waiver's value, so that the engine masks one that was set as a secret.
-      this.notice(
-        `Let through by the ${grant.name}, "${grant.expires} ${shortened(grant.reason)}". ${brief(objection)}`,
-      );
-      return [];
-    }
-    if (objection.certainty === "may" && this.settings.may === "warn") {
-      this.notice(`Let through because the setting "may" is "warn". ${brief(objection)}`);
+    if (violation.standing && level === "advisory") return [];
+    this.#reporters.set(identity, entry);
+    const { may, allowLocalOverrides } = this.rulebook.settings();
+    const { preview, now, unselectedStack } = this.world.start;
+    // Date and reason stand as in the waiver's value, so that the engine masks one that was set as a secret.
+    const leave = grant
+      ? `by the ${grant.name}, "${grant.expires} ${shortened(grant.reason)}"`
+      : preview && may === "warn" && violation.certainty === "may" && 'because the setting "may" is "warn"';
+    if (leave) {
+      this.notices.say(`Let through ${leave}. ${brief(violation)}`);
       return [];
     }
 
-    const level = this.#configured.get(rule.name)?.level === "advisory" ? "advisory" : "mandatory";
-    const count = (this.#counts.get(rule.name) ?? 0) + 1;
-    this.#counts.set(rule.name, count);
+    const count = (this.#counts.get(entry) ?? 0) + 1;
+    this.#counts.set(entry, count);
     if (count > MOST_SHOWN) {
-      const more = {
-        urn,
-        summary: `${rule.name} has more findings than the ${MOST_SHOWN} shown. The rest show once those are settled.`,
-        advice: [],
-      };
-      return count === MOST_SHOWN + 1 ? [toFinding(rule, level, more, [])] : [];
+      const summary = `${rule.name} has more findings than the ${MOST_SHOWN} shown. The rest show once those are settled.`;
+      return count === MOST_SHOWN + 1 ? [toFinding(rule, level, { urn, summary, advice: [] }, [])] : [];
     }
-    if (key === undefined) return [toFinding(rule, level, objection, [])];
-    if (!this.settings.allowLocalOverrides) {
+    if (!transitions[0]) return [toFinding(rule, level, violation, [])];
+    if (!allowLocalOverrides) {
       const central = `If you mean it, ask for a central waiver in the policy settings${urn ? `, for ${shortened(urn)}` : ""}`;
-      return [toFinding(rule, level, objection, [...refusals, central])];
+      return [toFinding(rule, level, violation, [...refusals, central])];
     }
-    const { now, unselectedStack } = this.circumstances;
-    return [
-      toFinding(rule, level, objection, refusals, { key, command: waiverCommand(key, now, unselectedStack?.()) }),
-    ];
+    const key = waiverKey(transitions[0]);
+    return [toFinding(rule, level, violation, refusals, { key, command: waiverCommand(key, now, unselectedStack) })];
   }
 }

@@ -1,60 +1,33 @@
-import type { Casualty } from "../forecast/casualties";
-import type { Certainty, Ending, Step } from "../forecast/changes";
-import type { Forecast } from "../forecast/forecast";
-import type { Transition } from "../forecast/transitions";
+import type { Ending, Loss, Step } from "../forecast/changes";
 import type { World } from "../forecast/world";
-import type { CannotJudge } from "../model/errors";
-import type { StackName } from "../model/stack-name";
-import type { Schema } from "../settings/json-schema";
+import type { Violation } from "../report/finding";
+import type { Notices } from "../report/notices";
+import type { Inferred, Schema } from "../settings/json-schema";
 import type { Settings } from "../settings/schema";
-import type { Waivable } from "../settings/waivers";
 
-/** A finding as a policy states it, before waivers. */
-export interface Objection {
-  /** The cause. */
-  readonly urn: string;
-  /** What changes, and why. */
-  readonly summary: string;
-  readonly certainty?: Certainty;
-  readonly casualties?: readonly Casualty[];
-  /** Introduces the casualties. By default it says that they are deleted. */
-  readonly lead?: string | undefined;
-  /** The safe way to do it, a line each. */
-  readonly advice: readonly string[];
-  /** Without one, it cannot be waived. */
-  readonly transition?: Transition;
-  readonly partOf?: readonly Transition[];
-  /** Every cause, where it has several. */
-  readonly causes?: readonly string[];
-  readonly versions?: Waivable["versions"];
-}
-
-/** What a policy can ask of the run that it judges. */
-export interface Run {
-  readonly stack: StackName | undefined;
-  readonly preview: boolean;
+/** All that a policy can know of the run that it judges. */
+export interface Context<Options = object> {
+  readonly options: Options;
   readonly settings: Settings;
-  readonly forecast: Forecast;
   readonly world: World;
-  /** Why the deployed state could not be read. */
-  readonly unreadable: CannotJudge | undefined;
+  readonly notices: Notices;
+  readonly malformedWaivers: readonly string[];
   /** Why this update may not go ahead without a preview. */
   readonly unpreviewed: readonly string[] | undefined;
-  readonly malformedWaivers: readonly string[];
-  /** Whether any policy has objected yet, waived or not. */
-  readonly hasObjections: boolean;
-  optionsOf<Options>(rule: Rule<Options>): Partial<Options>;
-  /** Says what was let through. Each text is said once. */
-  notice(text: string): void;
-  /** True once in a run for each policy and subject. */
-  isFirst(rule: Rule, ...subject: string[]): boolean;
-  /** A value that lasts for this run. */
-  remember<Value>(owner: object, make: () => Value): Value;
+  /** The options of a policy, by its name. */
+  readonly optionsOf: (name: string) => object;
+  /** Whether the findings so far leave nothing for this policy to say of a loss. */
+  readonly isAccountedFor: (loss: Loss) => boolean;
+  /** True once in a run for each subject. */
+  readonly isFirst: (...subject: string[]) => boolean;
+  /** The policy's one value that lasts for the run. */
+  readonly remember: <Value>(make: () => Value) => Value;
 }
 
-type Objections = Objection | readonly Objection[] | undefined;
+export type Violations = Violation | readonly Violation[] | undefined;
+type Schemas = Readonly<Record<string, Schema>>;
 
-export interface Rule<Options = object> {
+export interface Rule<Declared extends Schemas = Schemas, Options = Inferred<Declared>> {
   readonly name: string;
   readonly title: string;
   readonly description: string;
@@ -65,10 +38,17 @@ export interface Rule<Options = object> {
   readonly link: string;
   /** Whether it needs the deployed state. */
   readonly compares: boolean;
-  readonly options?: { readonly [Key in keyof Options]-?: Schema };
-  /** Faults in the options that their schema cannot express. */
-  faultsIn?(options: Partial<Options>, policies: readonly string[]): Partial<Record<keyof Options, string[]>>;
-  atStart?(run: Run, options: Partial<Options>): Objections;
-  onResource?(step: Step, run: Run, options: Partial<Options>): Objections;
-  atEnd?(ending: Ending, run: Run, options: Partial<Options>): Objections;
+  readonly options?: Declared;
+  /** Errors in the options that their schema cannot express. */
+  errorsIn?(options: Options, policies: readonly string[]): string[];
+  atStart?(context: Context<Options>): Violations;
+  onStep?(step: Step, context: Context<Options>): Violations;
+  /** Called for each loss, as soon as the forecast knows of it. */
+  onLoss?(loss: Loss, context: Context<Options>): Violations;
+  atEnd?(ending: Ending, context: Context<Options>): Violations;
+}
+
+/** Declares a policy. The types of its options follow from their schemas. */
+export function defineRule<const Declared extends Schemas>(rule: Rule<Declared>): Rule {
+  return rule as Rule;
 }

@@ -92,14 +92,3 @@ export const RENDERING_COMPONENTS: ReadonlySet<string> = new Set([
   "kubernetes:yaml/v2:ConfigFile",
   "kubernetes:yaml/v2:ConfigGroup",
 ]);
-
-/** Packages of components that run in a plugin, with provider versions of their own built in. */
-export const COMPONENT_PACKAGES: ReadonlySet<string> = new Set([
-  "aws-apigateway",
-  "awsx",
-  "eks",
-  "kubernetes-cert-manager",
-  "kubernetes-coredns",
-  "kubernetes-ingress-nginx",
-  "synced-folder",
-]);

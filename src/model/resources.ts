@@ -57,3 +57,16 @@ export interface Proposed extends Common {
 }
 
 export type Resource = Deployed | Proposed;
+
+/** A resource as it stands when the program has run. */
+export interface Settled {
+  /** Where there are none to be had, nothing is inferred from them. */
+  readonly outputs?: Properties | undefined;
+  readonly dependencies: readonly string[];
+}
+
+/** A deployed resource, as a program would declare it. */
+export function redeclared(resource: Deployed, provider: Provider | undefined, inputs = resource.inputs): Proposed {
+  const { urn, type, name, parent, protect, ignoreChanges } = resource;
+  return { urn, type, name, parent, protect, ignoreChanges, inputs, aliases: [], provider };
+}

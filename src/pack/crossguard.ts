@@ -1,6 +1,12 @@
-import type { ReportViolation, ResourceValidationPolicy, StackValidationPolicy } from "@pulumi/policy";
+import type {
+  PolicyConfigSchema,
+  ReportViolation,
+  ResourceValidationPolicy,
+  StackValidationPolicy,
+} from "@pulumi/policy";
 import type { Rule } from "../judge/rule";
 import { once } from "../model/collections";
+import { onConfiguration } from "../pulumi/sent-configuration";
 import type { Finding } from "../report/finding";
 import { Session } from "./session";
 
@@ -8,6 +14,7 @@ export type HoldfastPolicy = ResourceValidationPolicy & StackValidationPolicy;
 
 /** The policies share what they learn about the run, in whichever pack they stand. */
 export const session = once(() => new Session(process.env));
+onConfiguration((sent) => session().configured(sent));
 
 /** A rule as CrossGuard takes it. */
 export function toPolicy(rule: Rule): HoldfastPolicy {
@@ -18,7 +25,7 @@ export function toPolicy(rule: Rule): HoldfastPolicy {
     urnOf: (finding: Finding) => string | undefined,
   ): void => {
     for (const finding of findings) report(finding.message, urnOf(finding));
-    if (rule.compares && !session().judge.stack && !findings.length)
+    if (rule.compares && !session().stack && !findings.length)
       args.notApplicable("There is no deployed state to compare with.");
   };
   return {
@@ -30,7 +37,7 @@ export function toPolicy(rule: Rule): HoldfastPolicy {
     remediationSteps: rule.remediation,
     tags: ["kubernetes", "data-loss"],
     url: rule.link,
-    ...(rule.options && { configSchema: { properties: { ...rule.options } } }),
+    ...(rule.options && { configSchema: { properties: rule.options } as PolicyConfigSchema }),
     validateResource: async (args, report) =>
       deliver(await session().onResource(rule, args), report, args, () => undefined),
     validateStack: async (args, report) =>

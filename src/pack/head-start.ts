@@ -1,8 +1,10 @@
+// The first resource waits for the state, so a preview starts its export as early as it can. docs/performance.md has what that saves.
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { LIMITS } from "../model/limits";
 import type { Deployed } from "../model/resources";
-import { matchesAnyStack, type StackName } from "../model/stack-name";
+import { matchesAnyStack } from "../model/stack-name";
+import { isRecord } from "../model/values";
 import { findEngine, type EngineProcess } from "../pulumi/ancestors";
 import { CommandLine } from "../pulumi/command-line";
 import { isPreview, stackFrom } from "../pulumi/environment";
@@ -11,72 +13,55 @@ import { Workplace } from "../pulumi/workplace";
 import { faultsIn } from "../settings/json-schema";
 import { DEFAULT_SETTINGS, SETTINGS_SCHEMA } from "../settings/schema";
 
-/** The settings that call off or bound the export, and the key that brings in settings from ESC. */
-const BEARS_ON_EXPORT = /ignoreStacks|exportTimeoutSeconds|environments/;
-
 export interface HeadStart {
   readonly workplace: Workplace;
   readonly state: Promise<Deployed[]>;
 }
 
-/** Begins a preview's export before the configuration has come. Nothing, if that could call for another export or for none. */
+/** Begins the export of a pack that the command line names, before the engine has sent its settings. */
 export function headStartAtLoad(env: NodeJS.ProcessEnv): HeadStart | undefined {
-  return begin(env, (stack) => {
-    const engine = findEngine();
-    if (!engine || !isExportCertain(engine, process.cwd(), env)) return undefined;
-    const workplace = new Workplace(stack, { ...DEFAULT_SETTINGS, allowLocalOverrides: false }, env);
-    return workplace.project.file ? workplace : undefined;
-  });
+  return headStartWith(() => localSettings(findEngine(), process.cwd(), env), env);
 }
 
-/** Begins it once the settings are known. Faulty ones are left to the policy that reports them. */
-export function headStartWith(options: Record<string, unknown>, env: NodeJS.ProcessEnv): HeadStart | undefined {
-  return begin(env, (stack) => {
-    if (faultsIn(options, { type: "object", properties: SETTINGS_SCHEMA }, "").length) return undefined;
-    const settings = { ...DEFAULT_SETTINGS, ...options };
-    return matchesAnyStack(settings.ignoreStacks, stack) ? undefined : new Workplace(stack, settings, env);
-  });
-}
-
-function begin(
-  env: NodeJS.ProcessEnv,
-  workplaceOf: (stack: StackName) => Workplace | undefined,
-): HeadStart | undefined {
+/** Begins nothing unless the settings are certain and well formed: a stack that they leave alone must not be exported. */
+export function headStartWith(optionsOf: () => object | undefined, env: NodeJS.ProcessEnv): HeadStart | undefined {
   try {
     const stack = stackFrom(env);
     // An update's export must wait for its refresh.
-    const workplace = stack && isPreview(env) ? workplaceOf(stack) : undefined;
-    if (!workplace) return undefined;
+    const options = stack && isPreview(env) ? optionsOf() : undefined;
+    if (!stack || faultsIn(options, { type: "object", properties: SETTINGS_SCHEMA }, "").length) return undefined;
+    const settings = { ...DEFAULT_SETTINGS, ...options };
+    if (matchesAnyStack(settings.ignoreStacks, stack)) return undefined;
+    const workplace = new Workplace(stack, settings, env);
     const state = workplace.readState();
     // The failure is reported when the state is awaited.
     state.catch(() => {});
     return { workplace, state };
   } catch {
-    // The ordinary start meets the same fault, and reports it.
+    // The ordinary start meets the same error, and reports it.
     return undefined;
   }
 }
 
-/** A pack that the command line does not name is enforced, and its configuration comes from Pulumi Cloud. */
-export function isExportCertain(
-  { args, cwd }: Pick<EngineProcess, "args" | "cwd">,
+/** The options of `pack-settings` in the file that goes with this pack. Nothing for an enforced pack, or where ESC may add some. */
+export function localSettings(
+  engine: Pick<EngineProcess, "args" | "cwd"> | undefined,
   packFolder: string,
   env: NodeJS.ProcessEnv,
-): boolean {
-  if (!args || cwd === undefined || env.PULUMI_OPTION_POLICY_PACK_CONFIG) return false;
+): object | undefined {
+  const { args, cwd } = engine ?? {};
+  if (!args || cwd === undefined || env.PULUMI_OPTION_POLICY_PACK_CONFIG) return undefined;
   const commandLine = new CommandLine(args, env);
-  const filesOf = (flag: string): string[] =>
-    commandLine
-      .values(flag)
-      .filter(Boolean)
-      .map((file) => path.resolve(cwd, file));
   const isThisPack = (folder: string): boolean =>
     fs.existsSync(folder) && fs.realpathSync(folder) === fs.realpathSync(packFolder);
-  const isHarmless = (file: string): boolean => {
-    const read = readSmallFile(file, LIMITS.smallFileBytes);
-    return read !== undefined && "bytes" in read && !BEARS_ON_EXPORT.test(decodeText(read.bytes));
-  };
-  return (
-    commandLine.understood && filesOf("policy-pack").some(isThisPack) && filesOf("policy-pack-config").every(isHarmless)
-  );
+  const place = commandLine.values("policy-pack").findIndex((folder) => isThisPack(path.resolve(cwd, folder)));
+  const files = commandLine.values("policy-pack-config");
+  if (!commandLine.understood || place < 0 || (files.length && !files[place])) return undefined;
+  if (!files[place]) return {};
+  const read = readSmallFile(path.resolve(cwd, files[place]), LIMITS.smallFileBytes);
+  const configuration: unknown = read && "bytes" in read ? JSON.parse(decodeText(read.bytes)) : undefined;
+  if (!isRecord(configuration) || "environments" in configuration) return undefined;
+  const options = configuration["pack-settings"] ?? {};
+  if (!isRecord(options)) return {};
+  return Object.fromEntries(Object.entries(options).filter(([key]) => key !== "enforcementLevel"));
 }

@@ -1,190 +1,179 @@
 import type { ResourceValidationArgs, StackValidationArgs } from "@pulumi/policy";
-import { RULES } from "../../policies";
-import { deployedStateReadable } from "../../policies/deployed-state-readable";
-import { previewBeforeUpdate } from "../../policies/preview-before-update";
-import type { Step } from "../forecast/changes";
-import { Judge } from "../judge/judge";
+import { previewBeforeUpdate } from "../../policies";
+import { liveSources } from "../evidence";
+import type { Start } from "../forecast/world";
 import type { Rule } from "../judge/rule";
+import { Rulebook, SETTINGS_POLICY } from "../judge/rulebook";
 import { NO_HOST } from "../kubernetes/clusters";
+import type { Asking } from "../model/asking";
 import { once } from "../model/collections";
 import { CannotJudge, describeError } from "../model/errors";
+import { matchesAnyStack, type StackName } from "../model/stack-name";
 import { ROOT_TYPE } from "../model/urn";
 import { isPreview, stackConfigFrom, stackFrom } from "../pulumi/environment";
 import { localHost } from "../pulumi/host";
+import { Arguments, settled } from "../pulumi/policy-arguments";
+import type { Sent } from "../pulumi/sent-configuration";
 import { Workplace } from "../pulumi/workplace";
 import type { Finding } from "../report/finding";
-import { Arguments, settled } from "./arguments";
-import type { HeadStart } from "./head-start";
-import { Outbox } from "./outbox";
-import { gateUpdate, recordPreview } from "./preview-gate";
+import { Notices } from "../report/notices";
+import { Asker } from "../run/answers";
+import { Queue } from "../run/queue";
+import { RULES } from "../run/rules";
+import { Run } from "../run/run";
+import { DEFAULT_EVIDENCE } from "../settings/schema";
+import { headStartWith, type HeadStart } from "./head-start";
+import { gateUpdate, recordPreview, type Gate } from "./preview-gate";
 import { Receipts } from "./receipts";
 
-const STACK = "";
+type Configurable = Pick<ResourceValidationArgs, "getConfig">;
 
-/** A resource's forecast, and how many of the policies have judged it. */
-interface Visit {
-  readonly step: Step | { error: unknown } | undefined;
-  judged: number;
-}
-
-/** One preview or update, as CrossGuard's callbacks show it. The engine starts a new process for each. */
+/** Turns CrossGuard's callbacks into one run's stream. The engine starts a new process for each preview and update. */
 export class Session {
-  readonly judge: Judge;
-  /** An export that is already under way. Only a pack that sets no configuration in its code may begin one. */
+  readonly stack: StackName | undefined;
   headStart: HeadStart | undefined;
+  readonly #rulebook = new Rulebook(RULES.map(({ name }) => name));
+  readonly #notices = new Notices((text) => process.stderr.write(`Holdfast: ${text}\n`));
   readonly #arguments = new Arguments();
-  /** The enabled policies, in the order in which they were first called. */
-  readonly #rules: Rule[] = [];
-  readonly #started = new Set<Rule>();
-  readonly #visits = new Map<string, Visit>();
-  readonly #outbox = new Outbox();
-  #finished: Promise<void> | undefined;
+  readonly #queue = new Queue();
+  /** The work for each resource, and under "" for the stack. The first callback does it for every policy. */
+  readonly #work = new Map<string, Promise<void>>();
+  #last = Promise.resolve();
+  #sent: ReadonlyMap<string, Sent> | undefined;
+  #run: Run | undefined;
   #workplace: Workplace | undefined;
   #clean = true;
 
   constructor(private readonly env: NodeJS.ProcessEnv) {
-    const [stack, preview] = [stackFrom(env), isPreview(env)];
-    const circumstances = {
-      stack,
-      preview,
-      env,
-      now: new Date(),
-      stackConfig: stackConfigFrom(env),
-      unselectedStack: () => this.#workplace?.unselectedStack(),
-    };
-    this.judge = new Judge(
-      circumstances,
-      RULES.map(({ name }) => name),
-      (text) => process.stderr.write(`Holdfast: ${text}\n`),
-    );
+    this.stack = stackFrom(env);
     // A preview that fails must not leave an earlier one standing.
-    if (stack && preview) new Receipts(stack, env).take();
+    if (this.stack && isPreview(env)) new Receipts(this.stack, env).take();
   }
 
-  /** The first callback for a resource judges it for every policy met so far. */
+  configured(sent: ReadonlyMap<string, Sent>): void {
+    this.#sent = sent;
+    const own = sent.get(SETTINGS_POLICY);
+    this.headStart ??= headStartWith(() => (own?.level === "disabled" ? {} : own?.options), this.env);
+  }
+
   async onResource(rule: Rule, args: ResourceValidationArgs): Promise<Finding[]> {
-    const ready = this.#enrol(rule, args);
+    await this.#enrol(rule, args);
+    if (args.type !== ROOT_TYPE) await this.#once(args.urn, (run) => run.resource(this.#arguments.proposed(args)));
     // A preview's program and providers start while the state is being read. An update must wait: its root is the last safe place to stop.
-    if (args.type === ROOT_TYPE && this.judge.preview) return [];
-    await ready;
-    const visit = this.#visits.get(args.urn) ?? {
-      step: args.type === ROOT_TYPE ? undefined : this.#observe(args),
-      judged: 0,
-    };
-    this.#visits.set(args.urn, visit);
-    for (const each of this.#rules.slice(visit.judged)) {
-      visit.judged++;
-      if (!this.#started.has(each)) this.#post(each, args.urn, await this.#start(each));
-      if (visit.step)
-        this.#post(
-          each,
-          args.urn,
-          "error" in visit.step ? this.#fault(each, visit.step.error) : this.judge.onResource(each, visit.step),
-        );
-    }
-    return this.#outbox.take(rule, args.urn);
+    else if (!isPreview(this.env)) await this.#ready();
+    return this.#queue.take(rule.name, args.urn);
   }
 
   async onStack(rule: Rule, args: StackValidationArgs): Promise<Finding[]> {
     await this.#enrol(rule, args);
-    await (this.#finished ??= this.#finish(args));
-    return [...(await this.#start(rule)), ...this.#outbox.take(rule, STACK)];
+    await this.#once("", (run) => run.end(settled(args.resources)));
+    this.#finish();
+    return this.#queue.take(rule.name);
   }
 
   /** Whether this policy's callback can be left out, because the first policy's has done its work and found nothing. */
-  isIdle(rule: Rule): boolean {
+  isIdle({ name }: Rule): boolean {
+    const [first] = this.#rulebook.entries.keys();
     return (
-      this.judge.stack !== undefined &&
-      this.judge.isEnabled(rule.name) &&
-      rule !== this.#rules[0] &&
-      !this.#outbox.holdsFor(rule)
+      this.stack !== undefined && this.#rulebook.entries.has(name) && name !== first && !this.#queue.holdsFor(name)
     );
   }
 
-  #enrol(rule: Rule, args: { getConfig<Options extends object>(): Options }): Promise<void> {
-    if (!this.judge.isEnabled(rule.name)) {
-      this.judge.configure(rule, { level: rule.level, options: args.getConfig<Record<string, unknown>>() });
-      this.#rules.push(rule);
-    }
-    return this.#ready();
+  /** A policy's options come with its first callback. */
+  async #enrol(rule: Rule, args: Configurable): Promise<void> {
+    if (this.#rulebook.entries.has(rule.name)) return;
+    const isGate = rule === previewBeforeUpdate && !isPreview(this.env);
+    if (isGate) await this.#ready();
+    const level = this.#sent?.get(rule.name)?.level;
+    const entry = this.#rulebook.enable(rule, {
+      level: level ?? rule.level,
+      assumed: !level,
+      options: args.getConfig<Record<string, unknown>>(),
+    });
+    void this.#ready();
+    const gate = isGate ? this.#gate() : undefined;
+    if (gate) gate.run.judge.unpreviewed = await gateUpdate(gate);
+    this.#run?.catchUp(entry);
   }
 
-  readonly #ready = once(async (): Promise<void> => {
-    const { judge, env } = this;
-    if (!judge.stack || judge.ignoresStack) return judge.begin({ deployed: undefined, host: NO_HOST });
+  /** The stream is in order, so one piece of work waits for the last. */
+  #once(urn: string, work: (run: Run) => Asking<void>): Promise<void> {
+    const doing = async (): Promise<void> => {
+      const { run, asker } = await this.#ready();
+      try {
+        await asker.answer(work(run));
+      } catch (error) {
+        run.fail(error, urn || undefined);
+      }
+    };
+    const done = this.#work.get(urn) ?? (this.#last = this.#last.then(doing));
+    this.#work.set(urn, done);
+    return done;
+  }
+
+  readonly #ready = once(async () => {
+    const { stack, env } = this;
+    const start = {
+      stack,
+      env,
+      preview: isPreview(env),
+      now: new Date(),
+      stackConfig: stackConfigFrom(env),
+      ...(await this.#readState()),
+    };
+    const run = (this.#run = new Run(start, this.#rulebook, this.#notices, (findings, at) => this.#post(findings, at)));
+    const evidence = { ...DEFAULT_EVIDENCE, ...this.#rulebook.settings().evidence };
+    const live = liveSources(evidence, this.#workplace);
     try {
-      const workplace = (this.#workplace =
-        this.headStart?.workplace ?? new Workplace(judge.stack, judge.settings, env));
-      const deployed = await (this.headStart?.state ?? workplace.readState());
-      judge.begin({
-        deployed,
-        host: localHost(workplace.programFolder, env),
-        forces: workplace.commandLine?.forces(),
-        refreshes: workplace.refreshes,
-      });
+      run.begin();
     } catch (error) {
-      judge.begin({
-        deployed: error instanceof CannotJudge ? error : new CannotJudge(describeError(error)),
-        host: NO_HOST,
-      });
+      run.fail(error);
     }
+    return { run, asker: new Asker(live.sources, evidence.timeoutSeconds), close: live.close };
   });
 
-  async #start(rule: Rule): Promise<Finding[]> {
-    const { judge } = this;
-    if (this.#started.has(rule)) return [];
-    this.#started.add(rule);
-    if (judge.unreadable && rule.compares && !judge.isEnabled(deployedStateReadable.name)) {
-      judge.notice(
-        `${deployedStateReadable.name} is disabled, and the deployed state cannot be read, so no change is checked: ${judge.unreadable.message}.`,
+  async #readState(): Promise<Pick<Start, "deployed" | "host" | "forces" | "refreshes" | "unselectedStack">> {
+    const settings = this.#rulebook.settings();
+    if (!this.stack || matchesAnyStack(settings.ignoreStacks, this.stack))
+      return { deployed: undefined, host: NO_HOST };
+    try {
+      const workplace = (this.#workplace = this.headStart?.workplace ?? new Workplace(this.stack, settings, this.env));
+      const { programFolder, commandLine, refreshes } = workplace;
+      const deployed = await (this.headStart?.state ?? workplace.readState());
+      return {
+        deployed,
+        host: localHost(programFolder, this.env),
+        forces: commandLine?.forces(),
+        refreshes,
+        unselectedStack: workplace.unselectedStack(),
+      };
+    } catch (error) {
+      const deployed = error instanceof CannotJudge ? error : new CannotJudge(describeError(error));
+      return { deployed, host: NO_HOST, unselectedStack: this.#workplace?.unselectedStack() };
+    }
+  }
+
+  #gate(): Gate | undefined {
+    const [run, workplace] = [this.#run, this.#workplace];
+    const applies = workplace?.operation === "update" && Array.isArray(run?.world.start.deployed);
+    const isOn = this.#rulebook.entries.get(previewBeforeUpdate.name)?.options.mode;
+    return run && applies && isOn ? { run, workplace, rulebook: this.#rulebook, notices: this.#notices } : undefined;
+  }
+
+  readonly #finish = once(() => {
+    const gate = isPreview(this.env) ? this.#gate() : undefined;
+    if (gate) recordPreview(gate, this.#clean);
+    void this.#ready().then(({ close }) => close());
+  });
+
+  #post(findings: readonly Finding[], at: string | undefined): void {
+    const blocking = findings.find(({ level }) => level === "mandatory");
+    if (blocking) this.#clean = false;
+    if (blocking && this.#workplace?.operation === "refresh") {
+      this.#notices.say(
+        `${blocking.policy} blocks, but a refresh shows no findings. Run \`pulumi preview\` to see why.`,
       );
     }
-    const gated = rule === previewBeforeUpdate && !judge.preview ? this.#gatedWorkplace() : undefined;
-    if (gated) judge.unpreviewed = await gateUpdate(judge, gated);
-    return judge.atStart(rule);
-  }
-
-  #gatedWorkplace(): Workplace | undefined {
-    const applies = this.#workplace?.operation === "update" && !this.judge.unreadable;
-    return applies && this.judge.optionsOf(previewBeforeUpdate).mode ? this.#workplace : undefined;
-  }
-
-  #observe(args: ResourceValidationArgs): Visit["step"] {
-    try {
-      return this.judge.forecast.observe(this.#arguments.proposed(args));
-    } catch (error) {
-      return { error };
-    }
-  }
-
-  /** All policies are judged at the first stack callback, so that unused waivers and the preview's outcome are known. */
-  async #finish({ resources }: StackValidationArgs): Promise<void> {
-    const { judge } = this;
-    const rules = RULES.filter((rule) => judge.isEnabled(rule.name));
-    for (const rule of rules) this.#post(rule, STACK, await this.#start(rule));
-    try {
-      const ending = judge.forecast.finish(settled(resources));
-      for (const rule of rules) this.#post(rule, STACK, judge.atEnd(rule, ending));
-      judge.close();
-    } catch (error) {
-      for (const rule of rules) this.#post(rule, STACK, this.#fault(rule, error));
-    }
-    const gated = judge.preview ? this.#gatedWorkplace() : undefined;
-    if (gated) recordPreview(judge, gated, this.#clean);
-  }
-
-  /** A fault in the forecast is everyone's, and is reported once where that can be done. */
-  #fault(rule: Rule, error: unknown): Finding[] {
-    const reports = this.judge.isEnabled(deployedStateReadable.name) ? rule === deployedStateReadable : rule.compares;
-    return reports && !this.judge.ignoresStack ? this.judge.fault(rule, error) : [];
-  }
-
-  #post(rule: Rule, subject: string, findings: readonly Finding[]): void {
-    if (findings.some(({ level }) => level === "mandatory")) {
-      this.#clean = false;
-      if (this.#workplace?.operation === "refresh")
-        this.judge.notice(`${rule.name} objects, but a refresh shows no findings. Run \`pulumi preview\` to see why.`);
-    }
-    this.#outbox.put(rule, subject, findings);
+    this.#queue.put(findings, at);
   }
 }

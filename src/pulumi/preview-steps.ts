@@ -1,13 +1,13 @@
-import type { PlannedStep } from "../forecast/changes";
 import { CannotJudge } from "../model/errors";
 import { quoted, shortened } from "../model/escape";
 import { LIMITS } from "../model/limits";
+import type { PlannedStep } from "../model/questions";
 import { isRecord, type Properties } from "../model/values";
 import { StateEntry } from "./entry";
 
 /** One resource's fate in a saved preview. */
 export interface PreviewStep {
-  readonly op: PlannedStep["op"] | "create" | "delete" | "read";
+  readonly op: PlannedStep["op"] | "create" | "read";
   readonly old: StateEntry | undefined;
   readonly next: StateEntry | undefined;
   readonly deleteFirst: boolean;

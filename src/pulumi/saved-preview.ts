@@ -1,9 +1,8 @@
-import { redeclared } from "../forecast/chain";
-import type { PlannedStep } from "../forecast/changes";
-import type { Settled } from "../forecast/forecast";
 import { memoised } from "../model/collections";
 import { CannotJudge } from "../model/errors";
-import type { Deployed, Proposed, Provider } from "../model/resources";
+import type { PlannedStep } from "../model/questions";
+import type { Deployed, Proposed, Provider, Settled } from "../model/resources";
+import { redeclared } from "../model/resources";
 import { fullName, type StackName } from "../model/stack-name";
 import {
   isDefaultProvider,
@@ -87,7 +86,7 @@ export function readPreview(preview: Properties, state: readonly Deployed[] | un
 
   const plan = new Map(
     steps.flatMap(({ op, old, deleteFirst, keys }) =>
-      old && (op === "same" || op === "update" || op === "replace")
+      old && op !== "create" && op !== "read" && !old.pendingDeletion
         ? [[old.urn, { op, deleteFirst, keys }] as const]
         : [],
     ),

@@ -2,7 +2,6 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import type { Deployed } from "../model/resources";
 import { fullName, type StackName } from "../model/stack-name";
-import type { Settings } from "../settings/schema";
 import { findEngine } from "./ancestors";
 import { CommandLine, type Operation } from "./command-line";
 import { environmentForCli, isSelected } from "./environment";
@@ -12,6 +11,13 @@ import type { CliCall } from "./pulumi-cli";
 
 /** What every self-managed backend calls its organisation. Its older layout takes no qualified name. */
 const SELF_MANAGED = "organization";
+
+/** The settings that bear on where the state is read, and for how long. */
+interface Settings {
+  readonly allowLocalOverrides: boolean;
+  readonly projectDirectory?: string;
+  readonly exportTimeoutSeconds: number;
+}
 
 /** Where the engine that started this pack is at work, and what it was asked to do. */
 export class Workplace {

@@ -43,7 +43,7 @@ export function providerAdvice({ cause, to, reasons, certainty, first }: Provide
   const keys = reasons.map(({ key }) => key);
   const component = world.stack.broughtBy(cause);
   const doubt =
-    certainty === "may" && world.setting.preview
+    certainty === "may" && world.start.preview
       ? ["The update decides on the real value, and blocks if that replaces anything."]
       : [];
   if (cause.type !== KUBERNETES_PROVIDER)
@@ -133,6 +133,10 @@ export function replacementAdvice(
   const ignore = `list ${list(paths)} in its ignoreChanges`;
   const [{ source } = { source: "forced" }] = reasons;
   if (source === "taint") return ["To take the mark off, run `pulumi state untaint` with its URN."];
+  if (source === "type")
+    return [
+      `An alias keeps an object only for a resource of the same kind. Take the alias off, put the resource back, ${RETAIN_FIRST}`,
+    ];
   if (source === "forced")
     return ["Drop --replace, or the replaceOnChanges, replaceWith or replacementTrigger option that asks for it."];
   if (source === "replaceOnChanges")

@@ -1,3 +1,6 @@
+import type { Change } from "../forecast/changes";
+import type { Request } from "../settings/waivers";
+
 /** A guarded thing that a finding is about. */
 export interface CasualtyReport {
   readonly kind: string;
@@ -34,4 +37,21 @@ export interface Verdict {
   readonly findings: readonly Finding[];
   /** What was let through, and why. */
   readonly notices: readonly string[];
+}
+
+/** A finding as a policy states it, before the judge applies scope, levels and waivers. Spread a loss into it. */
+export interface Violation extends Partial<Omit<Change, "cause">> {
+  /** The cause. Left out for a finding about the whole run. */
+  readonly urn?: string;
+  /** Every cause, where it has several. */
+  readonly causes?: readonly string[];
+  /** What changes, and why. */
+  readonly summary: string;
+  /** Introduces the casualties. By default it says that they are deleted. */
+  readonly lead?: string | undefined;
+  /** The safe way to do it, a line each. */
+  readonly advice: readonly string[];
+  readonly versions?: Request["versions"];
+  /** It was so before this run too. Only a mandatory policy says it again. */
+  readonly standing?: boolean;
 }

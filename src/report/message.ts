@@ -1,21 +1,20 @@
-import type { Objection, Rule } from "../judge/rule";
 import { plain } from "../model/escape";
 import { count, list } from "../model/words";
 import { casualtyTree, inOrderOfWorth } from "./casualty-tree";
-import type { CasualtyReport, Finding } from "./finding";
+import type { CasualtyReport, Finding, Violation } from "./finding";
 import { thingLabel } from "./words";
 
-/** Gives an objection its final words. Every line is made inert here, so policies may put users' text in theirs. */
+/** Gives a violation its final words. Every line is made inert here, so policies may put users' text in theirs. */
 export function toFinding(
-  { name: policy, level: byDefault }: Rule,
+  { name: policy, level: byDefault }: Pick<Finding, "level"> & { readonly name: string },
   level: Finding["level"],
-  objection: Objection,
+  violation: Violation,
   remarks: readonly string[],
   waiver?: Finding["waiver"],
 ): Finding {
-  const { urn, certainty = "will", lead } = objection;
-  const casualties = inOrderOfWorth(objection.casualties ?? []);
-  const [summary, advice] = [plain(objection.summary), [...objection.advice, ...remarks].map(plain)];
+  const { urn = "", certainty = "will", lead } = violation;
+  const casualties = inOrderOfWorth(violation.casualties ?? []);
+  const [summary, advice] = [plain(violation.summary), [...violation.advice, ...remarks].map(plain)];
   const deletes = `That ${certainty === "may" ? "would delete" : "deletes"} ${count(casualties.length, "object")}:`;
   const tree = casualties.length
     ? [lead ?? deletes, ...casualtyTree(casualties, lead === undefined || /delet/.test(lead))].map(plain)
@@ -39,8 +38,8 @@ export function toFinding(
   return { policy, level, certainty, urn, summary, casualties: reports, advice, ...(waiver && { waiver }), message };
 }
 
-/** An objection in one line, for a notice. */
-export function brief({ summary, casualties = [], versions }: Objection): string {
+/** A violation in one line, for a notice. */
+export function brief({ summary, casualties = [], versions }: Violation): string {
   if (!casualties.length || versions) return summary;
   return `${summary} At stake: ${list(inOrderOfWorth(casualties).map(({ thing }) => thingLabel(thing)))}.`;
 }

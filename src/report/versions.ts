@@ -1,25 +1,18 @@
 import { spread } from "../forecast/casualties";
 import type { VersionMove } from "../forecast/changes";
 import type { World } from "../forecast/world";
-import type { Objection } from "../judge/rule";
 import type { Deployed } from "../model/resources";
 import { isDefaultProvider } from "../model/urn";
 import { capitalised, count } from "../model/words";
+import type { Violation } from "./finding";
 import { providerLabel } from "./words";
 
 export function withComponent(label: string, component: string | undefined): string {
   return component ? `${label} of ${component}` : label;
 }
 
-/** The packaged component that chose a provider's version. A default provider is one's if all its resources are. */
-export function componentBehind(provider: Deployed, { stack }: World): string | undefined {
-  if (!isDefaultProvider(provider.name)) return stack.broughtBy(provider);
-  const [first, ...rest] = stack.under(provider);
-  return first && rest.every((resource) => stack.broughtBy(resource)) ? stack.broughtBy(first) : undefined;
-}
-
 export function versionMoveSubject({ from, to, inPlace, package: name }: VersionMove, world: World): string {
-  const old = withComponent(providerLabel(from), componentBehind(from, world));
+  const old = withComponent(providerLabel(from), world.stack.componentBehind(from));
   const named = isDefaultProvider(from.name) ? old : `${old} (${name})`;
   return inPlace || providerLabel(from) === providerLabel(to)
     ? capitalised(named)
@@ -31,7 +24,7 @@ export function underProvider(
   provider: Deployed,
   { stack, inventory }: World,
   risk: string,
-): Pick<Objection, "casualties" | "lead"> {
+): Pick<Violation, "casualties" | "lead"> {
   const casualties = spread(
     stack.under(provider).flatMap((resource) => inventory.thingOf(resource) ?? []),
     inventory,

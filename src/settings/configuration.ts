@@ -14,6 +14,8 @@ export type Configuration = Readonly<
 
 export interface Configured {
   readonly level: Level;
+  /** The level is only the default one, since the real one could not be seen. */
+  readonly assumed?: boolean;
   readonly options: Readonly<Record<string, unknown>>;
 }
 

@@ -18,6 +18,21 @@ export interface Schema {
   readonly required?: readonly string[];
 }
 
+/** The type of the values that a schema allows. */
+export type Infer<S> = S extends { enum: readonly (infer Choice)[] }
+  ? Choice
+  : S extends { items: infer Item }
+    ? readonly Infer<Item>[]
+    : S extends { properties: infer Fields; required: readonly (infer Key)[] }
+      ? Inferred<Fields> & Required<Inferred<Pick<Fields, Key & keyof Fields>>>
+      : S extends { additionalProperties: infer Item extends Schema }
+        ? Readonly<Record<string, Infer<Item>>>
+        : S extends { type: infer Type extends keyof Scalars }
+          ? Scalars[Type]
+          : unknown;
+export type Inferred<Fields> = { readonly [Key in keyof Fields]?: Infer<Fields[Key]> };
+type Scalars = { string: string; integer: number; boolean: boolean };
+
 export function isDate(text: string): boolean {
   return (
     /^\d{4}-\d\d-\d\d$/.test(text) && !Number.isNaN(Date.parse(text)) && new Date(text).toISOString().startsWith(text)

@@ -25,7 +25,18 @@ export interface Settings extends Guard {
   readonly allowLocalOverrides: boolean;
   readonly projectDirectory?: string;
   readonly exportTimeoutSeconds: number;
+  readonly evidence: Partial<Evidence>;
 }
+
+/** Whom Holdfast may ask, and how long each answer may take. */
+export interface Evidence {
+  readonly provider: boolean;
+  readonly chart: boolean;
+  readonly cluster: boolean;
+  readonly timeoutSeconds: number;
+}
+
+export const DEFAULT_EVIDENCE: Evidence = { provider: true, chart: true, cluster: true, timeoutSeconds: 30 };
 
 export const DEFAULT_SETTINGS: Settings = {
   version: SETTINGS_VERSION,
@@ -38,14 +49,12 @@ export const DEFAULT_SETTINGS: Settings = {
   waivers: [],
   allowLocalOverrides: true,
   exportTimeoutSeconds: 60,
+  evidence: DEFAULT_EVIDENCE,
 };
 
-export const text = (description: string, format?: Schema["format"]): Schema => ({
-  type: "string",
-  description,
-  ...(format && { format }),
-});
-export const patterns = (description: string): Schema => ({ type: "array", description, items: { type: "string" } });
+export const text = (description: string, format?: Schema["format"]) =>
+  ({ type: "string", description, ...(format && { format }) }) as const;
+export const patterns = (description: string) => ({ type: "array", description, items: { type: "string" } }) as const;
 
 export const SETTINGS_SCHEMA: Readonly<Record<keyof Settings, Schema>> = {
   version: { type: "integer", enum: [SETTINGS_VERSION], description: "The version of the settings format." },
@@ -93,5 +102,16 @@ export const SETTINGS_SCHEMA: Readonly<Record<keyof Settings, Schema>> = {
     minimum: 1,
     maximum: 3600,
     description: "How long reading the deployed state may take, retries included.",
+  },
+  evidence: {
+    type: "object",
+    description: "Whom Holdfast may ask, and how long each answer may take.",
+    additionalProperties: false,
+    properties: {
+      provider: { type: "boolean" },
+      chart: { type: "boolean" },
+      cluster: { type: "boolean" },
+      timeoutSeconds: { type: "integer", minimum: 1, maximum: 3600 },
+    },
   },
 };

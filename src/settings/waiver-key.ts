@@ -1,12 +1,32 @@
 import { createHash } from "node:crypto";
+import type { Loss } from "../forecast/changes";
 import type { Transition } from "../forecast/transitions";
 
 export const CONFIG_PREFIX = "holdfast:";
 const DAYS_OFFERED = 14;
 const LONGEST_SUBJECT = 40;
 
+/** A key holds the name of the policy that reports its kind of loss. Users store keys, so these never change. */
+const POLICY_OF: Readonly<Record<Loss["is"], string>> = {
+  replacement: "no-guarded-replacement",
+  "provider-replacement": "no-provider-replacement",
+  removal: "no-guarded-removal",
+  "pending-deletion": "no-pending-deletion",
+  collision: "one-resource-per-object",
+};
+
+/** A change, as waivers know it. */
+export interface Waivable extends Transition {
+  readonly policy: string;
+}
+
+/** `reporter` is the policy that a transition of no kind belongs to. */
+export function waivable(transition: Transition, reporter: string): Waivable {
+  return { ...transition, policy: transition.is ? POLICY_OF[transition.is] : reporter };
+}
+
 /** Letters, digits and hyphens only, so that no shell reads anything into it, whatever the resource is called. */
-export function waiverKey({ policy, verb, subject, facts }: Transition): string {
+export function waiverKey({ policy, verb, subject, facts }: Waivable): string {
   const slug = subject
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "-")

@@ -1,4 +1,3 @@
-import type { Transition } from "../forecast/transitions";
 import { indexBy } from "../model/collections";
 import { quoted, shortened } from "../model/escape";
 import { matchesGlob } from "../model/glob";
@@ -6,12 +5,12 @@ import { matchesStack, type StackName } from "../model/stack-name";
 import { parseVersion } from "../model/versions";
 import { ALLOW_VARIABLE, type LocalWaiver } from "./local-waivers";
 import type { CentralWaiver, Settings } from "./schema";
-import { CONFIG_PREFIX, dayOf, waiverKey } from "./waiver-key";
+import { CONFIG_PREFIX, dayOf, waiverKey, type Waivable } from "./waiver-key";
 
 /** What a waiver is matched against. */
-export interface Waivable {
+export interface Request {
   /** The finding's own first. */
-  readonly transitions: readonly Transition[];
+  readonly transitions: readonly Waivable[];
   readonly urns: readonly string[];
   readonly versions?:
     { readonly package: string; readonly from: string | undefined; readonly to: string | undefined } | undefined;
@@ -21,8 +20,6 @@ export interface Grant {
   readonly name: string;
   readonly reason: string;
   readonly expires: string;
-  /** False where the waiver is for a change that the finding is only a part of. */
-  readonly direct: boolean;
 }
 
 export class Waivers {
@@ -41,23 +38,23 @@ export class Waivers {
   }
 
   /** The waiver that lets a finding through, or else why those that match it do not count. */
-  consult(finding: Waivable): { grant?: Grant; refusals: string[] } {
+  consult(finding: Request): { grant?: Grant; refusals: string[] } {
     const refusals: string[] = [];
-    for (const [index, transition] of finding.transitions.entries()) {
+    for (const transition of finding.transitions) {
       for (const waiver of this.#byKey.get(waiverKey(transition)) ?? []) {
         this.#matched.add(waiver);
         const refusal = this.settings.allowLocalOverrides
           ? (waiver.fault ?? this.#expiry(waiver))
           : "the policy settings turn such waivers off (allowLocalOverrides)";
         if (refusal === undefined && waiver.fault === undefined)
-          return { grant: { ...waiver, name: nameOf(waiver), direct: index === 0 }, refusals };
+          return { grant: { ...waiver, name: nameOf(waiver) }, refusals };
         refusals.push(`The ${nameOf(waiver)} does not count: ${refusal}.`);
       }
     }
     for (const [index, waiver] of this.settings.waivers.entries()) {
       if (!this.#covers(waiver, finding)) continue;
       const [name, refusal] = [`central waiver waivers[${index}]`, this.#expiry(waiver)];
-      if (refusal === undefined) return { grant: { ...waiver, name, direct: true }, refusals };
+      if (refusal === undefined) return { grant: { ...waiver, name }, refusals };
       refusals.push(`The ${name} does not count: ${refusal}.`);
     }
     return { refusals };
@@ -86,7 +83,7 @@ export class Waivers {
     return expires < this.#today ? `it expired on ${expires}` : undefined;
   }
 
-  #covers(waiver: CentralWaiver, { transitions, urns, versions }: Waivable): boolean {
+  #covers(waiver: CentralWaiver, { transitions, urns, versions }: Request): boolean {
     const { stack, urn, policy, from = "", to = "" } = waiver;
     if (stack !== undefined && !(this.stack && matchesStack(stack, this.stack))) return false;
     if (policy !== undefined && !transitions.some((transition) => transition.policy === policy)) return false;

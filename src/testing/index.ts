@@ -1,9 +1,10 @@
-import { judgeWholeRun } from "../judge/whole-run";
 import type { Host } from "../kubernetes/clusters";
 import { parseUrn } from "../model/urn";
 import { asSecret, UNKNOWN, type Value } from "../model/values";
 import { parseExport } from "../pulumi/parse-export";
 import type { Verdict } from "../report/finding";
+import { answerAtOnce } from "../run/answers";
+import { rulebookFor, wholeRun } from "../run/whole-run";
 import type { Configuration } from "../settings/configuration";
 import type { Settings } from "../settings/schema";
 import { deploy, propose, toLiterals, type ResourceLiteral } from "./literals";
@@ -80,16 +81,12 @@ export function evaluate(scenario: Scenario): Verdict {
     readFile: (path) => (Object.hasOwn(files, path) ? { text: files[path] ?? "" } : undefined),
   };
   const given = config["pack-settings"];
-  return judgeWholeRun({
-    circumstances: { stack, preview, now, stackConfig, env },
-    configuration: settings
-      ? {
-          ...config,
-          "pack-settings": { ...(typeof given === "string" ? { enforcementLevel: given } : given), ...settings },
-        }
-      : config,
-    footing: { deployed, host },
+  const level = typeof given === "string" ? { enforcementLevel: given } : given;
+  const rulebook = rulebookFor(settings ? { ...config, "pack-settings": { ...level, ...settings } } : config);
+  const stream = {
+    ...{ stack, preview, now, stackConfig, env, deployed, host },
     proposed: declared.map(({ proposed }) => proposed),
     settled: new Map(declared.map(({ proposed, dependencies }) => [proposed.urn, { dependencies }])),
-  });
+  };
+  return answerAtOnce(wholeRun(stream, rulebook), {});
 }

@@ -8,9 +8,11 @@ const { after, describe, test } = require("node:test");
 const yaml = require("js-yaml");
 const holdfast = require("pulumi-holdfast");
 const testing = require("pulumi-holdfast/testing");
-const { RULES } = require("../../dist/policies");
+const { RULES } = require("../../dist/src/run/rules");
 const { HELP } = require("../../dist/src/cli/help");
-const { Judge } = require("../../dist/src/judge/judge");
+const { Run } = require("../../dist/src/run/run");
+const { rulebookFor } = require("../../dist/src/run/whole-run");
+const { judgeStream } = require("./support/run");
 const { NO_HOST } = require("../../dist/src/kubernetes/clusters");
 const { GUARDED_KINDS } = require("../../dist/src/kubernetes/kinds");
 const { managedCluster } = require("../../dist/src/kubernetes/managed-clusters");
@@ -50,26 +52,26 @@ const configIn = (text) => blocks(text, "json").map((block) => JSON.parse(block)
 const firstColumn = (text) => rows(text).flatMap(([cell]) => codeSpans(cell));
 const assertSameMembers = (actual, expected) => assert.deepEqual([...actual].sort(), [...expected].sort());
 
-function judgeOf(rule, options, deployed) {
-  const made = new Judge({ stack: STACK, preview: false, now: NOW, stackConfig: {}, env: {} }, [], () => {});
-  made.configure(rule, { level: rule.level, options });
-  made.begin({ deployed, host: NO_HOST });
-  return made;
-}
-
 /** The findings of the policies whose situation is not a change to a program. */
 const STAGED = {
-  "deployed-state-readable"(rule) {
+  "deployed-state-readable"() {
     try {
       return findProject({ name: STACK.project, env: {} });
     } catch (error) {
-      return judgeOf(rule, {}, error).atStart(rule);
+      return judgeStream({ stack: STACK, deployed: error }).findings;
     }
   },
   async "preview-before-update"(rule) {
-    const made = judgeOf(rule, { mode: "require" }, []);
-    made.unpreviewed = await gateUpdate(made, { stack: STACK, env: { PULUMI_HOME: scratch } });
-    return made.atStart(rule);
+    const [rulebook, findings] = [rulebookFor({ [rule.name]: { mode: "require" } }), []];
+    const start = { stack: STACK, preview: false, now: NOW, stackConfig: {}, env: {}, host: NO_HOST, deployed: [] };
+    const run = new Run(start, rulebook, undefined, (found) => findings.push(...found));
+    run.judge.unpreviewed = await gateUpdate({
+      run,
+      rulebook,
+      workplace: { stack: STACK, env: { PULUMI_HOME: scratch } },
+    });
+    run.begin();
+    return findings;
   },
   "no-pending-deletion"() {
     const live = [provider(), namespace("shop-eu"), claim({ metadata: { namespace: "shop-eu" } })];

@@ -8,7 +8,7 @@ const { describe, test } = require("node:test");
 const { promisify } = require("node:util");
 const { AnalyzerClient } = require("@pulumi/pulumi/proto/analyzer_grpc_pb");
 const { ConfigureAnalyzerRequest, EnforcementLevel, PolicyConfig } = require("@pulumi/pulumi/proto/analyzer_pb");
-const { isExportCertain } = require("../../dist/src/pack/head-start");
+const { localSettings } = require("../../dist/src/pack/head-start");
 const { folder } = require("./support/documents");
 
 const fromSdk = createRequire(require.resolve("@pulumi/pulumi"));
@@ -20,35 +20,33 @@ const cwd = folder({
   "other/PulumiPolicy.yaml": "runtime: nodejs\n",
   "levels.json": '{ "all": "mandatory", "pack-settings": { "may": "warn" } }',
   "alone.json": Buffer.from('\ufeff{ "pack-settings": { "ignoreStacks": ["review-*"] } }', "utf16le"),
-  "patient.yaml": "pack-settings:\n  exportTimeoutSeconds: 300\n",
   "esc.json": '{ "environments": ["policies/holdfast"] }',
 });
-const isCertain = (line, env = {}) => isExportCertain({ cwd, args: line.split(" ") }, path.join(cwd, "pack"), env);
+const settingsOf = (line, env = {}) => localSettings({ cwd, args: line.split(" ") }, path.join(cwd, "pack"), env);
 
-for (const [situation, line] of Object.entries({
-  "a local pack has no configuration": "preview --policy-pack ./pack",
-  "its configuration does not bear on the export": "up --policy-pack=pack --policy-pack-config levels.json",
-  "it is the second of two packs":
-    "preview --policy-pack other --policy-pack pack --policy-pack-config= --policy-pack-config=levels.json",
-})) {
-  test(`the export starts early when ${situation}`, () => assert.equal(isCertain(line), true));
-}
-
-for (const [situation, line, env] of [
+for (const [situation, line, settings, env] of [
+  ["a local pack has no configuration", "preview --policy-pack ./pack", {}],
+  ["a local pack has a file", "up --policy-pack=pack --policy-pack-config levels.json", { may: "warn" }],
+  ["the file is UTF-16", "preview --policy-pack pack --policy-pack-config alone.json", { ignoreStacks: ["review-*"] }],
+  [
+    "it is the second of two packs",
+    "preview --policy-pack other --policy-pack pack --policy-pack-config=alone.json --policy-pack-config=levels.json",
+    { may: "warn" },
+  ],
   ["the pack is enforced", "preview"],
   ["the pack is enforced, beside a local one", "preview --policy-pack other --policy-pack absent"],
-  ["the stack may be left alone", "preview --policy-pack pack --policy-pack-config alone.json"],
-  ["the export has another time limit", "preview --policy-pack pack --policy-pack-config patient.yaml"],
   ["settings come from ESC", "preview --policy-pack pack --policy-pack-config esc.json"],
   ["the configuration is no file", "preview --policy-pack pack --policy-pack-config other"],
   [
     "the environment names the configuration",
     "preview --policy-pack pack",
+    undefined,
     { PULUMI_OPTION_POLICY_PACK_CONFIG: "alone.json" },
   ],
   ["a flag is unknown", "preview --policy-pack pack --policy-settings alone.json"],
 ]) {
-  test(`the export waits for the configuration when ${situation}`, () => assert.equal(isCertain(line, env), false));
+  test(`the settings are ${settings ? "" : "not "}known early when ${situation}`, () =>
+    assert.deepEqual(settingsOf(line, env), settings));
 }
 
 /** Starts the pack as an enforcing engine would, sends its settings and no resource, and tells whether the CLI is then called. */

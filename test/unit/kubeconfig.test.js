@@ -3,7 +3,7 @@ const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 const { describe, test } = require("node:test");
-const { judgeWholeRun } = require("../../dist/src/judge/whole-run");
+const { judgeStream } = require("./support/run");
 const { parseKubeconfig, select } = require("../../dist/src/kubernetes/kubeconfig");
 const { LIMITS } = require("../../dist/src/model/limits");
 const { localHost } = require("../../dist/src/pulumi/host");
@@ -18,10 +18,10 @@ function movingTo(value, { programFolder, env = { KUBECONFIG: file("") } } = {})
   const deployed = deploy([provider(), ...shop()], stack);
   const proposed = propose([provider({ kubeconfig: value }), ...shop()], deployed, stack).map((each) => each.proposed);
   const circumstances = { stack, preview: true, now: NOW, stackConfig: {}, env: {} };
-  const verdict = judgeWholeRun({
-    circumstances,
-    configuration: {},
-    footing: { deployed, host: localHost(programFolder, env) },
+  const verdict = judgeStream({
+    ...circumstances,
+    deployed,
+    host: localHost(programFolder, env),
     proposed,
     settled: new Map(),
   });

@@ -4,11 +4,11 @@ const { describe, test } = require("node:test");
 const fc = require("fast-check");
 const yaml = require("js-yaml");
 const { secret, unknown } = require("pulumi-holdfast/testing");
-const { RULES } = require("../../dist/policies");
-const { redeclared } = require("../../dist/src/forecast/chain");
-const { DeployedStack } = require("../../dist/src/forecast/deployed-stack");
-const { judgePreview } = require("../../dist/src/judge/judge-preview");
-const { judgeWholeRun } = require("../../dist/src/judge/whole-run");
+const { RULES } = require("../../dist/src/run/rules");
+const { redeclared } = require("../../dist/src/model/resources");
+const { DeployedStack } = require("../../dist/src/model/deployed-stack");
+const { judgePreview } = require("../../dist/src/run/whole-run");
+const { judgeStream } = require("./support/run");
 const { NO_HOST } = require("../../dist/src/kubernetes/clusters");
 const { parseKubeconfig, select } = require("../../dist/src/kubernetes/kubeconfig");
 const { CannotJudge } = require("../../dist/src/model/errors");
@@ -286,10 +286,10 @@ describe("a state export", () => {
             env: {},
           };
           const settled = new Map(after.map((resource) => [resource.urn, resource]));
-          return judgeWholeRun({
-            circumstances,
-            configuration: {},
-            footing: { deployed: before, host: NO_HOST },
+          return judgeStream({
+            ...circumstances,
+            deployed: before,
+            host: NO_HOST,
             proposed: after.map((resource) => redeclared(resource, stack.providerOf(resource))),
             settled,
           });

@@ -2,6 +2,7 @@ const { cases, change } = require("../support/cases");
 const {
   component,
   configMap,
+  claim,
   deployment,
   kubeconfig,
   namespace,
@@ -32,7 +33,26 @@ const eksShaped = [
 const protect = (types) => ({ "require-protect": { types } });
 
 cases({
-  "a provider has no identifier": { ...change(() => [provider(), ...shop()]), advises: "stable-cluster-identity" },
+  "a provider with no identifier gets its first guarded object": {
+    deployed: [provider()],
+    proposed: [provider(), claim()],
+    advises: "stable-cluster-identity",
+  },
+  "a provider still has no identifier": {
+    deployed: [provider(), namespace()],
+    proposed: [provider(), ...shop()],
+    advises: [],
+  },
+  "a provider with no identifier is renamed": {
+    ...change((next) => [provider({}, { name: `p${next}` }), ...shop({ provider: `p${next}` })]),
+    advises: [],
+  },
+  "a provider still has no identifier, and the policy was made mandatory": {
+    ...change(() => [provider(), ...shop()]),
+    config: { "stable-cluster-identity": "mandatory" },
+    blocks: "stable-cluster-identity",
+    standing: true,
+  },
   "a provider has an identifier": { ...change(() => [identified(), ...shop()]), advises: [] },
   "a provider is too old for an identifier": {
     ...change(() => [provider({}, { version: "4.15.0" }), ...shop()]),
@@ -52,13 +72,13 @@ cases({
   "a stack shaped like an EKS one is unchanged": {
     deployed: eksShaped,
     proposed: eksShaped,
-    advises: "stable-cluster-identity",
-    says: /^Provider "cluster" is one edit/,
+    advises: [],
   },
   "a stack shaped like an EKS one is first deployed": {
     deployed: [],
     proposed: eksShaped,
-    advises: "no-silent-adoption",
+    advises: ["no-silent-adoption", "stable-cluster-identity"],
+    says: /^Provider "cluster" is one edit/m,
   },
   "a stack shaped like an EKS one gains a Namespace": {
     deployed: eksShaped.slice(0, -1),
@@ -93,7 +113,7 @@ cases({
   "the Namespace is declared after its near miss": {
     deployed: [],
     proposed: [
-      provider({}, { version: "4.29.0" }),
+      provider({ clusterIdentifier: "prod" }, { version: "4.29.0" }),
       deployment({ metadata: { namespace: "azure-vote" } }),
       namespace("azurevote"),
     ],
@@ -105,17 +125,20 @@ cases({
 
   "a Namespace is created by a provider that refuses existing ones": {
     deployed: [],
-    proposed: [provider({}, { version: "4.29.0" }), namespace()],
+    proposed: [provider({ clusterIdentifier: "prod" }, { version: "4.29.0" }), namespace()],
     advises: [],
   },
   "that provider is told to upsert": {
     deployed: [],
-    proposed: [provider({ upsertExistingObjects: "true" }, { version: "4.29.0" }), namespace()],
+    proposed: [
+      provider({ clusterIdentifier: "prod", upsertExistingObjects: "true" }, { version: "4.29.0" }),
+      namespace(),
+    ],
     advises: "no-silent-adoption",
   },
   "a Namespace is created without server-side apply": {
     deployed: [],
-    proposed: [provider({ enableServerSideApply: false }), namespace()],
+    proposed: [provider({ clusterIdentifier: "prod", enableServerSideApply: false }), namespace()],
     advises: [],
   },
 

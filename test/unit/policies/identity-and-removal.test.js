@@ -223,7 +223,7 @@ cases({
   "four stateless workloads are removed": {
     ...under((next) => !next && workers(4)),
     blocks: REMOVAL,
-    says: /4 stateless workloads, and 3 may go/,
+    says: /4 stateless workloads, and 3 are allowed/,
   },
   "no stateless workload may go": {
     ...under((next) => !next && workers(1)),

@@ -2,10 +2,9 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const { unknown } = require("pulumi-holdfast/testing");
-const { judgeWholeRun } = require("../../../dist/src/judge/whole-run");
-const { NO_HOST } = require("../../../dist/src/kubernetes/clusters");
+const { judgeStream } = require("../support/run");
 const { deploy, propose } = require("../../../dist/src/testing/literals");
-const { NOW, blocking, lost } = require("../support/cases");
+const { blocking, lost } = require("../support/cases");
 const {
   AUTO_NAMED,
   claim,
@@ -25,12 +24,13 @@ const live = (literal, metadata, more) => ({
 });
 
 /** The blocking findings of a preview that gives its last resource these outputs. */
-function verdictOn(deployed, proposed, outputs, footing) {
+function verdictOn(deployed, proposed, outputs, { plan, ...start } = {}) {
   return blocking(
-    judgeWholeRun({
-      circumstances: { stack: STACK, preview: true, now: NOW, stackConfig: {}, env: {} },
-      configuration: {},
-      footing: { deployed, host: NO_HOST, ...footing },
+    judgeStream({
+      stack: STACK,
+      deployed,
+      ...start,
+      sources: plan && { step: ({ urn }) => plan.get(urn) ?? null },
       proposed,
       settled: new Map(
         proposed.map(({ urn }) => [
@@ -42,13 +42,13 @@ function verdictOn(deployed, proposed, outputs, footing) {
   );
 }
 
-function losses(before, after, outputs, { inputs, ...footing } = {}) {
+function losses(before, after, outputs, { inputs, ...start } = {}) {
   const deployed = deploy([provider(inputs), ...before], STACK);
   return verdictOn(
     deployed,
     propose([provider(inputs), ...after], deployed, STACK).map(({ proposed }) => proposed),
     outputs,
-    footing,
+    start,
   ).flatMap(lost);
 }
 

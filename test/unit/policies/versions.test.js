@@ -49,7 +49,7 @@ cases({
     proposed: [
       provider(),
       ...shop(),
-      provider({}, { name: "old", version: "4.18.0" }),
+      provider({ clusterIdentifier: "prod" }, { name: "old", version: "4.18.0" }),
       deployment({ name: "worker" }, { provider: "old" }),
     ],
     advises: "consistent-provider-versions",

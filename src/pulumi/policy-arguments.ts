@@ -1,6 +1,5 @@
 import type { PolicyProviderResource, PolicyResource, ResourceValidationArgs } from "@pulumi/policy";
-import type { Settled } from "../forecast/forecast";
-import type { Proposed, Provider } from "../model/resources";
+import type { Proposed, Provider, Settled } from "../model/resources";
 import { decodeProperties, isRecord, type Properties } from "../model/values";
 
 /** The SDK wraps properties in a proxy that throws at an unknown value, and then lets the policy pass. This reads past it. */

@@ -1,8 +1,18 @@
-import { COMPONENT_PACKAGES } from "../kubernetes/kinds";
-import { indexBy, memoised, once } from "../model/collections";
-import type { Deployed, Proposed } from "../model/resources";
-import { isProviderType, nameOf, packageOf, parseUrn, splitReference } from "../model/urn";
-import { knownText, valueAt } from "../model/values";
+import { indexBy, memoised, once } from "./collections";
+import type { Deployed, Proposed } from "./resources";
+import { isDefaultProvider, isProviderType, nameOf, packageOf, parseUrn, splitReference } from "./urn";
+import { knownText, valueAt } from "./values";
+
+/** Packages of components that run in a plugin, with provider versions of their own built in. */
+const COMPONENT_PACKAGES: ReadonlySet<string> = new Set([
+  "aws-apigateway",
+  "awsx",
+  "eks",
+  "kubernetes-cert-manager",
+  "kubernetes-coredns",
+  "kubernetes-ingress-nginx",
+  "synced-folder",
+]);
 
 const UID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 
@@ -95,6 +105,13 @@ export class DeployedStack {
     if (type === undefined) return undefined;
     const owner = this.#nearest(type)(resource.parent);
     return owner === undefined ? type : `${type} "${nameOf(owner)}"`;
+  }
+
+  /** The packaged component that chose a provider's version. A default provider is one's if all its resources are. */
+  componentBehind(provider: Deployed): string | undefined {
+    if (!isDefaultProvider(provider.name)) return this.broughtBy(provider);
+    const [first, ...rest] = this.under(provider);
+    return first && rest.every((resource) => this.broughtBy(resource)) ? this.broughtBy(first) : undefined;
   }
 
   readonly #componentTypes = once(

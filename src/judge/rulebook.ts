@@ -1,0 +1,45 @@
+import { once } from "../model/collections";
+import type { Configured } from "../settings/configuration";
+import { faultsIn } from "../settings/json-schema";
+import { DEFAULT_SETTINGS, type Settings } from "../settings/schema";
+import type { Rule } from "./rule";
+
+export const SETTINGS_POLICY = "pack-settings";
+
+/** An enabled policy. An option with an error is left out, and that policy reports it. */
+export interface Entry extends Configured {
+  readonly rule: Rule;
+  readonly errors: readonly string[];
+}
+
+/** The policies that are enabled, in the order in which they run. */
+export class Rulebook {
+  readonly entries = new Map<string, Entry>();
+
+  constructor(private readonly policyNames: readonly string[]) {}
+
+  enable(rule: Rule, configured: Configured): Entry {
+    const options: Record<string, unknown> = {};
+    const errors = Object.entries(configured.options).flatMap(([key, value]) => {
+      const shape = faultsIn({ [key]: value }, { type: "object", properties: { ...rule.options } }, rule.name);
+      const found = shape.length ? shape : (rule.errorsIn?.({ [key]: value }, this.policyNames) ?? []);
+      if (!found.length && value !== undefined) options[key] = value;
+      return found;
+    });
+    const entry = { ...configured, rule, options, errors };
+    this.entries.set(rule.name, entry);
+    return entry;
+  }
+
+  readonly settings = once((): Settings => {
+    const { options, errors = [] } = this.entries.get(SETTINGS_POLICY) ?? {};
+    // A switch that was meant to be off must not be on because it is malformed.
+    const isMalformed = (name: string): boolean => errors.some((error) => error.includes(name));
+    return {
+      ...DEFAULT_SETTINGS,
+      ...options,
+      ...(isMalformed("allowLocalOverrides") && { allowLocalOverrides: false }),
+      ...(isMalformed("evidence") && { evidence: { provider: false, chart: false, cluster: false } }),
+    };
+  });
+}

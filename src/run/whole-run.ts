@@ -1,0 +1,54 @@
+import type { Start } from "../forecast/world";
+import { Rulebook } from "../judge/rulebook";
+import { NO_HOST } from "../kubernetes/clusters";
+import type { Asking } from "../model/asking";
+import type { Sources } from "../model/questions";
+import type { Proposed, Settled } from "../model/resources";
+import type { SavedPreview } from "../pulumi/saved-preview";
+import type { Finding, Verdict } from "../report/finding";
+import { Notices } from "../report/notices";
+import { configure } from "../settings/configuration";
+import { answerAtOnce } from "./answers";
+import { RULES } from "./rules";
+import { Run } from "./run";
+
+/** A stream of which everything is at hand: a saved preview, or a test's literals. */
+export interface WholeRun extends Start {
+  readonly proposed: readonly Proposed[];
+  readonly settled: ReadonlyMap<string, Settled>;
+}
+
+/** Enables the policies as the engine would for a `--policy-pack-config` file. */
+export function rulebookFor(configuration: unknown, rules = RULES): Rulebook {
+  const configured = configure(configuration, new Map(rules.map((rule) => [rule.name, rule.level])));
+  const rulebook = new Rulebook([...configured.keys()]);
+  for (const rule of rules) {
+    const entry = configured.get(rule.name);
+    if (entry && entry.level !== "disabled") rulebook.enable(rule, entry);
+  }
+  return rulebook;
+}
+
+export function* wholeRun({ proposed, settled, ...start }: WholeRun, rulebook: Rulebook): Asking<Verdict> {
+  const [findings, notices] = [[] as Finding[], [] as string[]];
+  const run = new Run(start, rulebook, new Notices((text) => notices.push(text)), (found) => findings.push(...found));
+  run.begin();
+  for (const resource of proposed) yield* run.resource(resource);
+  yield* run.end(settled);
+  return { blocked: findings.some(({ level }) => level === "mandatory"), findings, notices };
+}
+
+/** A saved preview's steps, as a source of answers. */
+export function stepsOf({ plan }: SavedPreview): Sources {
+  return { step: ({ urn }) => plan.get(urn) ?? null };
+}
+
+/** Judges the engine's real steps. The preview may come from another machine, so no kubeconfig is read. */
+export function judgePreview(
+  preview: SavedPreview,
+  configuration: unknown,
+  start: Pick<Start, "env" | "now"> & Partial<Start>,
+): Verdict {
+  const stream = { ...preview, ...start, deployed: preview.deployed, preview: true, host: NO_HOST };
+  return answerAtOnce(wholeRun(stream, rulebookFor(configuration)), stepsOf(preview));
+}
