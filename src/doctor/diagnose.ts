@@ -15,7 +15,6 @@ interface Case {
   readonly isStackRead: boolean;
 }
 
-
 /** A finding, before it is given its provider. Unless it says otherwise, it is a warning. */
 interface Trouble {
   readonly kind: Finding["kind"];

@@ -3,8 +3,9 @@ import { isBuiltIn, kindOf } from "../kubernetes/objects";
 import type { DeployedStack } from "../model/deployed-stack";
 import type { Deployed } from "../model/resources";
 import { valueAt } from "../model/values";
-import type { Certainty, Change } from "./changes";
 import type { Inventory, Thing } from "./inventory";
+import type { Certainty } from "./reasons";
+import type { Transition } from "./transitions";
 
 /** A guarded thing that a change deletes. */
 export interface Casualty {
@@ -12,6 +13,18 @@ export interface Casualty {
   readonly worth: Worth;
   /** The casualty that takes it along: its Namespace, CRD, Release or cluster. */
   readonly within: Thing | undefined;
+}
+
+/** A change that deletes something. */
+export interface Change {
+  readonly certainty: Certainty;
+  readonly cause: Deployed;
+  readonly casualties: readonly Casualty[];
+  readonly transition: Transition;
+  /** Other changes that this one is a part of, or another view of. A waiver for any of them holds for this. */
+  readonly partOf: readonly Transition[];
+  /** Earlier changes of this run that bring this one about, and that together already have all its casualties. */
+  readonly follows: readonly Transition[];
 }
 
 /** What is lost when the engine deletes these resources. `retainOnDelete` spares a resource, but not from its container. */

@@ -1,37 +1,11 @@
 import type { ObjectName } from "../kubernetes/objects";
 import type { ConfigReason } from "../kubernetes/provider-config";
 import type { Deployed, Proposed, Provider } from "../model/resources";
-import type { Casualty } from "./casualties";
+import type { Change } from "./casualties";
 import type { Thing } from "./inventory";
-import type { Transition } from "./transitions";
+import type { Certainty, Reason, VersionMove } from "./reasons";
 
-export type Certainty = "will" | "may";
-
-/** Why a resource is replaced. */
-export interface Reason {
-  readonly source: "input" | "drift" | "replaceOnChanges" | "taint" | "forced" | "type";
-  /** The replacing field, as its table spells it. */
-  readonly path: string;
-  readonly certain: boolean;
-  /** The values, where they are plain text that is no secret. */
-  readonly from?: string | undefined;
-  readonly to?: string | undefined;
-  /** What a waiver is tied to. Holds no secret. */
-  readonly target: string;
-}
-
-/** A change that deletes something. */
-export interface Change {
-  readonly certainty: Certainty;
-  readonly cause: Deployed;
-  readonly casualties: readonly Casualty[];
-  readonly transition: Transition;
-  /** Other changes that this one is a part of, or another view of. A waiver for any of them holds for this. */
-  readonly partOf: readonly Transition[];
-  /** Earlier changes of this run that bring this one about, and that together already have all its casualties. */
-  readonly follows: readonly Transition[];
-}
-
+export type { Certainty, Change, Reason, VersionMove };
 export type Loss = Replacement | ProviderReplacement | Removal | PendingDeletion | Collision;
 
 export interface Replacement extends Change {
@@ -68,16 +42,6 @@ export interface Collision extends Omit<Change, "cause"> {
   readonly object: ObjectName;
   readonly holder: Deployed | Proposed;
   readonly newcomer: Proposed;
-}
-
-export interface VersionMove {
-  readonly from: Deployed;
-  readonly to: Provider;
-  readonly package: string;
-  readonly fromVersion: string | undefined;
-  readonly toVersion: string | undefined;
-  /** Whether the provider itself changes version, rather than a resource changing provider. */
-  readonly inPlace: boolean;
 }
 
 /** What registering one resource does. */

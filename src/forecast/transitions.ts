@@ -1,7 +1,9 @@
 import type { ConfigReason } from "../kubernetes/provider-config";
 import type { Deployed, Provider } from "../model/resources";
 import { knownText, valueAt } from "../model/values";
-import type { Certainty, Loss, Reason, VersionMove } from "./changes";
+import type { Certainty, Reason, VersionMove } from "./reasons";
+
+export type LossKind = "replacement" | "provider-replacement" | "removal" | "pending-deletion" | "collision";
 
 /**
  * One change to one deployed thing, told apart from every other. A waiver's key is made from it, so it must come out
@@ -10,7 +12,7 @@ import type { Certainty, Loss, Reason, VersionMove } from "./changes";
  */
 export interface Transition {
   /** The kind of loss. Left out where a policy makes the transition, which is then that policy's own. */
-  readonly is?: Loss["is"] | undefined;
+  readonly is?: LossKind | undefined;
   /** The readable part of the key: what is done, and to what. */
   readonly verb: string;
   readonly subject: string;

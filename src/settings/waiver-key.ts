@@ -1,13 +1,12 @@
 import { createHash } from "node:crypto";
-import type { Loss } from "../forecast/changes";
-import type { Transition } from "../forecast/transitions";
+import type { LossKind, Transition } from "../forecast/transitions";
 
 export const CONFIG_PREFIX = "holdfast:";
 const DAYS_OFFERED = 14;
 const LONGEST_SUBJECT = 40;
 
 /** A key holds the name of the policy that reports its kind of loss. Users store keys, so these never change. */
-const POLICY_OF: Readonly<Record<Loss["is"], string>> = {
+const POLICY_OF: Readonly<Record<LossKind, string>> = {
   replacement: "no-guarded-replacement",
   "provider-replacement": "no-provider-replacement",
   removal: "no-guarded-removal",

@@ -1,8 +1,8 @@
-import type { Scenario } from ".";
 import { quoted } from "../model/escape";
 import { isRecord } from "../model/values";
 import { suggest } from "../model/words";
 import type { ResourceLiteral } from "./literals";
+import type { Scenario } from "./scenario";
 
 type Shape = readonly [fits: (value: unknown) => boolean, name: string];
 

@@ -418,11 +418,13 @@ describe(
     });
 
     test("a report too long for a comment is cut to its verdict, and is whole in the summary", () => {
-      const unused = Array.from({ length: 100 }, (_, index) => [
-        `holdfast:allow-${index}-${"x".repeat(300)}`,
-        "2999-01-01 old",
-      ]);
-      const { comment, summary } = runWorkflow(previewRemoving(SHOP, Object.fromEntries(unused)), SHOP);
+      const long = (n) => `${n}-${"x".repeat(280)}`;
+      const claims = (n) =>
+        Array.from({ length: 8 }, (_, m) =>
+          entry("PersistentVolumeClaim", `uploads-${n}-${m}`, `${long(n)}/${long(m)}`),
+        );
+      const many = Array.from({ length: 10 }, (_, n) => [entry("Namespace", long(n), long(n)), ...claims(n)]).flat();
+      const { comment, summary } = runWorkflow(previewRemoving(many), many);
       assert.match(comment, /^### .*\n\n\*\*Blocked.*\n\nThe job's summary has the whole report\.\n$/);
       assert.match(summary, /uploads/);
     });

@@ -1,0 +1,26 @@
+import type { Deployed, Provider } from "../model/resources";
+
+export type Certainty = "will" | "may";
+
+/** Why a resource is replaced. */
+export interface Reason {
+  readonly source: "input" | "drift" | "replaceOnChanges" | "taint" | "forced" | "type";
+  /** The replacing field, as its table spells it. */
+  readonly path: string;
+  readonly certain: boolean;
+  /** The values, where they are plain text that is no secret. */
+  readonly from?: string | undefined;
+  readonly to?: string | undefined;
+  /** What a waiver is tied to. Holds no secret. */
+  readonly target: string;
+}
+
+export interface VersionMove {
+  readonly from: Deployed;
+  readonly to: Provider;
+  readonly package: string;
+  readonly fromVersion: string | undefined;
+  readonly toVersion: string | undefined;
+  /** Whether the provider itself changes version, rather than a resource changing provider. */
+  readonly inPlace: boolean;
+}
