@@ -2,7 +2,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { decodeText, readSmallFile } from "../pulumi/small-file";
 import { asTable, Malformed, parseJson, parseYaml } from "./formats/data";
-import type { Place } from "./types";
+
+/** A file or folder, and the line in it where that is known. */
+export interface Place {
+  readonly path: string;
+  readonly line?: number | undefined;
+}
 
 const LARGEST_FILE = 64 * 1024 * 1024;
 const ABSENT = new Set(["ENOENT", "ENOTDIR"]);

@@ -1,11 +1,7 @@
-import type { Files } from "./files";
+import type { Files, Place } from "./files";
 import type { Spec } from "./versions";
 
-/** A file or folder, and the line in it where that is known. */
-export interface Place {
-  readonly path: string;
-  readonly line?: number | undefined;
-}
+export type { Place };
 
 export interface Sdk {
   /** The provider's name, or `pulumi` for the core SDK. */

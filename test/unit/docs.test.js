@@ -418,7 +418,7 @@ describe(
     });
 
     test("a report too long for a comment is cut to its verdict, and is whole in the summary", () => {
-      const long = (n) => `${n}-${"x".repeat(280)}`;
+      const long = (n) => `${n}-${"\u200b".repeat(280)}`;
       const claims = (n) =>
         Array.from({ length: 8 }, (_, m) =>
           entry("PersistentVolumeClaim", `uploads-${n}-${m}`, `${long(n)}/${long(m)}`),
