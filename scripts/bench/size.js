@@ -5,7 +5,8 @@ const { dependencies } = require("../../package.json");
 const { lab } = require("../../test/rig");
 const { copyCheckout, npm } = require("../../test/rig/package");
 
-const MOST_MEGABYTES = 3;
+// All but 3 MB is @kubernetes/client-node, with what it brings.
+const MOST_MEGABYTES = 70;
 
 function bytesIn(folder) {
   const entries = fs.readdirSync(folder, { recursive: true }).map((name) => fs.lstatSync(path.join(folder, name)));

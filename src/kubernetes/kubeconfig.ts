@@ -86,7 +86,7 @@ export function merge(configs: readonly Kubeconfig[]): Kubeconfig {
 }
 
 /** The parser shares an alias's value, so a bomb or a cycle only shows when the document is walked. */
-function fitsLimits(document: unknown): boolean {
+export function fitsLimits(document: unknown): boolean {
   let budget: number = LIMITS.kubeconfigValues;
   let characters = 0;
   const walk = (value: unknown, depth: number): boolean => {
@@ -105,7 +105,7 @@ function isEntryList(list: Value | undefined): boolean {
   return list === undefined || list === null || (Array.isArray(list) && list.every(isRecord));
 }
 
-function named(list: Value | undefined, key: string): [string, Properties][] {
+export function named(list: Value | undefined, key: string): [string, Properties][] {
   return (Array.isArray(list) ? list : [])
     .filter(isRecord)
     .map((item) => [text(item.name), isRecord(item[key]) ? item[key] : {}]);
@@ -116,7 +116,7 @@ function text(value: Value | undefined): string {
 }
 
 /** The provider reads YAML 1.1, where `yes` and `on` are true. */
-function flag(value: Value | undefined): string {
+export function flag(value: Value | undefined): string {
   return /^(true|yes|on|y)$/i.test(text(value)) ? "true" : "";
 }
 

@@ -14,6 +14,10 @@ export const LIMITS = {
   smallFileBytes: 8 * MB,
   /** Values in one kubeconfig, with YAML aliases expanded. */
   kubeconfigValues: 500_000,
+  /** One reply of a cluster, or Helm's record of a Release once it is unpacked. */
+  clusterReplyBytes: 32 * MB,
+  /** Objects in one list from a cluster. */
+  clusterObjects: 100_000,
 } as const;
 
 export function megabytes(bytes: number): string {

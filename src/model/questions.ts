@@ -1,3 +1,5 @@
+import type { ClusterTopics } from "./cluster-questions";
+
 /** The engine's own decision about a deployed resource, where a saved preview tells it. */
 export interface PlannedStep {
   readonly op: "same" | "update" | "replace" | "delete";
@@ -7,7 +9,7 @@ export interface PlannedStep {
 }
 
 /** What can be asked, by topic. Questions and answers are plain data, so that a run can be written down and replayed. */
-export interface Topics {
+export interface Topics extends ClusterTopics {
   /** Null, if the engine has no step for that deployed resource. */
   step: { question: { readonly urn: string }; answer: PlannedStep | null };
 }

@@ -10,7 +10,7 @@ export function localHost(folder: string | undefined, env: NodeJS.ProcessEnv): H
     env,
     ambientPaths: env.KUBECONFIG ? env.KUBECONFIG.split(path.delimiter).filter(Boolean) : ["~/.kube/config"],
     readFile(spelled) {
-      const expanded = spelled.replace(/^~(?=$|[\\/])/, () => os.homedir());
+      const expanded = expandHome(spelled);
       if (folder === undefined && !path.isAbsolute(expanded))
         return /^[{ ]/.test(spelled)
           ? undefined
@@ -19,4 +19,8 @@ export function localHost(folder: string | undefined, env: NodeJS.ProcessEnv): H
       return file && "bytes" in file ? { text: decodeText(file.bytes) } : file;
     },
   };
+}
+
+export function expandHome(file: string): string {
+  return file.replace(/^~(?=$|[\\/])/, () => os.homedir());
 }

@@ -12,6 +12,15 @@ const { TOKEN, kubeconfig } = require("./kubeconfig");
 const GUARDED_KINDS =
   "namespaces,deployments,statefulsets,daemonsets,cronjobs,persistentvolumeclaims,persistentvolumes,customresourcedefinitions";
 const START_LIMIT_MS = 120_000;
+/** Of the user "tenant", who has no rights until a test grants some. */
+const TENANT_TOKEN = `${TOKEN}-3`;
+/** Only the users that tests deploy as under a watched pack: the controllers and most tests are admin1. */
+const AUDIT_POLICY = {
+  apiVersion: "audit.k8s.io/v1",
+  kind: "Policy",
+  omitStages: ["RequestReceived"],
+  rules: [{ level: "Metadata", users: ["admin2", "tenant"] }],
+};
 
 /** Runs kubectl against the control plane in `site`, and returns its output. It throws if kubectl fails. */
 function kubectl(site, args, { input } = {}) {
@@ -52,7 +61,9 @@ async function startCluster(site) {
     "signing.key",
     generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ type: "pkcs1", format: "pem" }),
   );
-  write("tokens.csv", [1, 2].map((n) => `${TOKEN}-${n},admin${n},${n},system:masters\n`).join(""));
+  const admins = [1, 2].map((n) => `${TOKEN}-${n},admin${n},${n},system:masters\n`);
+  write("tokens.csv", [...admins, `${TENANT_TOKEN},tenant,3\n`].join(""));
+  write("audit-policy.json", JSON.stringify(AUDIT_POLICY));
   write("kubeconfig", kubeconfig(port));
   start(
     "etcd",
@@ -76,6 +87,9 @@ async function startCluster(site) {
     "--service-account-issuer=https://kubernetes.default.svc",
     "--token-auth-file=tokens.csv",
     "--authorization-mode=RBAC",
+    "--audit-policy-file=audit-policy.json",
+    "--audit-log-path=audit.log",
+    "--audit-log-maxsize=0",
     "--disable-admission-plugins=ServiceAccount",
     "--watch-cache=false",
   ); // with this etcd, cached watches lag and deletes fail at random
@@ -120,4 +134,10 @@ function liveObjects(site, tag) {
   );
 }
 
-module.exports = { kubectl, liveObjects, startCluster };
+/** The API server's own record of what admin2 and the tenant have sent it through Holdfast. */
+function holdfastRequests(site) {
+  const lines = fs.readFileSync(path.join(site, "audit.log"), "utf8").split("\n").slice(0, -1);
+  return lines.map((line) => JSON.parse(line)).filter(({ userAgent }) => userAgent === "holdfast");
+}
+
+module.exports = { TENANT_TOKEN, holdfastRequests, kubectl, liveObjects, startCluster };

@@ -1,0 +1,56 @@
+import { gunzipSync } from "node:zlib";
+import { fitsLimits } from "../../kubernetes/kubeconfig";
+import { listOf, textAt } from "../../kubernetes/live-objects";
+import { CannotJudge } from "../../model/errors";
+import { LIMITS } from "../../model/limits";
+import { isRecord, type Properties, type Value } from "../../model/values";
+import { parseYamlDocuments } from "../../model/yaml";
+import { parse } from "./connection";
+import type { Reader } from "./reader";
+
+/** Where each of Helm's storage drivers keeps a record. */
+const STORES: Readonly<Record<string, string>> = {
+  secret: "/Secret",
+  secrets: "/Secret",
+  configmap: "/ConfigMap",
+  configmaps: "/ConfigMap",
+};
+
+/** The objects of the revision that Helm upgrades from: the last one deployed, or else the last. */
+export async function releaseRecord(
+  reader: Reader,
+  { namespace, name, driver }: { namespace: string; name: string; driver: string },
+  signal: AbortSignal,
+): Promise<{ revision: number; objects: Properties[] } | null> {
+  const groupKind = STORES[driver];
+  if (!groupKind) throw new CannotJudge("Helm's storage driver keeps no record in the cluster");
+  const revisions: Value[] = [];
+  for await (const page of reader.pages({ groupKind, namespace, labelSelector: `owner=helm,name=${name}` }, signal))
+    revisions.push(...page);
+  const label = (revision: Value, key: string): string => textAt(revision, "metadata", "labels", key);
+  revisions.sort((one, other) => Number(label(other, "version")) - Number(label(one, "version")));
+  const revision = revisions.find((each) => label(each, "status") === "deployed") ?? revisions[0];
+  if (!revision) return null;
+  const where = { groupKind, namespace, name: `sh.helm.release.v1.${name}.v${label(revision, "version")}` };
+  const record = await reader.manifest({ ...where, whole: true }, signal);
+  if (!record) return null;
+  const stored = textAt(record, "data", "release");
+  const objects = objectsIn(groupKind === "/Secret" ? Buffer.from(stored, "base64").toString() : stored);
+  if (!objects) throw new CannotJudge("Helm's record of the Release cannot be read");
+  return { revision: Number(label(revision, "version")), objects };
+}
+
+function objectsIn(encoded: string): Properties[] | undefined {
+  try {
+    const release = gunzipSync(Buffer.from(encoded, "base64"), { maxOutputLength: LIMITS.clusterReplyBytes });
+    const documents = parseYamlDocuments(textAt(parse(release.toString()), "manifest"));
+    if (!documents?.every(fitsLimits)) return undefined;
+    return documents
+      .filter(isRecord)
+      .flatMap((each) => (textAt(each, "kind").endsWith("List") && each.items ? listOf(each.items) : [each]))
+      .filter(isRecord)
+      .map((each) => (each.kind === "Secret" ? { ...each, data: undefined, stringData: undefined } : each));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,82 @@
+import type { ClusterAccess, LiveObject, OwnerReference } from "../model/cluster-questions";
+import type { Provider } from "../model/resources";
+import { holds, isRecord, knownText, MASKED, UNKNOWN, valueAt, type Value } from "../model/values";
+import { isRendering } from "./clusters";
+import { objectKind, type ObjectKind } from "./objects";
+
+/** The labels and annotations that Holdfast keeps of a live object. */
+export const MARKS = {
+  helmRelease: "meta.helm.sh/release-name",
+  helmNamespace: "meta.helm.sh/release-namespace",
+  helmPolicy: "helm.sh/resource-policy",
+  argoTracking: "argocd.argoproj.io/tracking-id",
+  argoInstance: "argocd.argoproj.io/instance",
+  argoSyncOptions: "argocd.argoproj.io/sync-options",
+  fluxKustomization: "kustomize.toolkit.fluxcd.io/name",
+  fluxHelmRelease: "helm.toolkit.fluxcd.io/name",
+  fluxPrune: "kustomize.toolkit.fluxcd.io/prune",
+  fluxReconcile: "kustomize.toolkit.fluxcd.io/reconcile",
+  managedBy: "app.kubernetes.io/managed-by",
+  /** Not a label: the field manager of Pulumi's provider, from `managedFields`. */
+  pulumi: "pulumi-kubernetes",
+} as const;
+
+/** How to reach a provider's cluster. Nothing, while that is unknown or withheld, or if it touches no cluster. */
+export function accessOf(provider: Provider | undefined): ClusterAccess | undefined {
+  if (!provider || isRendering(provider)) return undefined;
+  const given = (["kubeconfig", "context", "cluster", "helmDriver"] as const)
+    .map((key) => [key, provider.inputs[key]] as const)
+    .filter(([, value]) => value);
+  const hidden = given.some(([, value]) => holds(value, UNKNOWN) || holds(value, MASKED));
+  return hidden ? undefined : Object.fromEntries(given);
+}
+
+/** The kind that a manifest or a reference names with `apiVersion` and `kind`. */
+export function kindOfManifest(manifest: Value | undefined): ObjectKind {
+  const [version = "", group = ""] = textAt(manifest, "apiVersion").split("/").reverse();
+  return objectKind(group, version, textAt(manifest, "kind"));
+}
+
+/** What Holdfast keeps of an object. Nothing, if it has no name. */
+export function liveObject(manifest: Value | undefined, kind: ObjectKind, whole: boolean): LiveObject | undefined {
+  const metadata = valueAt(manifest, "metadata");
+  if (!isRecord(metadata) || !textAt(metadata, "name")) return undefined;
+  const marks: Record<string, string> = {};
+  for (const key of Object.values(MARKS)) {
+    const mark = textAt(metadata.annotations, key) || textAt(metadata.labels, key);
+    if (mark) marks[key] = mark;
+  }
+  const managers = listOf(metadata.managedFields).map((entry) => textAt(entry, "manager"));
+  if (managers.some((manager) => manager.startsWith(MARKS.pulumi))) marks[MARKS.pulumi] = "true";
+  return {
+    group: kind.group,
+    version: kind.version,
+    kind: kind.kind,
+    groupKind: kind.groupKind,
+    namespace: knownText(metadata.namespace),
+    name: textAt(metadata, "name"),
+    uid: textAt(metadata, "uid"),
+    marks,
+    owners: ownersOf(metadata),
+    finalizers: listOf(metadata.finalizers).filter((name) => typeof name === "string"),
+    deleting: Boolean(metadata.deletionTimestamp),
+    ...(whole && { spec: valueAt(manifest, "spec"), status: valueAt(manifest, "status") }),
+  };
+}
+
+function ownersOf(metadata: Value | undefined): OwnerReference[] {
+  return listOf(valueAt(metadata, "ownerReferences")).map((owner) => ({
+    groupKind: kindOfManifest(owner).groupKind,
+    name: textAt(owner, "name"),
+    uid: textAt(owner, "uid"),
+  }));
+}
+
+/** The text at a path, or "". */
+export function textAt(root: Value | undefined, ...path: readonly string[]): string {
+  return knownText(valueAt(root, ...path)) ?? "";
+}
+
+export function listOf(value: Value | undefined): Value[] {
+  return Array.isArray(value) ? value : [];
+}

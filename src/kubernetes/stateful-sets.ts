@@ -1,0 +1,57 @@
+import { knownText, MASKED, UNKNOWN, valueAt, type Value } from "../model/values";
+import { listOf } from "./live-objects";
+
+export const STATEFUL_SET = "apps/StatefulSet";
+/** More pods than one StatefulSet has in practice. It bounds the work for a mistyped count. */
+const MOST_PODS = 5000;
+
+/** Claims in the StatefulSet's namespace, worked out from its `spec` alone. */
+export interface TakenClaims {
+  readonly names: readonly string[];
+  /** False, if a value that decides is not known yet. */
+  readonly certain: boolean;
+}
+
+const NONE: TakenClaims = { names: [], certain: true };
+
+/** The claims that go when the StatefulSet `name`, deployed with `spec`, is deleted. */
+export function claimsTakenByDeletion(name: string, spec: Value | undefined): TakenClaims {
+  const policy = retention(spec, "whenDeleted");
+  if (policy !== "Delete" && !isHidden(policy)) return NONE;
+  return { names: claimNames(name, spec, ordinalsOf(spec)), certain: !isHidden(policy) };
+}
+
+/** The claims that go when its spec is updated in place. The new retention policy decides: both arrive together. */
+export function claimsTakenByScaling(name: string, before: Value | undefined, after: Value | undefined): TakenClaims {
+  const policy = retention(after, "whenScaled");
+  if (policy !== "Delete" && !isHidden(policy)) return NONE;
+  const range = rangeOf(after);
+  const dropped = ordinalsOf(before).filter((ordinal) => !range || ordinal < range.start || ordinal >= range.end);
+  const names = claimNames(name, before, dropped);
+  return names.length ? { names, certain: range !== undefined && !isHidden(policy) } : NONE;
+}
+
+function retention(spec: Value | undefined, when: "whenDeleted" | "whenScaled"): Value | undefined {
+  return valueAt(spec, "persistentVolumeClaimRetentionPolicy", when);
+}
+
+function isHidden(value: Value | undefined): boolean {
+  return value === UNKNOWN || value === MASKED;
+}
+
+/** The ordinals of its pods. Nothing, if they are not known. */
+function rangeOf(spec: Value | undefined): { start: number; end: number } | undefined {
+  const [start, replicas] = [Number(valueAt(spec, "ordinals", "start") ?? 0), Number(valueAt(spec, "replicas") ?? 1)];
+  return Number.isInteger(start + replicas) ? { start, end: start + replicas } : undefined;
+}
+
+function ordinalsOf(spec: Value | undefined): number[] {
+  const { start, end } = rangeOf(spec) ?? { start: 0, end: 1 };
+  return Array.from({ length: Math.min(end - start, MOST_PODS) }, (_, index) => start + index);
+}
+
+function claimNames(name: string, spec: Value | undefined, ordinals: readonly number[]): string[] {
+  return listOf(valueAt(spec, "volumeClaimTemplates"))
+    .flatMap((template) => knownText(valueAt(template, "metadata", "name")) ?? [])
+    .flatMap((template) => ordinals.map((ordinal) => `${template}-${name}-${ordinal}`));
+}
