@@ -16,10 +16,19 @@ export const MARKS = {
   fluxHelmRelease: "helm.toolkit.fluxcd.io/name",
   fluxPrune: "kustomize.toolkit.fluxcd.io/prune",
   fluxReconcile: "kustomize.toolkit.fluxcd.io/reconcile",
-  managedBy: "app.kubernetes.io/managed-by",
   /** Not a label: the field manager of Pulumi's provider, from `managedFields`. */
   pulumi: "pulumi-kubernetes",
 } as const;
+/** Their readers ignore a label of the same name. */
+const ONLY_ANNOTATIONS: readonly string[] = [MARKS.helmPolicy, MARKS.argoSyncOptions];
+
+const MANAGERS = [
+  [MARKS.fluxHelmRelease, "Flux HelmRelease"],
+  [MARKS.fluxKustomization, "Flux Kustomization"],
+  [MARKS.argoTracking, "Argo CD application"],
+  [MARKS.argoInstance, "Argo CD application"],
+  [MARKS.helmRelease, "Helm release"],
+] as const;
 
 /** How to reach a provider's cluster. Nothing, while that is unknown or withheld, or if it touches no cluster. */
 export function accessOf(provider: Provider | undefined): ClusterAccess | undefined {
@@ -43,7 +52,7 @@ export function liveObject(manifest: Value | undefined, kind: ObjectKind, whole:
   if (!isRecord(metadata) || !textAt(metadata, "name")) return undefined;
   const marks: Record<string, string> = {};
   for (const key of Object.values(MARKS)) {
-    const mark = textAt(metadata.annotations, key) || textAt(metadata.labels, key);
+    const mark = textAt(metadata.annotations, key) || (ONLY_ANNOTATIONS.includes(key) ? "" : textAt(metadata.labels, key));
     if (mark) marks[key] = mark;
   }
   const managers = listOf(metadata.managedFields).map((entry) => textAt(entry, "manager"));
@@ -69,7 +78,15 @@ function ownersOf(metadata: Value | undefined): OwnerReference[] {
     groupKind: kindOfManifest(owner).groupKind,
     name: textAt(owner, "name"),
     uid: textAt(owner, "uid"),
+    controller: valueAt(owner, "controller") === true,
   }));
+}
+
+/** What manages an object, by the marks that it leaves. Flux's come first, since its objects have Helm's as well. */
+export function managerOf({ marks }: Pick<LiveObject, "marks">): string | undefined {
+  const [title, name] = MANAGERS.flatMap(([mark, title]) => (marks[mark] ? [[title, marks[mark]]] : []))[0] ?? [];
+  // Argo CD's tracking ID starts with the application's name.
+  return title ? `${title} ${name?.split(":")[0]}` : marks[MARKS.pulumi] && "another Pulumi stack";
 }
 
 /** The text at a path, or "". */

@@ -23,6 +23,8 @@ export interface OwnerReference {
   readonly groupKind: string;
   readonly name: string;
   readonly uid: string;
+  /** Whether the owner made the object, and looks after it. */
+  readonly controller: boolean;
 }
 
 /** An object as the cluster has it now. */
