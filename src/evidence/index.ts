@@ -1,5 +1,6 @@
 import type { Sources } from "../model/questions";
 import type { Workplace } from "../pulumi/workplace";
+import { clusterParty } from "./cluster/party";
 
 export interface LiveSources {
   readonly sources: Sources;
@@ -21,4 +22,6 @@ export function liveSources(
   };
 }
 
-const PARTIES: readonly (readonly ["provider" | "chart" | "cluster", (workplace: Workplace) => LiveSources])[] = [];
+const PARTIES: readonly (readonly ["provider" | "chart" | "cluster", (workplace: Workplace) => LiveSources])[] = [
+  ["cluster", clusterParty],
+];

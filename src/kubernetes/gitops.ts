@@ -45,7 +45,11 @@ function argoInventory({ status }: Root, fallback = { group: "", kind: "" }): Ob
   const resources = valueAt(status, "resources");
   if (!Array.isArray(resources)) return undefined;
   return resources.map((each) => ({
-    ...objectKind(textAt(each, "group") || fallback.group, textAt(each, "version"), textAt(each, "kind") || fallback.kind),
+    ...objectKind(
+      textAt(each, "group") || fallback.group,
+      textAt(each, "version"),
+      textAt(each, "kind") || fallback.kind,
+    ),
     namespace: textAt(each, "namespace") || undefined,
     name: textAt(each, "name"),
   }));
@@ -86,7 +90,8 @@ export const GITOPS_KINDS: ReadonlyMap<string, GitOpsKind> = new Map<string, Git
       isRemote: ({ spec }) =>
         textAt(spec, "destination", "name") !== "in-cluster" &&
         !/^https:\/\/kubernetes\.default\.svc\b/.test(textAt(spec, "destination", "server")),
-      spares: (marks) => /\bDelete=false\b/.test(marks[MARKS.argoSyncOptions] ?? "") || marks[MARKS.helmPolicy] === "keep",
+      spares: (marks) =>
+        /\bDelete=false\b/.test(marks[MARKS.argoSyncOptions] ?? "") || marks[MARKS.helmPolicy] === "keep",
       toOrphan: `take off its finalizer ${ARGO_FINALIZER}`,
     },
   ],

@@ -2,6 +2,8 @@
 export type Worth = "data" | "stateless" | "other";
 
 export const NAMESPACE = "/Namespace";
+export const CLAIM = "/PersistentVolumeClaim";
+export const VOLUME = "/PersistentVolume";
 export const CRD = "apiextensions.k8s.io/CustomResourceDefinition";
 export const RELEASE = "helm.sh/Release";
 

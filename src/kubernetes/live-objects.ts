@@ -52,7 +52,8 @@ export function liveObject(manifest: Value | undefined, kind: ObjectKind, whole:
   if (!isRecord(metadata) || !textAt(metadata, "name")) return undefined;
   const marks: Record<string, string> = {};
   for (const key of Object.values(MARKS)) {
-    const mark = textAt(metadata.annotations, key) || (ONLY_ANNOTATIONS.includes(key) ? "" : textAt(metadata.labels, key));
+    const mark =
+      textAt(metadata.annotations, key) || (ONLY_ANNOTATIONS.includes(key) ? "" : textAt(metadata.labels, key));
     if (mark) marks[key] = mark;
   }
   const managers = listOf(metadata.managedFields).map((entry) => textAt(entry, "manager"));
