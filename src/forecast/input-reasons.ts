@@ -1,6 +1,6 @@
 import type { Clusters } from "../kubernetes/clusters";
 import { RELEASE } from "../kubernetes/kinds";
-import { managedCluster, SPELLINGS, type ManagedCluster } from "../kubernetes/managed-clusters";
+import { managedCluster } from "../kubernetes/managed-clusters";
 import { canonicalQuantity, foldStringData, isEmpty, pruneToShape, QUANTITY_PARENTS } from "../kubernetes/normalise";
 import {
   declared,
@@ -12,18 +12,17 @@ import {
   type ObjectName,
 } from "../kubernetes/objects";
 import { OPAQUE_KINDS, RELEASE_REPLACED_SINCE, replacingPaths } from "../kubernetes/replace-rules";
-import { differences, isCertain, same, type Difference } from "../model/difference";
-import { contains, overlaps, parsePaths, type Path } from "../model/paths";
+import { differences, same, type Difference } from "../model/difference";
+import { parsePaths, type Path } from "../model/paths";
 import type { Deployed, Proposed } from "../model/resources";
-import { holds, knownText, MASKED, UNKNOWN, valueAt, type Properties, type Value } from "../model/values";
+import { holds, MASKED, UNKNOWN, valueAt, type Properties } from "../model/values";
 import { isAtLeast, versionOf } from "../model/versions";
-import type { Reason } from "./changes";
+import { clusterReasons } from "./cluster-reasons";
+import { matching, reason } from "./field-reasons";
+import type { Reason } from "./reasons";
 
 /** The first release that normalises inputs and compares them with the live object. */
 const COMPARES_LIVE_SINCE = "4.0.0";
-
-/** The end of an auto-name. It is drawn anew in every run, so a waiver that was tied to it would never hold. */
-const GENERATED_SUFFIX = /-[0-9a-f]{8}(?![0-9a-z])/g;
 
 /** The fields whose change makes the resource's provider, or its own `replaceOnChanges`, replace it. */
 export function inputReasons(old: Deployed, next: Proposed, clusters: Clusters): Reason[] {
@@ -130,81 +129,4 @@ function isNoise({ path, before, after }: Difference, old: Deployed, next: Propo
   if (after === undefined && path[0] === "metadata" && path[1] !== "labels" && holds(next.provider?.inputs, UNKNOWN))
     return true;
   return isEmpty(before) && isEmpty(after) && (isUnchecked(next) || same(valueAt(old.inputs, ...path), after));
-}
-
-function clusterReasons(old: Deployed, next: Proposed, { replacing, computed }: ManagedCluster): Reason[] {
-  const respelled = ({ path, before, after }: Difference): boolean => {
-    const spell = SPELLINGS.get(path.at(-1)) ?? String;
-    return (
-      same(before, after) || (typeof before === "string" && typeof after === "string" && spell(before) === spell(after))
-    );
-  };
-  const changes = differences(old.inputs, next.inputs).filter(
-    (difference) =>
-      !difference.path.includes("__defaults") &&
-      !respelled(difference) &&
-      !(isEmpty(difference.before) && isEmpty(difference.after)),
-  );
-  const differsFromLive = ([rule, { path, after }]: [Path, Difference]): boolean => {
-    const fullPath = [...path, ...rule.slice(path.length)];
-    const wanted = valueAt(after, ...rule.slice(path.length));
-    return (
-      wanted !== undefined && !respelled({ path: fullPath, before: valueAt(old.outputs, ...fullPath), after: wanted })
-    );
-  };
-  const matches = [
-    ...matching(changes, replacing, next.ignoreChanges),
-    ...matching(changes, computed, next.ignoreChanges).filter(differsFromLive),
-  ];
-  return matches.map(([rule, difference]) => reason("input", rule, difference, !old.isSecretAt(rule)));
-}
-
-/** Pairs each difference with the rule that it falls under. Adding a parent of the rule's field counts; removing one does not. */
-function matching(
-  changes: readonly Difference[],
-  rules: readonly Path[],
-  ignoreChanges: readonly string[],
-): [Path, Difference][] {
-  if (!changes.length) return [];
-  const ignored = parsePaths(ignoreChanges);
-  const reaches = (value: Value | undefined, [key, ...rest]: Path): boolean => {
-    if (key === undefined || typeof value !== "object" || value === null)
-      return key === undefined && value !== undefined;
-    return key === "*" ? Object.values(value).some((item) => reaches(item, rest)) : reaches(valueAt(value, key), rest);
-  };
-  return changes.flatMap((difference) => {
-    const { path, before, after } = difference;
-    const hits = (rule: Path): boolean =>
-      contains(rule, path) ||
-      (overlaps(rule, path) &&
-        reaches(
-          isCertain(difference) ? after : after === UNKNOWN || after === MASKED ? before : after,
-          rule.slice(path.length),
-        ));
-    const heeded = (rule: Path): boolean =>
-      !ignored.some((pattern) => contains(pattern, [...path, ...rule.slice(path.length)]));
-    return rules.filter((rule) => hits(rule) && heeded(rule)).map((rule): [Path, Difference] => [rule, difference]);
-  });
-}
-
-function reason(source: Reason["source"], rule: Path, difference: Difference, showable: boolean): Reason {
-  const { path, before, after } = difference;
-  const certain = isCertain(difference);
-  const name = rule
-    .map((segment) => (typeof segment === "number" || segment === "*" ? `[${segment}]` : `.${segment}`))
-    .join("")
-    .replace(/^\./, "");
-  if (!showable || !certain) return { source, path: name, certain, target: name };
-  const value = QUANTITY_PARENTS.has(path.at(-2)) ? canonicalQuantity(after) : after;
-  // A policy is not told which new values are secret. A name or namespace cannot be one: it stands in the resource's ID.
-  const isPublic = /^(metadata\.)?name(space)?$/.test(name);
-  const shown =
-    path.length === rule.length ? { from: knownText(before), to: isPublic ? knownText(after) : undefined } : {};
-  return { source, path: name, certain, ...shown, target: targetOf(path, value) };
-}
-
-/** Only plain values count: a whole subtree is spelt one way before Check and another after it. */
-export function targetOf(path: Path, value: Value | undefined): string {
-  const lasting = typeof value === "string" ? value.replace(GENERATED_SUFFIX, "-*") : value;
-  return JSON.stringify([path, typeof lasting === "object" ? "added" : (lasting ?? null)]);
 }

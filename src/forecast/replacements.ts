@@ -7,7 +7,7 @@ import { casualtiesOf, outlives } from "./casualties";
 import { replacementChain } from "./chain";
 import type { Reason, Replacement } from "./changes";
 import { isIdentityReason, type Decision } from "./decisions";
-import { targetOf } from "./input-reasons";
+import { targetOf } from "./field-reasons";
 import { certaintyOf, replacing, type Transition } from "./transitions";
 import type { World } from "./world";
 

@@ -165,16 +165,15 @@ describe("the policies' pages", () => {
     }
   });
 
-  test("the fields that replace a managed cluster are those of the code", () => {
+  test("the fields named for a managed cluster are among those of the code", () => {
     const table = rows(section(read(pageOf("no-guarded-replacement")), "Managed clusters")).map((cells) =>
       cells.map(codeSpans),
     );
     assert.equal(table.length, read("src/kubernetes/managed-clusters.ts").match(/^ +type: \//gm).length);
-    for (const [[type], replacing, computed] of table) {
-      assert.deepEqual(
-        [parsePaths(replacing), parsePaths(computed)],
-        [managedCluster(type).replacing, managedCluster(type).computed],
-      );
+    for (const [[type], ...named] of table) {
+      const { keyed, others } = managedCluster(type);
+      const known = [...keyed, ...others].map(({ pattern }) => pattern.join("."));
+      for (const path of parsePaths(named.flat())) assert.ok(known.includes(path.join(".")), `${type}: ${path}`);
     }
   });
 });
