@@ -18,6 +18,8 @@ export const LIMITS = {
   clusterReplyBytes: 32 * MB,
   /** Objects in one list from a cluster. */
   clusterObjects: 100_000,
+  /** One reply from a provider's plugin. */
+  pluginReplyBytes: 64 * MB,
 } as const;
 
 export function megabytes(bytes: number): string {

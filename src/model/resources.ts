@@ -7,6 +7,8 @@ interface Common {
   readonly name: string;
   readonly parent?: string | undefined;
   readonly inputs: Properties;
+  /** The inputs before they were decoded, where the entry point has them. Only plugin-values.ts reads these. */
+  readonly rawInputs?: Properties | undefined;
   readonly protect: boolean;
   readonly ignoreChanges: readonly string[];
 }
@@ -17,6 +19,7 @@ export interface Deployed extends Common {
   /** False for a component. */
   readonly custom: boolean;
   readonly outputs: Properties;
+  readonly rawOutputs: Properties;
   /** Its provider's URN and ID. */
   readonly providerReference?: string | undefined;
   readonly dependencies: readonly string[];
@@ -46,6 +49,7 @@ export interface Provider {
   readonly type: string;
   readonly name: string;
   readonly inputs: Properties;
+  readonly rawInputs?: Properties | undefined;
 }
 
 /** A resource as the program now declares it. */

@@ -23,7 +23,7 @@ const UNKNOWNS = new Set([
   "e48ece36-62e2-4504-bad9-02848725956a",
   "dd056dcd-154b-4c76-9bd3-c8f88648b5ff",
 ]);
-const SIGNATURE = "4dabf18193072939515e22adb298388d";
+export const SIGNATURE = "4dabf18193072939515e22adb298388d";
 const SECRET_SIGNATURE = "1b47061264138c4ac30d75fd1eb44270";
 
 export function isRecord(value: unknown): value is Properties {
@@ -62,7 +62,7 @@ export function decodeProperties(value: unknown): Properties {
   return isRecord(decoded) ? decoded : {};
 }
 
-function openSecret(secret: Properties): unknown {
+export function openSecret(secret: Properties): unknown {
   if (typeof secret.plaintext !== "string") return secret.value ?? MASKED;
   try {
     return JSON.parse(secret.plaintext);

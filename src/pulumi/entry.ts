@@ -78,6 +78,14 @@ export class StateEntry implements Deployed {
     return (this.#outputs ??= decodeProperties(withoutBulk(this.#raw.outputs)));
   }
 
+  get rawInputs(): Properties {
+    return record(this.#raw.inputs, "inputs");
+  }
+
+  get rawOutputs(): Properties {
+    return record(this.#raw.outputs, "outputs");
+  }
+
   get replacementTrigger(): Value {
     return decode(this.#raw.replacementTrigger);
   }

@@ -92,3 +92,12 @@ function readProject(file: string, onlyIf = /^/): Properties | undefined {
   const document = onlyIf.test(text) ? parseYaml(text)?.document : {};
   return isRecord(document) ? document : undefined;
 }
+
+/** The provider plugins that a project file puts in place of the installed ones. */
+export function projectPlugins(file: string | undefined): { name: string; version?: string; folder: string }[] {
+  const listed = file && valueAt(readProject(file, /(?<![\w./-])plugins["']?\s*:/), "plugins", "providers");
+  return (Array.isArray(listed) ? listed : []).flatMap((plugin) => {
+    const [name, version, folder] = ["name", "version", "path"].map((key) => knownText(valueAt(plugin, key)));
+    return file && name && folder ? [{ name, version, folder: path.resolve(path.dirname(file), folder) }] : [];
+  });
+}

@@ -4,6 +4,7 @@ const os = require("node:os");
 const path = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { paths } = require("../../scripts/tools");
+const { CLOUDS, installCloud } = require("./cloud-kit");
 const { startCluster } = require("./cluster");
 
 const PLUGIN_VERSIONS = ["3.30.2", "4.4.0", "4.5.0", "4.5.1", "4.9.1", "4.10.0", "4.18.0", "4.25.0"];
@@ -38,6 +39,7 @@ async function createSite({ pluginVersions = PLUGIN_VERSIONS } = {}) {
   const home = path.join(site, "home");
   fs.mkdirSync(home);
   for (const version of pluginVersions) linkPlugin(home, version);
+  for (const [name, version] of Object.entries(CLOUDS)) installCloud(home, name, version);
   // Logged in to an empty local backend, so that a command with no other never turns to Pulumi Cloud.
   fs.writeFileSync(
     path.join(home, "credentials.json"),

@@ -1,0 +1,168 @@
+import { ResourceProviderService as calls } from "@pulumi/pulumi/proto/provider_grpc_pb";
+import { CannotJudge } from "../../model/errors";
+import type { ProviderConfig } from "../../model/plugin-values";
+import { decode, holds, UNKNOWN, type Properties } from "../../model/values";
+import { serveEngine, type EngineStandIn } from "./engine-service";
+import { environmentFor, locate, specOf, type PluginSite, type PluginSpec } from "./locate";
+import * as messages from "./messages";
+import { PluginProcess, Refusal } from "./process";
+
+export type { PluginSite } from "./locate";
+export type { DiffReply, DiffRequest } from "./messages";
+export { Refusal } from "./process";
+
+const TOO_SLOW = "its plugin did not answer in time";
+const NO_OPINION: messages.DiffReply = { changes: undefined, changed: [], replaces: [], deleteFirst: false };
+
+/** A plugin's process, and the one configuration that it has been given, if any yet. */
+interface Instance {
+  readonly started: Promise<PluginProcess>;
+  /** Settles after the handshake. */
+  readonly ready: Promise<PluginProcess>;
+  configuration?: string;
+  configured?: Promise<PluginProcess>;
+}
+
+/**
+ * The providers' plugins, as a client sees them: one process for each provider configuration, started at its first call.
+ * Every failure is a CannotJudge that is safe to print, and reads on from the provider's name: "its plugin …".
+ */
+export class Plugins {
+  readonly #instances = new Map<string, Instance[]>();
+  /** Plugins that let a deadline pass. No more of them are started. */
+  readonly #hung = new Set<string>();
+  #engine: Promise<EngineStandIn> | undefined;
+  #isClosed = false;
+
+  constructor(private readonly site: PluginSite) {}
+
+  /** Starts and configures the plugin ahead of its first call. */
+  async prepare(provider: ProviderConfig, signal: AbortSignal): Promise<void> {
+    await this.#use(provider, true, signal, () => Promise.resolve());
+  }
+
+  diff(provider: ProviderConfig, request: messages.DiffRequest, signal: AbortSignal): Promise<messages.DiffReply> {
+    return this.#use(provider, true, signal, async (plugin) =>
+      messages.readDiff(await plugin.call(calls.diff, messages.diff(request))),
+    );
+  }
+
+  /** `provider` is the new one. It need not be configured for this, so its inputs may hold unknown values. */
+  diffConfig(
+    provider: ProviderConfig,
+    request: messages.DiffRequest,
+    signal: AbortSignal,
+  ): Promise<messages.DiffReply> {
+    const [oldInputs, newInputs] = [
+      messages.withoutInternal(request.oldInputs),
+      messages.withoutInternal(request.newInputs),
+    ];
+    return this.#use(provider, false, signal, (plugin) =>
+      plugin
+        .call(calls.diffConfig, messages.diff({ ...request, oldInputs, newInputs }))
+        .then(messages.readDiff, ifUnimplemented(NO_OPINION)),
+    );
+  }
+
+  /** The checked inputs. Secrets in them may be wrapped: `decode` opens those. */
+  check(
+    provider: ProviderConfig,
+    urn: string,
+    olds: Properties,
+    news: Properties,
+    signal: AbortSignal,
+  ): Promise<Properties> {
+    return this.#use(provider, true, signal, async (plugin) => {
+      const reply = await plugin.call(calls.check, messages.check(urn, olds, news));
+      if (reply.getFailuresList().length) throw new Refusal("its plugin refused the inputs");
+      return messages.propertiesOf(reply.getInputs());
+    });
+  }
+
+  /** The function's result. Secrets in it may be wrapped: `decode` opens those. */
+  invoke(provider: ProviderConfig, token: string, args: Properties, signal: AbortSignal): Promise<Properties> {
+    return this.#use(provider, true, signal, async (plugin) => {
+      const reply = await plugin.call(calls.invoke, messages.invoke(token, args));
+      if (reply.getFailuresList().length) throw new Refusal("its plugin refused the arguments");
+      return messages.propertiesOf(reply.getReturn());
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.allSettled([...this.#instances.values()].flat().map((each) => stop(each, "the run has ended")));
+    await this.#engine?.then(
+      (engine) => engine.close(),
+      () => undefined,
+    );
+  }
+
+  async #use<Result>(
+    provider: ProviderConfig,
+    configured: boolean,
+    signal: AbortSignal,
+    call: (plugin: PluginProcess) => Promise<Result>,
+  ): Promise<Result> {
+    if (signal.aborted) throw new CannotJudge(TOO_SLOW);
+    if (configured && holds(decode(provider.inputs), UNKNOWN))
+      throw new CannotJudge("its configuration is not known until the update");
+    const spec = specOf(provider);
+    const key = JSON.stringify(spec);
+    const instance = this.#instance(key, spec, configured ? JSON.stringify(provider.inputs) : undefined);
+    const giveUp = (): void => {
+      this.#hung.add(key);
+      stop(instance, TOO_SLOW).catch(() => undefined);
+    };
+    signal.addEventListener("abort", giveUp);
+    try {
+      if (!configured) return await call(await instance.ready);
+      instance.configured ??= instance.ready.then(async (plugin) => {
+        await plugin.call(calls.configure, messages.configure(provider));
+        return plugin;
+      });
+      return await call(await instance.configured);
+    } finally {
+      signal.removeEventListener("abort", giveUp);
+    }
+  }
+
+  /** With no `configuration`, any process of that plugin will do. */
+  #instance(key: string, spec: PluginSpec, configuration: string | undefined): Instance {
+    const known = this.#instances.get(key) ?? [];
+    let instance =
+      known.find((each) => configuration === undefined || each.configuration === configuration) ??
+      known.find((each) => each.configuration === undefined);
+    if (!instance) {
+      if (this.#isClosed || this.#hung.has(key)) throw new CannotJudge(this.#isClosed ? "the run has ended" : TOO_SLOW);
+      instance = this.#start(spec);
+      this.#instances.set(key, [...known, instance]);
+    }
+    instance.configuration ??= configuration;
+    return instance;
+  }
+
+  #start(spec: PluginSpec): Instance {
+    const program = locate(spec, this.site);
+    const engine = (this.#engine ??= serveEngine());
+    const options = { cwd: this.site.folder, env: environmentFor(spec, this.site.env) };
+    const started = engine.then(({ address }) => new PluginProcess(program, address, options));
+    const ready = started.then(async (plugin) => {
+      const { address } = await engine;
+      await plugin.call(calls.handshake, messages.handshake(address, program)).catch(ifUnimplemented(undefined));
+      if (spec.parameter) await plugin.call(calls.parameterize, messages.parameterize(spec.parameter));
+      return plugin;
+    });
+    return { started, ready };
+  }
+}
+
+async function stop({ started }: Instance, why: string): Promise<void> {
+  (await started).stop(why);
+}
+
+function ifUnimplemented<Result>(fallback: Result): (error: unknown) => Result {
+  return (error) => {
+    if (error instanceof Refusal && error.isUnimplemented) return fallback;
+    throw error;
+  };
+}

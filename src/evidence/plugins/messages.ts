@@ -1,0 +1,114 @@
+// The provider protocol's requests, as the engine builds them, and its replies as plain data.
+import * as protocol from "@pulumi/pulumi/proto/provider_pb";
+import { Struct, type JavaScriptValue } from "google-protobuf/google/protobuf/struct_pb";
+import * as path from "node:path";
+import type { ProviderConfig } from "../../model/plugin-values";
+import { nameOf, packageOf, parseUrn } from "../../model/urn";
+import type { Properties } from "../../model/values";
+import type { PluginSpec } from "./locate";
+
+/** Values are as src/model/plugin-values.ts gives them. */
+export interface DiffRequest {
+  readonly urn: string;
+  readonly id: string;
+  readonly oldInputs: Properties;
+  readonly oldOutputs: Properties;
+  readonly newInputs: Properties;
+  readonly ignoreChanges: readonly string[];
+}
+
+/** Its paths are the plugin's own words, and are not to be printed. */
+export interface DiffReply {
+  /** Nothing, where the provider leaves it to the engine to compare the inputs. */
+  readonly changes: boolean | undefined;
+  readonly changed: readonly string[];
+  readonly replaces: readonly string[];
+  readonly deleteFirst: boolean;
+}
+
+const { ADD_REPLACE, DELETE_REPLACE, UPDATE_REPLACE } = protocol.PropertyDiff.Kind;
+const { DIFF_UNKNOWN, DIFF_SOME } = protocol.DiffResponse.DiffChanges;
+
+const struct = (properties: Properties): Struct => Struct.fromJavaScript(properties as Record<string, JavaScriptValue>);
+
+export const propertiesOf = (value: Struct | undefined): Properties => (value?.toJavaScript() ?? {}) as Properties;
+
+/** `__internal` is the engine's own. */
+export function withoutInternal(inputs: Properties): Properties {
+  return Object.fromEntries(Object.entries(inputs).filter(([key]) => key !== "__internal"));
+}
+
+export function handshake(engine: string, program: string): protocol.ProviderHandshakeRequest {
+  return new protocol.ProviderHandshakeRequest()
+    .setEngineAddress(engine)
+    .setRootDirectory(path.dirname(program))
+    .setProgramDirectory(path.dirname(program))
+    .setConfigureWithUrn(true);
+}
+
+export function parameterize(parameter: NonNullable<PluginSpec["parameter"]>): protocol.ParameterizeRequest {
+  const { name, version, value } = parameter;
+  return new protocol.ParameterizeRequest().setValue(
+    new protocol.ParameterizeRequest.ParametersValue()
+      .setName(name)
+      .setVersion(version)
+      .setValue(Buffer.from(value, "base64")),
+  );
+}
+
+export function configure({ urn, type, inputs }: ProviderConfig): protocol.ConfigureRequest {
+  const args = withoutInternal(inputs);
+  const request = new protocol.ConfigureRequest()
+    .setUrn(urn)
+    .setName(nameOf(urn))
+    .setType(type)
+    // The engine always sends an ID, and a policy is not shown the real one.
+    .setId("holdfast")
+    .setArgs(struct(args))
+    .setAcceptsecrets(true)
+    .setSendsOldInputs(true)
+    .setSendsOldInputsToDelete(true);
+  for (const [key, value] of Object.entries(args)) {
+    const text = typeof value === "string" ? value : JSON.stringify(value);
+    if (key !== "version") request.getVariablesMap().set(`${packageOf(type)}:config:${key}`, text);
+  }
+  return request;
+}
+
+export function diff(request: DiffRequest): protocol.DiffRequest {
+  return new protocol.DiffRequest()
+    .setId(request.id)
+    .setUrn(request.urn)
+    .setName(nameOf(request.urn))
+    .setType(parseUrn(request.urn)?.type ?? "")
+    .setOldInputs(struct(request.oldInputs))
+    .setOlds(struct(request.oldOutputs))
+    .setNews(struct(request.newInputs))
+    .setIgnorechangesList([...request.ignoreChanges]);
+}
+
+export function readDiff(reply: protocol.DiffResponse): DiffReply {
+  const detailed = reply.getHasdetaileddiff() ? [...reply.getDetaileddiffMap().entries()] : [];
+  const replacing = detailed.filter(([, each]) =>
+    [ADD_REPLACE, DELETE_REPLACE, UPDATE_REPLACE].includes(each.getKind()),
+  );
+  return {
+    changes: reply.getChanges() === DIFF_UNKNOWN ? undefined : reply.getChanges() === DIFF_SOME,
+    changed: [...detailed.map(([key]) => key), ...reply.getDiffsList()],
+    replaces: [...replacing.map(([key]) => key), ...reply.getReplacesList()],
+    deleteFirst: reply.getDeletebeforereplace(),
+  };
+}
+
+export function check(urn: string, olds: Properties, news: Properties): protocol.CheckRequest {
+  return new protocol.CheckRequest()
+    .setUrn(urn)
+    .setName(nameOf(urn))
+    .setType(parseUrn(urn)?.type ?? "")
+    .setOlds(struct(olds))
+    .setNews(struct(news));
+}
+
+export function invoke(token: string, args: Properties): protocol.InvokeRequest {
+  return new protocol.InvokeRequest().setTok(token).setArgs(struct(args));
+}
