@@ -1,7 +1,9 @@
 import { spawn, type ChildProcess, type SpawnOptions } from "node:child_process";
+import { rmSync } from "node:fs";
+import { once } from "../model/collections";
 
 /** Its standard input ends when this process does, however that comes about. */
-const WATCHER = 'read -r _; kill -s KILL -- "-$0"';
+const WATCHER = 'read -r _; kill -s KILL -- "-$0"; [ -z "$1" ] || rm -rf -- "$1"';
 
 export interface Tethered {
   readonly child: ChildProcess;
@@ -10,35 +12,39 @@ export interface Tethered {
 }
 
 /**
- * Starts a program that cannot outlive this process, not even after a SIGKILL. It gets a session of its own, and so no
- * terminal to prompt at. Windows needs no watcher: there Node's children end with it.
+ * Starts a program that cannot outlive this process, not even after a SIGKILL, and removes the folder `scratch` at its
+ * end. It gets a session of its own, and so no terminal to prompt at. On Windows, Node's children end with it anyway.
  */
-export function spawnTethered(command: string, args: readonly string[], options: SpawnOptions): Tethered {
+export function spawnTethered(command: string, args: readonly string[], options: SpawnOptions, scratch = ""): Tethered {
   const detached = process.platform !== "win32";
   const child = spawn(command, args, { ...options, detached, windowsHide: true });
-  const { pid } = child;
-  if (!detached || pid === undefined) return { child, kill: () => void child.kill("SIGKILL") };
+  const group = detached ? child.pid : undefined;
+  const watcher = group === undefined ? undefined : watch(group, scratch);
+  const kill = once((): void => {
+    process.off("exit", kill);
+    quietly(() => (group === undefined ? child.kill("SIGKILL") : process.kill(-group, "SIGKILL")));
+    if (scratch) quietly(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 2 }));
+    watcher?.kill("SIGKILL");
+  });
+  process.setMaxListeners(process.getMaxListeners() + 1).on("exit", kill);
+  child.on("exit", kill).on("error", kill);
+  return { child, kill };
+}
 
-  const watcher = spawn("/bin/sh", ["-c", WATCHER, `${pid}`], {
-    detached,
-    env: {},
+function watch(group: number, scratch: string): ChildProcess {
+  const watcher = spawn("/bin/sh", ["-c", WATCHER, `${group}`, scratch], {
+    detached: true,
+    env: { PATH: process.env.PATH },
     stdio: ["pipe", "ignore", "ignore"],
   });
   // An image without a shell still has the exit hook.
-  watcher.on("error", () => undefined);
-  let isOver = false;
-  const kill = (): void => {
-    if (isOver) return;
-    isOver = true;
-    process.off("exit", kill);
-    try {
-      process.kill(-pid, "SIGKILL");
-    } catch {
-      // All of them have ended by themselves.
-    }
-    watcher.kill("SIGKILL");
-  };
-  process.setMaxListeners(process.getMaxListeners() + 1).on("exit", kill);
-  child.on("exit", kill);
-  return { child, kill };
+  return watcher.on("error", () => undefined);
+}
+
+function quietly(attempt: () => unknown): void {
+  try {
+    attempt();
+  } catch {
+    // It has gone by itself, or nothing more can be done.
+  }
 }

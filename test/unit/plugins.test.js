@@ -124,7 +124,7 @@ describe("a plugin that fails", POSIX_ONLY, () => {
     "fails the diff": /answered Diff with an error/,
   })) {
     test(`${fault}: the error says so, quotes nothing, and no second process is tried`, async (t) => {
-      const { plugins, pids } = open(t, { CLOUD_FAULT: fault });
+      const { plugins, calls, pids } = open(t, { CLOUD_FAULT: fault });
       for (const key of ["zone", "tag"]) {
         const error = await plugins.diff(aws(), moving(key), never).then(assert.fail, (thrown) => thrown);
         assert.match(error.message, why);
@@ -133,6 +133,7 @@ describe("a plugin that fails", POSIX_ONLY, () => {
       }
       assert.equal(pids().length, 1);
       await plugins.close();
+      assert.ok(!fs.existsSync(calls("start")[0].env.TMPDIR));
       await allGone(pids());
     });
   }
@@ -157,7 +158,7 @@ describe("a plugin that fails", POSIX_ONLY, () => {
   }
 
   for (const signal of ["SIGKILL", "SIGTERM"]) {
-    test(`its client ends by ${signal}: the plugin and its child go too`, async () => {
+    test(`its client ends by ${signal}: the plugin, its child and its temporary files go too`, async () => {
       const { calls, pids, ...it } = site({ CLOUD_FAULT: "hangs" });
       const script = `
         const { Plugins } = require(${JSON.stringify(require.resolve("../../dist/src/evidence/plugins"))});
@@ -167,6 +168,7 @@ describe("a plugin that fails", POSIX_ONLY, () => {
       client.kill(signal);
       await once(client, "exit");
       await allGone(pids());
+      await until(() => !fs.existsSync(calls("start")[0].env.TMPDIR));
     });
   }
 });

@@ -1,4 +1,7 @@
 import { Client, credentials, status, type MethodDefinition, type ServiceError } from "@grpc/grpc-js";
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import * as path from "node:path";
 import { CannotJudge } from "../../model/errors";
 import { LIMITS, megabytes } from "../../model/limits";
 import { spawnTethered, type Tethered } from "../../pulumi/tether";
@@ -38,7 +41,14 @@ export class PluginProcess {
   constructor(program: string, engine: string, options: { cwd: string | undefined; env: NodeJS.ProcessEnv }) {
     this.#failed = new Promise((_, reject) => (this.#fail = reject));
     this.#failed.catch(() => undefined);
-    this.#tethered = spawnTethered(program, [engine], { ...options, stdio: ["ignore", "pipe", "ignore"] });
+    const scratch = scratchFolder();
+    const env = { ...options.env, TMPDIR: scratch, TMP: scratch, TEMP: scratch };
+    this.#tethered = spawnTethered(
+      program,
+      [engine],
+      { ...options, env, stdio: ["ignore", "pipe", "ignore"] },
+      scratch,
+    );
     const { child } = this.#tethered;
     child.on("error", ({ code }: NodeJS.ErrnoException) => this.stop(`its plugin could not be started (${code})`));
     child.on("exit", (code, signal) => this.stop(`its plugin stopped (${signal ?? `exit code ${code}`})`));
@@ -70,10 +80,10 @@ export class PluginProcess {
 
   async call<Request, Reply>(method: Method<Request, Reply>, request: Request): Promise<Reply> {
     const client = await Promise.race([this.#failed, this.#client]);
-    const { path, requestSerialize, responseDeserialize } = method;
+    const { path: name, requestSerialize, responseDeserialize } = method;
     const reply = new Promise<Reply>((resolve, reject) => {
-      client.makeUnaryRequest(path, requestSerialize, responseDeserialize, request, (error, value) =>
-        error ? reject(refusal(path.slice(path.lastIndexOf("/") + 1), error)) : resolve(value as Reply),
+      client.makeUnaryRequest(name, requestSerialize, responseDeserialize, request, (error, value) =>
+        error ? reject(refusal(path.posix.basename(name), error)) : resolve(value as Reply),
       );
     });
     return Promise.race([this.#failed, reply]);
@@ -84,6 +94,17 @@ export class PluginProcess {
     this.#tethered.kill();
     this.#tethered.child.stdout?.destroy();
     void this.#client.then((client) => client.close());
+  }
+}
+
+/** A plugin's temporary files can hold credentials, and one that is killed does not remove them. */
+function scratchFolder(): string {
+  try {
+    return mkdtempSync(path.join(tmpdir(), "holdfast-plugin-"));
+  } catch (error) {
+    throw new CannotJudge(
+      `its plugin could not be given a temporary folder (${(error as NodeJS.ErrnoException).code})`,
+    );
   }
 }
 
