@@ -1,6 +1,7 @@
 import type { Sources } from "../model/questions";
 import type { Workplace } from "../pulumi/workplace";
 import { clusterParty } from "./cluster/party";
+import { lazyPlugins, providerSources } from "./plugins/party";
 
 export interface LiveSources {
   readonly sources: Sources;
@@ -13,15 +14,13 @@ export function liveSources(
   allowed: Readonly<Record<"provider" | "chart" | "cluster", boolean>>,
   workplace: Workplace | undefined,
 ): LiveSources {
-  const parts: LiveSources[] = workplace
-    ? PARTIES.flatMap(([name, open]) => (allowed[name] ? open(workplace) : []))
-    : [];
+  if (!workplace) return { sources: {}, close: () => undefined };
+  const [plugins, cluster] = [lazyPlugins(workplace), clusterParty(workplace)];
   return {
-    sources: Object.assign({}, ...parts.map(({ sources }) => sources)) as Sources,
-    close: () => parts.forEach(({ close }) => close()),
+    sources: {
+      ...(allowed.provider && providerSources(plugins.open)),
+      ...(allowed.cluster && cluster.sources),
+    },
+    close: () => [plugins, cluster].forEach(({ close }) => close()),
   };
 }
-
-const PARTIES: readonly (readonly ["provider" | "chart" | "cluster", (workplace: Workplace) => LiveSources])[] = [
-  ["cluster", clusterParty],
-];

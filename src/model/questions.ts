@@ -1,4 +1,6 @@
 import type { ClusterTopics } from "./cluster-questions";
+import type { ProviderConfig } from "./plugin-values";
+import type { DiffQuestion, ProviderDiff } from "./provider-diff";
 
 /** The engine's own decision about a deployed resource, where a saved preview tells it. */
 export interface PlannedStep {
@@ -12,6 +14,10 @@ export interface PlannedStep {
 export interface Topics extends ClusterTopics {
   /** Null, if the engine has no step for that deployed resource. */
   step: { question: { readonly urn: string }; answer: PlannedStep | null };
+  /** Only asked ahead: it starts a provider's plugin. */
+  plugin: { question: ProviderConfig; answer: null };
+  diff: { question: DiffQuestion; answer: ProviderDiff };
+  diffConfig: { question: DiffQuestion; answer: ProviderDiff };
 }
 
 export type Topic = keyof Topics;

@@ -1,6 +1,9 @@
 import type { PolicyProviderResource, PolicyResource, ResourceValidationArgs } from "@pulumi/policy";
 import type { Proposed, Provider, Settled } from "../model/resources";
 import { decodeProperties, isRecord, type Properties } from "../model/values";
+import { keepInputsWithAssets } from "./sent-assets";
+
+const withAssets = keepInputsWithAssets();
 
 /** The SDK wraps properties in a proxy that throws at an unknown value, and then lets the policy pass. This reads past it. */
 function unwrapped(props: Record<string, unknown>): Properties {
@@ -14,11 +17,13 @@ export class Arguments {
   proposed({ urn, type, name, props, opts, provider }: ResourceValidationArgs): Proposed {
     const { protect, ignoreChanges, aliases, deleteBeforeReplace, parent } = opts;
     const inputs = decodeProperties(unwrapped(props));
+    const rawInputs = withAssets.get(urn) ?? unwrapped(props);
     return {
       urn,
       type,
       name,
       inputs,
+      rawInputs,
       protect,
       ignoreChanges,
       aliases,
@@ -30,7 +35,14 @@ export class Arguments {
 
   /** One object for each provider, so that what is worked out about it is worked out once. */
   #provider({ urn, type, name, props }: PolicyProviderResource): Provider {
-    const provider = this.#providers.get(urn) ?? { urn, type, name, inputs: decodeProperties(unwrapped(props)) };
+    const rawInputs = withAssets.get(urn) ?? unwrapped(props);
+    const provider = this.#providers.get(urn) ?? {
+      urn,
+      type,
+      name,
+      rawInputs,
+      inputs: decodeProperties(unwrapped(props)),
+    };
     this.#providers.set(urn, provider);
     return provider;
   }

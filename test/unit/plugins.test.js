@@ -56,12 +56,15 @@ const allGone = (pids) => until(() => pids.length && pids.every((pid) => !identi
 describe("a plugin that works", POSIX_ONLY, () => {
   test("two configurations get a process each, and DiffConfig needs no third", async (t) => {
     const { plugins, calls, pids } = open(t);
-    const config = await plugins.diffConfig(aws({ region: UNKNOWN }), moving("region", UNKNOWN), never);
+    const config = await plugins.diffConfig(
+      { provider: aws({ region: UNKNOWN }), ...moving("region", UNKNOWN) },
+      never,
+    );
     assert.deepEqual(config.replaces, ["region"]);
     const replies = await Promise.all([
-      plugins.diff(aws(), moving("zone"), never),
-      plugins.diff(aws(), moving("tag"), never),
-      plugins.diff(aws({ dialect: "detailed", deleteFirst: "true" }), moving("zone"), never),
+      plugins.diff({ provider: aws(), ...moving("zone") }, never),
+      plugins.diff({ provider: aws(), ...moving("tag") }, never),
+      plugins.diff({ provider: aws({ dialect: "detailed", deleteFirst: "true" }), ...moving("zone") }, never),
     ]);
     assert.deepEqual(replies, [
       { changes: true, changed: ["zone"], replaces: ["zone"], deleteFirst: false },
@@ -101,13 +104,16 @@ describe("a plugin that works", POSIX_ONLY, () => {
   for (const fault of ["slow", "chatters"]) {
     test(`one that ${fault === "slow" ? "is slow" : "fills its output and logs"} still answers`, async (t) => {
       const { plugins } = open(t, { CLOUD_FAULT: fault });
-      assert.deepEqual((await plugins.diff(aws(), moving("zone"), never)).replaces, ["zone"]);
+      assert.deepEqual((await plugins.diff({ provider: aws(), ...moving("zone") }, never)).replaces, ["zone"]);
     });
   }
 
   test("an unknown configuration starts nothing", async (t) => {
     const { plugins, pids } = open(t);
-    await assert.rejects(plugins.diff(aws({ region: UNKNOWN }), moving("zone"), never), /not known until the update/);
+    await assert.rejects(
+      plugins.diff({ provider: aws({ region: UNKNOWN }), ...moving("zone") }, never),
+      /not known until the update/,
+    );
     assert.deepEqual(pids(), []);
   });
 });
@@ -126,7 +132,9 @@ describe("a plugin that fails", POSIX_ONLY, () => {
     test(`${fault}: the error says so, quotes nothing, and no second process is tried`, async (t) => {
       const { plugins, calls, pids } = open(t, { CLOUD_FAULT: fault });
       for (const key of ["zone", "tag"]) {
-        const error = await plugins.diff(aws(), moving(key), never).then(assert.fail, (thrown) => thrown);
+        const error = await plugins
+          .diff({ provider: aws(), ...moving(key) }, never)
+          .then(assert.fail, (thrown) => thrown);
         assert.match(error.message, why);
         assert.equal(error.name, "CannotJudge");
         assert.ok(!inspect(error, { showHidden: true }).includes(TOKEN));
@@ -145,12 +153,14 @@ describe("a plugin that fails", POSIX_ONLY, () => {
     test(`${fault}: it is killed at the first deadline, and later questions do not wait`, async (t) => {
       const { plugins, calls, pids } = open(t, { CLOUD_FAULT: fault });
       const deadline = new AbortController();
-      const first = plugins.diff(aws(), moving("zone"), deadline.signal);
+      const first = plugins.diff({ provider: aws(), ...moving("zone") }, deadline.signal);
       await until(() => calls(reached).length);
       deadline.abort();
       for (const ask of [
         () => first,
-        ...[aws(), aws({ region: "south" })].map((each) => () => plugins.diff(each, moving("tag"), never)),
+        ...[aws(), aws({ region: "south" })].map(
+          (each) => () => plugins.diff({ provider: each, ...moving("tag") }, never),
+        ),
       ])
         await assert.rejects(ask(), /did not answer in time/);
       await allGone(pids());
@@ -162,7 +172,7 @@ describe("a plugin that fails", POSIX_ONLY, () => {
       const { calls, pids, ...it } = site({ CLOUD_FAULT: "hangs" });
       const script = `
         const { Plugins } = require(${JSON.stringify(require.resolve("../../dist/src/evidence/plugins"))});
-        new Plugins(${JSON.stringify(it)}).diff(${JSON.stringify(aws())}, ${JSON.stringify(moving("zone"))}, new AbortController().signal);`;
+        new Plugins(${JSON.stringify(it)}).diff(${JSON.stringify({ provider: aws(), ...moving("zone") })}, new AbortController().signal);`;
       const client = spawn(process.execPath, ["-e", script], { stdio: "inherit" });
       await until(() => calls("child").length);
       client.kill(signal);

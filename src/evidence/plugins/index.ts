@@ -1,6 +1,7 @@
 import { ResourceProviderService as calls } from "@pulumi/pulumi/proto/provider_grpc_pb";
 import { CannotJudge } from "../../model/errors";
 import type { ProviderConfig } from "../../model/plugin-values";
+import type { DiffQuestion, ProviderDiff } from "../../model/provider-diff";
 import { decode, holds, UNKNOWN, type Properties } from "../../model/values";
 import { serveEngine, type EngineStandIn } from "./engine-service";
 import { environmentFor, locate, specOf, type PluginSite, type PluginSpec } from "./locate";
@@ -8,11 +9,10 @@ import * as messages from "./messages";
 import { PluginProcess, Refusal } from "./process";
 
 export type { PluginSite } from "./locate";
-export type { DiffReply, DiffRequest } from "./messages";
 export { Refusal } from "./process";
 
 const TOO_SLOW = "its plugin did not answer in time";
-const NO_OPINION: messages.DiffReply = { changes: undefined, changed: [], replaces: [], deleteFirst: false };
+const NO_OPINION: ProviderDiff = { changes: undefined, changed: [], replaces: [], deleteFirst: false };
 
 /** A plugin's process, and the one configuration that it has been given, if any yet. */
 interface Instance {
@@ -37,27 +37,23 @@ export class Plugins {
   constructor(private readonly site: PluginSite) {}
 
   /** Starts and configures the plugin ahead of its first call. */
-  async prepare(provider: ProviderConfig, signal: AbortSignal): Promise<void> {
-    await this.#use(provider, true, signal, () => Promise.resolve());
+  prepare(provider: ProviderConfig, signal: AbortSignal): Promise<null> {
+    return this.#use(provider, true, signal, () => Promise.resolve(null));
   }
 
-  diff(provider: ProviderConfig, request: messages.DiffRequest, signal: AbortSignal): Promise<messages.DiffReply> {
-    return this.#use(provider, true, signal, async (plugin) =>
+  diff(request: DiffQuestion, signal: AbortSignal): Promise<ProviderDiff> {
+    return this.#use(request.provider, true, signal, async (plugin) =>
       messages.readDiff(await plugin.call(calls.diff, messages.diff(request))),
     );
   }
 
-  /** `provider` is the new one. It need not be configured for this, so its inputs may hold unknown values. */
-  diffConfig(
-    provider: ProviderConfig,
-    request: messages.DiffRequest,
-    signal: AbortSignal,
-  ): Promise<messages.DiffReply> {
+  /** The new provider answers. It need not be configured for this, so its inputs may hold unknown values. */
+  diffConfig(request: DiffQuestion, signal: AbortSignal): Promise<ProviderDiff> {
     const [oldInputs, newInputs] = [
       messages.withoutInternal(request.oldInputs),
       messages.withoutInternal(request.newInputs),
     ];
-    return this.#use(provider, false, signal, (plugin) =>
+    return this.#use(request.provider, false, signal, (plugin) =>
       plugin
         .call(calls.diffConfig, messages.diff({ ...request, oldInputs, newInputs }))
         .then(messages.readDiff, ifUnimplemented(NO_OPINION)),
@@ -108,7 +104,7 @@ export class Plugins {
       throw new CannotJudge("its configuration is not known until the update");
     const spec = specOf(provider);
     const key = JSON.stringify(spec);
-    const instance = this.#instance(key, spec, configured ? JSON.stringify(provider.inputs) : undefined);
+    const instance = this.#instance(key, spec, configured ? configurationOf(provider) : undefined);
     const giveUp = (): void => {
       this.#hung.add(key);
       stop(instance, TOO_SLOW).catch(() => undefined);
@@ -154,6 +150,10 @@ export class Plugins {
     });
     return { started, ready };
   }
+}
+
+function configurationOf({ inputs }: ProviderConfig): string {
+  return JSON.stringify(Object.entries(inputs).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 async function stop({ started }: Instance, why: string): Promise<void> {

@@ -3,28 +3,10 @@ import * as protocol from "@pulumi/pulumi/proto/provider_pb";
 import { Struct, type JavaScriptValue } from "google-protobuf/google/protobuf/struct_pb";
 import * as path from "node:path";
 import type { ProviderConfig } from "../../model/plugin-values";
+import type { DiffQuestion, ProviderDiff } from "../../model/provider-diff";
 import { nameOf, packageOf, parseUrn } from "../../model/urn";
 import type { Properties } from "../../model/values";
 import type { PluginSpec } from "./locate";
-
-/** Values are as src/model/plugin-values.ts gives them. */
-export interface DiffRequest {
-  readonly urn: string;
-  readonly id: string;
-  readonly oldInputs: Properties;
-  readonly oldOutputs: Properties;
-  readonly newInputs: Properties;
-  readonly ignoreChanges: readonly string[];
-}
-
-/** Its paths are the plugin's own words, and are not to be printed. */
-export interface DiffReply {
-  /** Nothing, where the provider leaves it to the engine to compare the inputs. */
-  readonly changes: boolean | undefined;
-  readonly changed: readonly string[];
-  readonly replaces: readonly string[];
-  readonly deleteFirst: boolean;
-}
 
 const { ADD_REPLACE, DELETE_REPLACE, UPDATE_REPLACE } = protocol.PropertyDiff.Kind;
 const { DIFF_UNKNOWN, DIFF_SOME } = protocol.DiffResponse.DiffChanges;
@@ -75,7 +57,7 @@ export function configure({ urn, type, inputs }: ProviderConfig): protocol.Confi
   return request;
 }
 
-export function diff(request: DiffRequest): protocol.DiffRequest {
+export function diff(request: DiffQuestion): protocol.DiffRequest {
   return new protocol.DiffRequest()
     .setId(request.id)
     .setUrn(request.urn)
@@ -87,7 +69,7 @@ export function diff(request: DiffRequest): protocol.DiffRequest {
     .setIgnorechangesList([...request.ignoreChanges]);
 }
 
-export function readDiff(reply: protocol.DiffResponse): DiffReply {
+export function readDiff(reply: protocol.DiffResponse): ProviderDiff {
   const detailed = reply.getHasdetaileddiff() ? [...reply.getDetaileddiffMap().entries()] : [];
   const replacing = detailed.filter(([, each]) =>
     [ADD_REPLACE, DELETE_REPLACE, UPDATE_REPLACE].includes(each.getKind()),
