@@ -75,3 +75,36 @@ test("any change is given the waivers that it printed", () => {
     assert.deepEqual(messages(judge({ ...change, preview, stackConfig: granted(blocking(judge(change))) })), []);
   });
 });
+
+const COMPARING = [
+  "no-guarded-removal",
+  "no-guarded-replacement",
+  "no-provider-downgrade",
+  "no-provider-replacement",
+  "one-resource-per-object",
+];
+
+test("relaxing one policy never removes another's block", () => {
+  holds(changes, fc.constantFrom(...COMPARING), fc.constantFrom("advisory", "disabled"), (change, relaxed, level) => {
+    const others = (config) =>
+      blocking(judge({ ...change, config }))
+        .map(({ policy }) => policy)
+        .filter((policy) => policy !== relaxed);
+    const left = others({ [relaxed]: level });
+    assert.deepEqual(
+      others({}).filter((policy) => !left.includes(policy)),
+      [],
+    );
+  });
+});
+
+test("what one policy would block by itself is blocked beside the others, however they are relaxed", () => {
+  holds(changes, fc.constantFrom(...COMPARING), fc.constantFrom("advisory", "mandatory"), (change, policy, level) => {
+    const blocks = (all) =>
+      judge({
+        ...change,
+        config: { ...Object.fromEntries(COMPARING.map((name) => [name, all])), [policy]: "mandatory" },
+      }).blocked;
+    assert.ok(!blocks("disabled") || blocks(level));
+  });
+});
