@@ -1,6 +1,9 @@
 import type { Removal } from "../src/forecast/changes";
 import { identityOf } from "../src/forecast/transitions";
+import type { World } from "../src/forecast/world";
 import { defineRule, type Context } from "../src/judge/rule";
+import { patchedKind } from "../src/kubernetes/objects";
+import { PATCHES_SAFE_SINCE } from "../src/kubernetes/patches";
 import { capitalised, count, list } from "../src/model/words";
 import type { Violation } from "../src/report/finding";
 import { resourceLabel, thingLabel } from "../src/report/words";
@@ -8,6 +11,12 @@ import { resourceLabel, thingLabel } from "../src/report/words";
 const DEFAULT_MAX_STATELESS = 3;
 /** Past this many separate removals, they are reported and waived as one. */
 const MOST_SEPARATE = 10;
+
+const PATCH_DELETES = `Deleting a Patch deletes the object that it patches when server-side apply is off, and in some cases before provider ${PATCHES_SAFE_SINCE}.`;
+
+function deletesPatched({ deleted }: Removal, { inventory }: World): boolean {
+  return deleted.some((resource) => patchedKind(resource) && inventory.deletedBy(resource));
+}
 
 /** One waiver for several removals, tied to just those. */
 function asOne(removals: readonly Removal[]): Partial<Removal> & Pick<Removal, "certainty" | "casualties"> {
@@ -37,7 +46,7 @@ function violation(removals: readonly Removal[], { world }: Context, remark = ""
     ...removal,
     urn: causes[0]?.urn,
     causes: causes.map(({ urn }) => urn),
-    summary: subject,
+    summary: removals.some((each) => deletesPatched(each, world)) ? `${subject} ${PATCH_DELETES}` : subject,
     lead: preview ? undefined : `This update deleted ${count(casualties.length, "object")}:`,
     advice: preview ? inTime : tooLate,
   };

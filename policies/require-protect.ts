@@ -1,5 +1,5 @@
 import { defineRule } from "../src/judge/rule";
-import { kindOf } from "../src/kubernetes/objects";
+import { kindOf, namesOf } from "../src/kubernetes/objects";
 import { matchesAny } from "../src/model/glob";
 import { isProviderType, ROOT_TYPE } from "../src/model/urn";
 import { resourceLabel } from "../src/report/words";
@@ -18,8 +18,8 @@ export const requireProtect = defineRule({
 
   onStep({ proposed, deployed }, { options: { types } }) {
     if (!types || proposed.protect || proposed.type === ROOT_TYPE || isProviderType(proposed.type)) return undefined;
-    if (!matchesAny(types, proposed.type) && !matchesAny(types, kindOf(proposed)?.kind ?? proposed.type))
-      return undefined;
+    const kind = kindOf(proposed);
+    if (![proposed.type, ...(kind ? namesOf(kind) : [])].some((name) => matchesAny(types, name))) return undefined;
     return {
       urn: proposed.urn,
       summary: `${resourceLabel(proposed)} is not protected.`,

@@ -1,5 +1,5 @@
 import type { Worth } from "../kubernetes/kinds";
-import { isBuiltIn, kindOf } from "../kubernetes/objects";
+import { isBuiltIn, kindOf, patchedKind } from "../kubernetes/objects";
 import type { DeployedStack } from "../model/deployed-stack";
 import type { Deployed } from "../model/resources";
 import { valueAt } from "../model/values";
@@ -30,7 +30,7 @@ export interface Change {
 /** What is lost when the engine deletes these resources. `retainOnDelete` spares a resource, but not from its container. */
 export function casualtiesOf(deleted: Iterable<Deployed>, inventory: Inventory): Casualty[] {
   const roots = [...deleted].flatMap((resource) =>
-    resource.retainOnDelete ? [] : (inventory.thingOf(resource) ?? []),
+    resource.retainOnDelete ? [] : (inventory.deletedBy(resource) ?? []),
   );
   return spread(roots, inventory);
 }
@@ -77,8 +77,10 @@ export function spread(roots: readonly Thing[], inventory: Inventory): Casualty[
 /** Leaves out each change whose casualties all go with a larger one, as a claim goes with its removed Namespace. */
 export function outermost<Each extends Change>(changes: readonly Each[]): Each[] {
   const lost = new Ledger<Thing>();
+  const isPatch = ({ cause }: Each): number => Number(patchedKind(cause) !== undefined);
   const bySize = changes.toSorted(
-    (a, b) => b.casualties.length - a.casualties.length || (a.cause.urn < b.cause.urn ? -1 : 1),
+    (a, b) =>
+      b.casualties.length - a.casualties.length || isPatch(a) - isPatch(b) || (a.cause.urn < b.cause.urn ? -1 : 1),
   );
   return bySize.filter(({ casualties, certainty, follows }) => {
     const things = casualties.map(({ thing }) => thing);

@@ -1,6 +1,7 @@
+import { ClusterIndex } from "../kubernetes/cluster-index";
 import { isRendering, type Sameness } from "../kubernetes/clusters";
 import { declared, isAutoNamed, kindOf, objectKey, type ObjectName } from "../kubernetes/objects";
-import { append, memoised } from "../model/collections";
+import { memoised } from "../model/collections";
 import type { Deployed, Proposed, Provider } from "../model/resources";
 import { ROOT_TYPE } from "../model/urn";
 import { knownText } from "../model/values";
@@ -15,7 +16,7 @@ type Declaration = Pick<Step, "proposed" | "deployed"> & { readonly object: Obje
 
 /** Finds objects that two URNs lay claim to. */
 export class Collisions {
-  readonly #declarations = new Map<string, Declaration[]>();
+  readonly #declarations: ClusterIndex<Declaration>;
   /** The deployed resources that the program has declared so far. */
   readonly #redeclared = new Set<Deployed>();
   readonly #seen = new Map<string | undefined, Pick<Step, "proposed" | "deployed">>();
@@ -26,7 +27,9 @@ export class Collisions {
   constructor(
     private readonly world: World,
     private readonly providers: ProviderChanges,
-  ) {}
+  ) {
+    this.#declarations = new ClusterIndex(world.clusters);
+  }
 
   /** Nothing where the name is generated or unknown, or the object is only rendered to a file. */
   objectOf(proposed: Proposed): ObjectName | undefined {
@@ -49,18 +52,22 @@ export class Collisions {
     this.#seen.set(proposed.urn, { proposed, deployed });
     if (!object || this.world.inventory.ignores(object)) return undefined;
     const declaration = { proposed, deployed, object };
-    const rivals = this.#declarations.get(objectKey(object)) ?? [];
+    const rivals = this.#declarations.get(objectKey(object), proposed.provider);
     const arriving = this.#arrives(declaration);
     const twin = rivals.find(
       (rival) =>
         (arriving || this.#arrives(rival)) && this.#compare(rival.proposed.provider, proposed.provider) === "same",
     );
-    append(this.#declarations, objectKey(object), declaration);
+    this.#declarations.add(objectKey(object), proposed.provider, declaration);
     if (twin) return arriving ? this.#declaredTwice(twin, declaration) : this.#declaredTwice(declaration, twin);
     if (!arriving) return undefined;
 
     const holder = this.world.inventory
-      .named(object)
+      .named(
+        object,
+        proposed.provider,
+        proposed.provider && (this.providers.continues(proposed.provider) ?? proposed.provider),
+      )
       .find((thing) => thing.resource !== deployed && this.#deletes(thing) && this.#meets(thing, proposed) === "same");
     if (!holder) return undefined;
     const { resource, installed } = holder;
@@ -79,7 +86,9 @@ export class Collisions {
   ofRemoved(removed: readonly Deployed[]): Collision[] {
     return removed.flatMap((resource) => {
       const thing = resource.retainOnDelete ? undefined : this.world.inventory.thingOf(resource);
-      const rivals = (thing?.object && this.#declarations.get(objectKey(thing.object))) ?? [];
+      const provider = this.world.stack.providerOf(resource);
+      const providers = [provider, this.world.inventory.reconfigured.get(provider) ?? provider];
+      const rivals = thing?.object ? this.#declarations.get(objectKey(thing.object), ...providers) : [];
       const heir =
         thing &&
         rivals.find((rival) => {

@@ -8,9 +8,11 @@ import {
   identityPath,
   isAutoNamed,
   kindOf,
+  patchedKind,
   type ObjectKind,
   type ObjectName,
 } from "../kubernetes/objects";
+import { deletedTarget } from "../kubernetes/patches";
 import { OPAQUE_KINDS, RELEASE_REPLACED_SINCE, replacingPaths } from "../kubernetes/replace-rules";
 import { differences, same, type Difference } from "../model/difference";
 import { parsePaths, type Path } from "../model/paths";
@@ -26,7 +28,8 @@ const COMPARES_LIVE_SINCE = "4.0.0";
 
 /** The fields whose change makes the resource's provider, or its own `replaceOnChanges`, replace it. */
 export function inputReasons(old: Deployed, next: Proposed, clusters: Clusters): Reason[] {
-  const [object, kind, cluster] = [deployedObject(old), kindOf(next), managedCluster(next.type)];
+  const object = deployedObject(old) ?? deletedTarget(old, next.provider, clusters.host.env);
+  const [kind, cluster] = [kindOf(next) ?? patchedKind(next), managedCluster(next.type)];
   const reasons =
     object && kind
       ? objectReasons(old, next, object, kind, clusters)

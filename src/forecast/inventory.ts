@@ -1,17 +1,22 @@
-import { isRendering, type Clusters } from "../kubernetes/clusters";
+import { ClusterIndex } from "../kubernetes/cluster-index";
+import { isRendering, type Clusters, type Sameness } from "../kubernetes/clusters";
 import { CLUSTER_SCOPED, CRD, GUARDED_KINDS, NAMESPACE, RELEASE, type Worth } from "../kubernetes/kinds";
 import { managedCluster } from "../kubernetes/managed-clusters";
 import {
   deployedObject,
   installedObjects,
+  KUBERNETES,
   KUBERNETES_PROVIDER,
+  namesOf,
   objectKey,
   type ObjectName,
 } from "../kubernetes/objects";
+import { deletedTarget } from "../kubernetes/patches";
+import { Plurals } from "../kubernetes/plurals";
 import { indexBy, memoised, once } from "../model/collections";
 import type { DeployedStack } from "../model/deployed-stack";
 import { matchesAny } from "../model/glob";
-import type { Deployed } from "../model/resources";
+import type { Deployed, Provider } from "../model/resources";
 import { knownText, valueAt } from "../model/values";
 
 /** Something that exists and can be lost: an object in a cluster, a managed cluster, or a resource that the settings guard. */
@@ -53,6 +58,21 @@ export class Inventory {
     return kind === undefined ? undefined : { kind, name: resource.name, object, resource, installed: false };
   });
 
+  /** The providers that this run updates in place. Its deletes come after that. */
+  readonly reconfigured = new Map<Deployed | undefined, Provider>();
+
+  /** What goes when the engine deletes a resource: its own thing, or the target of a Patch that its provider mistakes. */
+  deletedBy(resource: Deployed): Thing | undefined {
+    const own = this.thingOf(resource);
+    if (own || resource.external || resource.pendingReplacement) return own;
+    const deployed = this.stack.providerOf(resource);
+    const provider = this.reconfigured.get(deployed) ?? deployed;
+    const object = isRendering(provider) ? undefined : deletedTarget(resource, provider, this.clusters.host.env);
+    if (!object) return undefined;
+    const declared = this.named(object, deployed).find((thing) => this.#compare(resource, thing) === "same");
+    return declared ?? { kind: object.kind, name: object.name, object, resource, installed: false };
+  }
+
   readonly installedBy = memoised((release: Deployed): Thing[] => {
     const holder = this.thingOf(release)?.object;
     if (holder?.groupKind !== RELEASE) return [];
@@ -67,8 +87,11 @@ export class Inventory {
   });
 
   /** Nothing, if it is not guarded. */
-  worthOf({ object, resource, installed, kind }: Thing): Worth | undefined {
-    const names = object ? [kind, `kubernetes:${object.group || "core"}/${object.version}:${kind}`] : [resource.type];
+  worthOf({ object, resource, installed }: Thing): Worth | undefined {
+    const names = [
+      ...(object ? namesOf(object) : []),
+      ...(resource.type.startsWith(`${KUBERNETES}:`) ? [] : [resource.type]),
+    ];
     if (names.some((name) => matchesAny(this.guard.unguardTypes, name))) return undefined;
     if (!object) return "other";
     if (this.ignores(object)) return undefined;
@@ -97,75 +120,101 @@ export class Inventory {
     const { object, resource } = thing;
     if (!object) return managedCluster(resource.type) ? this.#onCluster(resource) : [];
     if (object.groupKind === RELEASE) return this.installedBy(resource);
+    const provider = this.stack.providerOf(resource);
     const inside =
       object.groupKind === NAMESPACE
-        ? this.#byNamespace().get(object.name)
+        ? this.#byNamespace().get(object.name, provider)
         : object.groupKind === CRD
-          ? this.#instancesOf(thing)
+          ? this.#kindsDefinedBy(thing).flatMap((groupKind) => this.#byKind().get(groupKind, provider))
           : [];
-    const provider = this.stack.providerOf(resource);
-    return (inside ?? []).filter(
+    return inside.filter(
       (other) =>
-        (resource.pendingDeletion || !other.resource.pendingDeletion) &&
-        this.clusters.compare(provider, this.stack.providerOf(other.resource)) !== "different",
+        (resource.pendingDeletion || !other.resource.pendingDeletion) && this.#compare(resource, other) !== "different",
     );
   }
 
-  /** Everything deployed under this name, on any cluster. */
-  named(object: ObjectName): readonly Thing[] {
-    return this.#byName().get(objectKey(object)) ?? [];
+  /** Everything deployed under this name that can be on the cluster of one of these providers, or with none on any. */
+  named(object: ObjectName, ...providers: (Provider | undefined)[]): readonly Thing[] {
+    return this.#byName().get(objectKey(object), ...providers);
   }
 
   isClusterScoped(groupKind: string): boolean {
-    return (
-      CLUSTER_SCOPED.has(groupKind) ||
-      (this.#byKind().get(groupKind)?.[0]?.object?.namespace ?? this.#byKind().has(groupKind)) === true
-    );
+    const sample = this.#samples().get(groupKind);
+    return CLUSTER_SCOPED.has(groupKind) || (sample !== undefined && sample.namespace === undefined);
+  }
+
+  #compare(resource: Deployed, other: Thing): Sameness {
+    return this.clusters.compare(this.stack.providerOf(resource), this.stack.providerOf(other.resource));
   }
 
   readonly #things = once(() =>
     this.stack.all.flatMap((resource) => [this.thingOf(resource) ?? [], this.installedBy(resource)].flat()),
   );
-  readonly #byName = once(() => indexBy(this.#things(), ({ object }) => (object ? [objectKey(object)] : [])));
-  readonly #byNamespace = once(() => indexBy(this.#things(), ({ object }) => [object?.namespace]));
-  readonly #byKind = once(() => indexBy(this.#things(), ({ object }) => [object?.groupKind]));
-  readonly #byGroup = once(() => indexBy(this.#things(), ({ object }) => [object?.group]));
+  readonly #byName = once(() => this.#index(objectKey));
+  readonly #byNamespace = once(() => this.#index(({ namespace }) => namespace));
+  readonly #byKind = once(() => this.#index(({ groupKind }) => groupKind));
 
-  #instancesOf({ name, resource, installed }: Thing): readonly Thing[] {
-    const [plural = "", ...group] = name.split(".");
-    const kind = installed ? undefined : knownText(valueAt(resource.inputs, "spec", "names", "kind"));
-    if (kind) return this.#byKind().get(`${group.join(".")}/${kind}`) ?? [];
-    // A Release lists only a CRD's name, so the kind is told from the plural.
-    const pluralOf = (other: Thing): string => other.kind.toLowerCase().replace(/[ys]$/, "");
-    return group.length
-      ? (this.#byGroup().get(group.join(".")) ?? []).filter(
-          (other) => plural.replace(/(ies|ses|es|s)$/, "") === pluralOf(other).replace(/e$/, ""),
-        )
-      : [];
+  #index(nameOf: (object: ObjectName) => string | undefined): ClusterIndex<Thing> {
+    const index = new ClusterIndex<Thing>(this.clusters);
+    for (const thing of this.#things()) {
+      const name = thing.object && nameOf(thing.object);
+      if (name !== undefined) index.add(name, this.stack.providerOf(thing.resource), thing);
+    }
+    return index;
   }
+
+  /** The first object of each kind. */
+  readonly #samples = once(
+    () =>
+      new Map(
+        this.#things()
+          .flatMap(({ object }) => (object ? [[object.groupKind, object] as const] : []))
+          .reverse(),
+      ),
+  );
+
+  /** A Release lists only a CRD's name, so its kind is told from the plural in that. */
+  #kindsDefinedBy({ name, resource, installed }: Thing): readonly string[] {
+    const kind = [resource.inputs, resource.outputs]
+      .map((each) => knownText(valueAt(each, "spec", "names", "kind")))
+      .find(Boolean);
+    return kind && !installed ? [`${name.slice(name.indexOf(".") + 1)}/${kind}`] : this.#plurals().kindsOf(name);
+  }
+
+  readonly #plurals = once(
+    () =>
+      new Plurals(
+        [...this.#samples().values()],
+        this.#byKind()
+          .get(CRD)
+          .map(({ name }) => name),
+      ),
+  );
 
   /** A provider is on a cluster if its configuration derives from the cluster, or holds its address. */
   #onCluster(cluster: Deployed): Thing[] {
-    const endpoints = (managedCluster(cluster.type)?.endpoints ?? []).flatMap(
-      (key) =>
-        knownText(cluster.outputs[key])
-          ?.toLowerCase()
-          .replace(/^https:\/\//, "") ?? [],
+    const addressed = (managedCluster(cluster.type)?.endpoints ?? []).flatMap(
+      (key) => this.#byAddress().get(withoutScheme(knownText(cluster.outputs[key])?.toLowerCase() ?? "")) ?? [],
     );
     // A pending cluster shares its URN with its successor, which later providers depend on.
     const successorMade = cluster.pendingDeletion ? this.stack.get(cluster.urn)?.created : undefined;
-    const derived = new Set(this.stack.dependentsOf(cluster));
-    const providers = this.stack.providers.filter((provider) => {
-      if (provider.type !== KUBERNETES_PROVIDER) return false;
-      const server = this.clusters.server(provider)?.replace(/^https:\/\//, "");
-      if (server && endpoints.includes(server)) return true;
-      const isDerived = derived.has(provider) || provider.dependencies.includes(cluster.urn);
-      return isDerived && !(successorMade && provider.created && provider.created > successorMade);
-    });
+    const derived = [...this.stack.dependentsOf(cluster), ...(this.#pendingBySource().get(cluster.urn) ?? [])].filter(
+      ({ type, created }) => type === KUBERNETES_PROVIDER && !(successorMade && created && created > successorMade),
+    );
+    const providers = [...new Set([...derived, ...addressed])];
     const resources = providers.flatMap((provider) => this.stack.under(provider));
-    const leftovers = cluster.pendingDeletion
-      ? this.stack.pending.filter((entry) => providers.some((provider) => provider === this.stack.providerOf(entry)))
-      : [];
+    const leftovers = cluster.pendingDeletion ? providers.flatMap((each) => this.#pendingUnder().get(each) ?? []) : [];
     return [...resources, ...leftovers].flatMap((resource) => this.thingOf(resource) ?? []);
   }
+
+  readonly #byAddress = once(() =>
+    indexBy(this.stack.providers, (provider) => {
+      const server = provider.type === KUBERNETES_PROVIDER ? this.clusters.server(provider) : undefined;
+      return server ? [withoutScheme(server)] : [];
+    }),
+  );
+  readonly #pendingBySource = once(() => indexBy(this.stack.pending, ({ dependencies }) => dependencies));
+  readonly #pendingUnder = once(() => indexBy(this.stack.pending, (entry) => [this.stack.providerOf(entry)]));
 }
+
+const withoutScheme = (address: string): string => address.replace(/^https:\/\//, "");

@@ -28,8 +28,10 @@ export class ProviderChanges {
     // The engine does not ask an aliased provider about its resources.
     const decision =
       old.urn === next.urn ? yield* decideProvider(old, next, this.world.stack.under(old), this.world) : undefined;
-    if (!decision?.reasons.length)
+    if (!decision?.reasons.length) {
+      this.world.inventory.reconfigured.set(old, next);
       return { versionMove, repointed: same(old.inputs, next.inputs) ? undefined : { from: old, to: next } };
+    }
     this.world.replaced.record([old], certaintyOf(decision.reasons));
     return { versionMove, loss: this.#loss(old, next, decision) };
   }

@@ -58,15 +58,18 @@ export function* replacement(old: Deployed, next: Proposed, decision: Decision, 
 }
 
 /** A resource that names its namespace as plain text can be registered before the Namespace whose rename it follows. */
-export function namespaceRenames(old: Deployed, next: Proposed, { inventory }: World): Transition[] {
+export function namespaceRenames(old: Deployed, next: Proposed, { inventory, stack }: World): Transition[] {
   const object = inventory.thingOf(old)?.object;
   const destination = object && declared(next, object, "namespace");
   if (object?.namespace === undefined || destination === object.namespace) return [];
-  const namespaces = inventory.named({
-    ...objectKind("", "v1", NAMESPACE.slice(1)),
-    namespace: undefined,
-    name: object.namespace,
-  });
+  const namespaces = inventory.named(
+    {
+      ...objectKind("", "v1", NAMESPACE.slice(1)),
+      namespace: undefined,
+      name: object.namespace,
+    },
+    stack.providerOf(old),
+  );
   return namespaces.map(({ resource }) =>
     replacing(resource, [{ certain: true, target: targetOf(["metadata", "name"], destination) }]),
   );

@@ -21,6 +21,7 @@ export interface Transition {
 
 /** Differs for the next resource or object of the same name, so that a waiver is spent once it is used. */
 export function identityOf(resource: Deployed): string[] {
+  // Stored keys for the objects of extension packages have no UID. The time of their creation tells them apart.
   const uid = resource.type.startsWith("kubernetes:")
     ? knownText(valueAt(resource.outputs, "metadata", "uid"))
     : undefined;

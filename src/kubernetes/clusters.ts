@@ -26,6 +26,7 @@ export const NO_HOST: Host = { env: {}, readFile: () => undefined, ambientPaths:
 export type Sameness = "same" | "perhaps" | "different";
 
 const LOOPBACK = /^(https?:\/\/)(localhost|\[::1\]|0\.0\.0\.0)(?=[:/]|$)/;
+const onLoopback = (server: string): string => server.replace(LOOPBACK, "$1127.0.0.1");
 
 /** Where Kubernetes providers point. Each kubeconfig is read and parsed once. */
 export class Clusters {
@@ -79,6 +80,21 @@ export class Clusters {
       .replace(/:443$/, ""),
   );
 
+  /** Two providers with no mark in common are on different clusters. Nothing, for one that can be on any. */
+  readonly marks = memoised((provider: Provider | undefined): string[] | undefined => {
+    if (!provider) return undefined;
+    const { clusterIdentifier, renderYamlToDirectory } = provider.inputs;
+    if (isRendering(provider)) return [provider.urn, `folder ${JSON.stringify(renderYamlToDirectory)}`];
+    const server = this.server(provider);
+    if (!server) return undefined;
+    const marks = {
+      server: onLoopback(server),
+      authority: this.#authority(provider),
+      identifier: knownText(clusterIdentifier),
+    };
+    return [provider.urn, ...Object.entries(marks).flatMap(([name, value]) => (value ? `${name} ${value}` : []))];
+  });
+
   compare(one: Provider | undefined, other: Provider | undefined): Sameness {
     if (one === other) return "same";
     if (!one || !other) return "perhaps";
@@ -108,10 +124,14 @@ export class Clusters {
         : "perhaps";
     }
     if (server === otherServer) return "same";
-    const authority = (provider: Provider): string | undefined =>
-      this.connection(provider)?.cluster?.["certificate-authority-data"];
-    const respelled = server.replace(LOOPBACK, "$1127.0.0.1") === otherServer.replace(LOOPBACK, "$1127.0.0.1");
-    return respelled || (authority(one) && authority(one) === authority(other)) ? "perhaps" : "different";
+    const authority = this.#authority(one);
+    const isAlike =
+      onLoopback(server) === onLoopback(otherServer) || (authority && authority === this.#authority(other));
+    return isAlike ? "perhaps" : "different";
+  }
+
+  #authority(provider: Provider): string | undefined {
+    return this.connection(provider)?.cluster?.["certificate-authority-data"];
   }
 }
 

@@ -17,6 +17,9 @@ interface Row {
   readonly unless?: MutableFlag;
 }
 
+/** The newest release of the Kubernetes provider that the tables in this folder were checked against. */
+export const TABLES_READ_FOR = "4.34.2";
+
 export interface MutableFlag {
   readonly input: string;
   readonly variable: string;
@@ -64,7 +67,7 @@ const containerFields = (list: string): string[] =>
     "workingDir",
   );
 
-/** The fields at which the provider replaces an object, besides its name and namespace. Read from releases up to 4.32.0. */
+/** The fields at which the provider replaces an object, besides its name and namespace. */
 const ROWS: readonly Row[] = [
   { groupKind: "/ConfigMap", paths: ["data", "binaryData"], unless: CONFIG_MAP_MUTABLE },
   { groupKind: "/Secret", paths: ["type"] },

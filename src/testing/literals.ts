@@ -1,6 +1,6 @@
 import { Clusters, NO_HOST } from "../kubernetes/clusters";
 import { CLUSTER_SCOPED } from "../kubernetes/kinds";
-import { declared, kindOf } from "../kubernetes/objects";
+import { declared, kindOf, KUBERNETES_PROVIDER, patchedKind } from "../kubernetes/objects";
 import { append, indexBy } from "../model/collections";
 import { quoted } from "../model/escape";
 import type { Deployed, Proposed } from "../model/resources";
@@ -91,8 +91,9 @@ function build(
       );
     return entry;
   };
-  const defaultProvider = ({ type, version }: ResourceLiteral): Deployed => {
-    const providerType = `pulumi:providers:${packageOf(type)}`;
+  const defaultProvider = ({ type, version, inputs }: ResourceLiteral): Deployed => {
+    const isExtension = typeof inputs?.apiVersion === "string" && type.split(":")[1] === inputs.apiVersion;
+    const providerType = isExtension ? KUBERNETES_PROVIDER : `pulumi:providers:${packageOf(type)}`;
     const urn = urnIn(stack, [providerType], version ? `default_${version.replace(/[.+-]/g, "_")}` : "default");
     return known.get(urn)?.at(-1) ?? add({ urn, type: providerType, id: "default", custom: true, inputs: { version } });
   };
@@ -128,7 +129,7 @@ function build(
 }
 
 function idOf(resource: Deployed, provider: Deployed | undefined, clusters: Clusters): string {
-  const kind = kindOf(resource);
+  const kind = kindOf(resource) ?? patchedKind(resource);
   if (!kind) return resource.pendingDeletion ? `old-${resource.name}` : resource.name;
   const name = knownText(declared(resource, kind, "name")) ?? resource.name;
   const namespace =
