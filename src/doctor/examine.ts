@@ -3,7 +3,7 @@ import { diagnose, finding, pinOf, secondCopy } from "./diagnose";
 import { Files, shown, shownPlace } from "./files";
 import { pluginOverride, pluginsOnDisk, pluginsRequested } from "./plugins";
 import { findProject } from "./project";
-import { compareProviders, type ProviderView } from "./providers";
+import { compareProviders, withExtensions, type ProviderView } from "./providers";
 import type { Finding, ProviderReport, Report, Source } from "./report";
 import { readStack } from "./stack";
 import type { Context, Place, Sighting, Survey } from "./types";
@@ -38,8 +38,9 @@ export async function examine(
   const project = findProject(directory, files);
   const context = { project, files, env };
   const language = await LANGUAGES.get(project.runtime)?.();
-  const survey = language?.survey(context) ?? NOTHING;
-  if (survey === NOTHING && !files.unreadable.length) {
+  const surveyed = language?.survey(context);
+  const survey = withExtensions(surveyed ?? NOTHING);
+  if (!surveyed && !files.unreadable.length) {
     const runtimes = [...LANGUAGES.keys()].join(", ");
     if (language) files.refuse({ path: project.programDirectory }, `it holds no ${language.needs}`);
     else files.refuse({ path: project.file ?? project.root }, `its runtime is none of ${runtimes}`);

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { CannotJudge } from "../model/errors";
-import { exists, findUp, type Files } from "./files";
+import { exists, findUp, upFrom, type Files } from "./files";
 import { textAt } from "./formats/data";
 import type { Project } from "./types";
 
@@ -34,13 +34,13 @@ export function findProject(directory: string, files: Files): Project {
   const document = file && files.yaml(file);
 
   const main = path.resolve(root, textAt(document, "main") ?? ".");
-  const programDirectory = isFolder(main) ? main : path.dirname(main);
-  if (file && !isFolder(programDirectory))
-    files.refuse({ path: file }, "its `main` names a folder that does not exist");
-
+  const programDirectory = upFrom(main).find(isFolder) ?? root;
   const names = files.list(programDirectory);
   const guess = TELLTALES.find(([, telltale]) => names.some((name) => telltale.test(name)))?.[0];
   const runtime = textAt(document, "runtime") ?? textAt(document, "runtime", "name") ?? guess;
+  // JavaScript is built into `main`, and the files that give its versions are there before the build.
+  if (file && !isFolder(path.dirname(main)) && runtime !== "nodejs" && runtime !== "bun")
+    files.refuse({ path: file }, "its `main` names a folder that does not exist");
   if (!file && !runtime)
     throw new CannotJudge(
       `there is no Pulumi.yaml in ${start} or above it`,

@@ -26,6 +26,21 @@ export interface ProviderView {
   readonly next: readonly Sighting[];
 }
 
+/** A package manager knows an extension SDK by its own version, which says nothing of the provider's. */
+export function withExtensions(survey: Survey): Survey {
+  const extensions = new Set(survey.installed.filter(({ isExtension }) => isExtension).map(({ sdk }) => sdk));
+  const isPlain = ({ sdk }: Sighting): boolean => !extensions.has(sdk);
+  return {
+    ...survey,
+    declared: survey.declared.filter(isPlain),
+    locked: survey.locked.filter(isPlain),
+    pin: (found, version) =>
+      extensions.has(found.sdk)
+        ? { advice: `Generate ${found.sdk} again from ${found.provider} ${version}, with \`pulumi package add\`.` }
+        : survey.pin(found, version),
+  };
+}
+
 export function compareProviders(
   survey: Survey,
   stack: Stack,

@@ -11,7 +11,10 @@ export interface Sdk {
 }
 
 /** A version as one file or folder has it. */
-export interface Sighting extends Place, Sdk, Spec {}
+export interface Sighting extends Place, Sdk, Spec {
+  /** A generated SDK that extends the provider, and has the provider's version built in. */
+  readonly isExtension?: boolean;
+}
 
 /** An SDK that is there a second time, beside the one that the program itself loads. */
 export interface Copy extends Sighting {

@@ -188,6 +188,7 @@ describe("Java", () => {
       "build.gradle.kts": 'val k8s = "4.18.0"\n/* old */ implementation("com.pulumi:kubernetes:$k8s")',
     },
     "gradle.properties": {
+      "settings.gradle": "include 'app'",
       "app/build.gradle": 'implementation "com.pulumi:kubernetes:${project.k8s}"',
       "gradle.properties": "k8s = 4.18.0\n",
     },

@@ -4,7 +4,12 @@ const fc = require("fast-check");
 const semver = require("semver");
 const { Malformed } = require("../../dist/src/doctor/formats/data");
 const { parseGoFile } = require("../../dist/src/doctor/formats/go-mod");
-const { parseBuildScript, parseCatalog, parseGradleLock } = require("../../dist/src/doctor/formats/gradle");
+const {
+  parseBuildScript,
+  parseCatalog,
+  parseGradleLock,
+  parseSettings,
+} = require("../../dist/src/doctor/formats/gradle");
 const { parseNpmLock, parsePnpmLock, parseYarnLock } = require("../../dist/src/doctor/formats/node-locks");
 const { parseAssets, parseNugetLock } = require("../../dist/src/doctor/formats/nuget");
 const { parsePyproject, parsePythonLock, parseRequirements } = require("../../dist/src/doctor/formats/python-files");
@@ -112,6 +117,11 @@ const FORMATS = {
     (all) =>
       `[libraries]\n${each(all, ([name, version]) => `${name} = { module = "com.pulumi:${name}", version = "${version}" }\n`)}`,
     inList(parseCatalog, "com.pulumi:"),
+  ],
+  "settings.gradle": [
+    (all) =>
+      each(all, ([name, version]) => `include(":${name}")\nproject(':${name}').projectDir = file('${version}')\n`),
+    (text, name) => parseSettings(text).find((project) => project.name === `:${name}`)?.folder,
   ],
   "build.gradle": [
     (all) =>

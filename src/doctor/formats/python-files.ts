@@ -49,19 +49,30 @@ export function parseRequirements(text: string): Requirements {
   return { requirements, includes };
 }
 
-export function parsePyproject(text: string): Requirement[] {
-  const document = parseToml(text);
-  const groups = [
-    ...entriesAt(document, "project", "optional-dependencies"),
-    ...entriesAt(document, "dependency-groups"),
-  ];
-  const standard = [...listAt(document, "project", "dependencies"), ...groups.flatMap(([, group]) => listAt(group))]
+function parseList(entries: readonly unknown[]): Requirement[] {
+  return entries
     .filter((entry) => typeof entry === "string")
     .map((entry) => {
       const requirement = parseRequirement(entry);
       if (!requirement) throw new Malformed("one of its dependencies is not a requirement that pip reads");
       return requirement;
     });
+}
+
+export function parseUvOverrides(text: string): Requirement[] {
+  return parseList(listAt(parseToml(text), "tool", "uv", "override-dependencies"));
+}
+
+export function parsePyproject(text: string): Requirement[] {
+  const document = parseToml(text);
+  const groups = [
+    ...entriesAt(document, "project", "optional-dependencies"),
+    ...entriesAt(document, "dependency-groups"),
+  ];
+  const standard = parseList([
+    ...listAt(document, "project", "dependencies"),
+    ...groups.flatMap(([, group]) => listAt(group)),
+  ]);
   const poetry = at(document, "tool", "poetry");
   const tables = [poetry, ...entriesAt(poetry, "group").map(([, group]) => group)].flatMap((table) =>
     entriesAt(table, "dependencies"),

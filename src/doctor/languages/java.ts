@@ -1,14 +1,14 @@
 import os from "node:os";
 import path from "node:path";
-import { exists, findIn, findUp, shown, shownPlace, type Files } from "../files";
+import { exists, findIn, shown, shownPlace, type Files } from "../files";
 import { expand } from "../formats/data";
-import { parseBuildScript, parseCatalog, parseGradleLock, parseProperties, type Artifact } from "../formats/gradle";
+import { parseGradleLock } from "../formats/gradle";
 import { lineOf, parseXml, select, valueOf, type Element } from "../formats/xml";
 import { distinct, sdkNamed } from "../names";
 import type { Context, Sighting, Survey } from "../types";
 import { admits, byVersion, exactSpec, intervalSpec } from "../versions";
+import { located, readBuild, type Located } from "./gradle";
 
-type Located = Artifact & { readonly path: string };
 const MOST_PARENTS = 20;
 
 export const needs = "pom.xml or build.gradle";
@@ -16,23 +16,29 @@ export const needs = "pom.xml or build.gradle";
 export function survey({ project, files, env }: Context): Survey | undefined {
   const cwd = project.programDirectory;
   const pom = findIn(cwd, "pom.xml");
-  const script = ["", "app"]
-    .map((folder) => findIn(path.join(cwd, folder), "build.gradle.kts", "build.gradle"))
-    .filter((file) => file !== undefined);
-  const isMaven = pom !== undefined && !(script.length && project.option("use-executor")?.includes("gradle"));
-  if (!isMaven && !script.length) return undefined;
+  const build = !pom || project.option("use-executor")?.includes("gradle") ? readBuild(cwd, files) : undefined;
+  const programs = build?.programs ?? (pom ? [{ folder: cwd, name: "", artifacts: readMaven(pom, files) }] : []);
+  if (!programs.length) return undefined;
 
-  const declared = asSdks(isMaven ? readMaven(pom, files) : script.flatMap((file) => readGradle(file, files)));
-  const lockFiles = isMaven ? [] : script.map((file) => path.join(path.dirname(file), "gradle.lockfile"));
-  const locked = asSdks(lockFiles.flatMap((file) => located(file, files.read(file, parseGradleLock))));
+  const each = programs.map(({ folder, name, artifacts }) => {
+    const lockFile = path.join(folder, "gradle.lockfile");
+    const locked = build ? asSdks(located(lockFile, files.read(lockFile, parseGradleLock))) : [];
+    const declared = asSdks(artifacts);
+    return { name, declared, locked, next: distinct([...locked, ...declared], ({ sdk }) => sdk) };
+  });
+  const all = (key: "declared" | "locked" | "next"): Sighting[] =>
+    distinct(
+      each.flatMap((program) => program[key]),
+      ({ sdk, text }) => `${sdk} ${text}`,
+    );
+  const [declared, locked, next] = [all("declared"), all("locked"), all("next")];
   // The build tool's cache is shared by all projects: the highest version in it that this one allows is the one last built with.
   const gradleCache = path.join(
     env.GRADLE_USER_HOME || path.join(os.homedir(), ".gradle"),
     "caches/modules-2/files-2.1",
   );
-  const next = distinct([...locked, ...declared], ({ sdk }) => sdk);
   const installed = next.flatMap((wanted) => {
-    const folder = isMaven
+    const folder = !build
       ? path.join(os.homedir(), ".m2/repository", ...wanted.sdk.split(/[.:]/))
       : path.join(gradleCache, ...wanted.sdk.split(":"));
     return files
@@ -48,26 +54,22 @@ export function survey({ project, files, env }: Context): Survey | undefined {
       .slice(-1);
   });
   return {
-    manager: isMaven ? "Maven" : "Gradle",
+    manager: build ? "Gradle" : "Maven",
     declared,
     locked,
     installed,
     next,
     notes: [!locked.length && "A provider that only another library depends on is not seen without a lock file."],
     pin: ({ sdk }, version) => {
-      const place = declared.find((wanted) => wanted.sdk === sdk);
-      const advice = `Set the version of ${sdk} to ${version} in ${place ? shownPlace(place) : shown(script[0] ?? cwd)}`;
-      const lock = locked.find((held) => held.sdk === sdk);
-      if (!lock) return { advice: `${advice}.` };
-      const gradle = exists(path.join(cwd, "gradlew")) ? `.${path.sep}gradlew` : "gradle";
-      const task = path.dirname(lock.path) === cwd ? "dependencies" : ":app:dependencies";
-      return { advice: `${advice}, then run:`, commands: [[gradle, task, "--update-locks", sdk]], cwd };
+      const places = declared.filter((wanted) => wanted.sdk === sdk).map(shownPlace);
+      const advice = `Set the version of ${sdk} to ${version} in ${places.join(" and ") || shown(cwd)}`;
+      const holder = each.find((program) => program.locked.some((held) => held.sdk === sdk));
+      if (!build || !holder) return { advice: `${advice}.` };
+      const gradle = exists(path.join(build.root, "gradlew")) ? `.${path.sep}gradlew` : "gradle";
+      const task = holder.name ? `${holder.name}:dependencies` : "dependencies";
+      return { advice: `${advice}, then run:`, commands: [[gradle, task, "--update-locks", sdk]], cwd: build.root };
     },
   };
-}
-
-function located(file: string, artifacts: readonly Artifact[] = []): Located[] {
-  return artifacts.map((artifact) => ({ ...artifact, path: file }));
 }
 
 /** One for each SDK, preferring an entry that gives a version. */
@@ -109,26 +111,4 @@ function readMaven(first: string, files: Files): Located[] {
   const used = artifacts();
   const names = new Set(used.map(({ name }) => name));
   return [...used, ...artifacts("dependencyManagement").filter(({ name }) => names.has(name))];
-}
-
-function readGradle(file: string, files: Files): Located[] {
-  const folder = path.dirname(file);
-  const script = files.read(file, parseBuildScript);
-  const [propertiesFile, catalogFile] = [
-    findUp(folder, "gradle.properties"),
-    findUp(folder, "gradle/libs.versions.toml"),
-  ];
-  const variables = new Map([
-    ...((propertiesFile && files.read(propertiesFile, parseProperties)) || []),
-    ...(script?.variables ?? []),
-  ]);
-  const fill = (version: string): string =>
-    expand(version.replace(/\$(\w+)/g, "${$1}"), /\$\{(?:\w+\.)*(\w+)\}/g, (name) => variables.get(name));
-  return [
-    ...located(
-      file,
-      script?.artifacts.map((artifact) => ({ ...artifact, version: fill(artifact.version) })),
-    ),
-    ...(catalogFile ? located(catalogFile, files.read(catalogFile, parseCatalog)) : []),
-  ];
 }

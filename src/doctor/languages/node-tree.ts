@@ -1,7 +1,7 @@
 import path from "node:path";
 import { exists, upFrom, type Files } from "../files";
 import { at, entriesAt, textAt } from "../formats/data";
-import { CORE, pluginField, sdkNamed } from "../names";
+import { CORE, extensionBase, pluginField, sdkNamed } from "../names";
 import type { Sighting } from "../types";
 import { exactSpec } from "../versions";
 
@@ -81,9 +81,9 @@ export function asSdk({ folder, name, manifest }: Installed): Sighting | undefin
   const provider = isProvider
     ? (pluginField(at(manifest, "pulumi"), "name") ?? sdkNamed("nodejs", name)?.provider)
     : name === "@pulumi/pulumi" && CORE;
-  return provider
-    ? { provider, sdk: name, path: folder, ...exactSpec(textAt(manifest, "version") ?? "unknown") }
-    : undefined;
+  const base = extensionBase(at(manifest, "pulumi"));
+  const version = exactSpec(base ?? textAt(manifest, "version") ?? "unknown");
+  return provider ? { provider, sdk: name, path: folder, ...version, isExtension: base !== undefined } : undefined;
 }
 
 /** `library 1.2.0 (through app-kit)`: a package, and the dependency of the program that leads to it. */

@@ -5,7 +5,8 @@ import { isBerry, parseNpmLock, parsePnpmLock, parseYarnLock, type NodeLock } fr
 import { distinct, sdkNamed } from "../names";
 import type { Context, Copy, Sighting, Survey } from "../types";
 import { exactSpec, npmSpec } from "../versions";
-import { asSdk, dependenciesOf, describeDependent, walkTree, type Tree } from "./node-tree";
+import { asSdk, dependenciesOf, describeDependent, walkTree, type Installed, type Tree } from "./node-tree";
+import { resolveRequest, sharesLock, workspaceOf } from "./node-workspace";
 
 interface Manager {
   readonly name: string;
@@ -30,45 +31,50 @@ const ALL_LOCKS = MANAGERS.flatMap((manager) => manager.locks);
 
 export const needs = "package.json";
 
-export function survey({ project, files }: Context): Survey | undefined {
+export function survey(context: Context): Survey | undefined {
+  const { project, files } = context;
   const manifestFile = findUp(project.programDirectory, "package.json", "package.yaml");
   if (!manifestFile) return undefined;
   const home = path.dirname(manifestFile);
   const manifest = files.yaml(manifestFile);
-  const chosen = MANAGERS.find(({ name }) => name === project.option("packagemanager"));
-  const nearestLock = findUp(home, ...(chosen?.locks ?? ALL_LOCKS));
-  const manager = chosen ?? MANAGERS.find(({ locks }) => locks.includes(path.basename(nearestLock ?? ""))) ?? NPM;
-  const lockHome = nearestLock ? path.dirname(nearestLock) : home;
-  const lock =
-    nearestLock && manager.parse
-      ? files.read(nearestLock, (text) => ({ versionOf: manager.parse?.(text), berry: isBerry(text) }))
-      : undefined;
+  const { manager, root, lockFile } = findManager(home, context);
+  const lockHome = lockFile ? path.dirname(lockFile) : root;
+  const lock = lockFile && files.read(lockFile, (text) => ({ versionOf: manager.parse?.(text), berry: isBerry(text) }));
+  const berry = lock ? lock.berry : findIn(root, ".yarnrc.yml") !== undefined;
   const member = path.relative(lockHome, home).replaceAll(path.sep, "/");
+  // npm and the classic Yarn override nothing that the top package.json itself asks for.
+  const appliesOverrides = root !== home || berry || !["npm", "yarn"].includes(manager.name);
+  const workspace = { root, manager: manager.name, member: textAt(manifest, "name"), appliesOverrides };
   const tree = walkTree(home, manifest, files);
 
   const [declared, locked, installed]: [Sighting[], Sighting[], Sighting[]] = [[], [], []];
+  const settledElsewhere = new Map<string, string>();
   for (const [name, written] of distinct(dependenciesOf(manifest, "devDependencies"), ([name]) => name)) {
-    const [, realName = name, spec = ""] =
-      /^(?:npm:(@?[^@]+)@)?(.*)$/s.exec(fromCatalog(name, written, home, files)) ?? [];
-    const present = tree.direct.get(name);
+    const present = tree.direct.get(name) ?? inFolder(name, written, home, files);
     const onDisk = present && asSdk(present);
-    const provider = (present ? onDisk : sdkNamed("nodejs", realName))?.provider;
+    if (present && !onDisk) continue;
+    const request = resolveRequest(name, { spec: written, file: manifestFile }, workspace, files);
+    const [, realName = name, spec = ""] = /^(?:npm:(?:(@?[^@]+)@)?)?(.*)$/s.exec(request.spec) ?? [];
+    const provider = (onDisk ?? sdkNamed("nodejs", realName))?.provider;
     if (!provider) continue;
-    declared.push({ provider, sdk: name, path: manifestFile, ...npmSpec(spec) });
-    const version = lock?.versionOf?.(member, name, written);
+    if (request.spec !== written || request.file !== manifestFile) settledElsewhere.set(name, request.file);
+    declared.push({ provider, sdk: name, path: request.file, ...npmSpec(spec) });
+    const version = lock && (lock.versionOf?.(member, name, request.spec) ?? lock.versionOf?.(member, name, written));
     // Yarn locks a workspace's own packages at a made-up version.
-    if (nearestLock && version && version !== "0.0.0-use.local")
-      locked.push({ provider, sdk: name, path: nearestLock, ...exactSpec(version) });
+    if (version && version !== "0.0.0-use.local")
+      locked.push({ provider, sdk: name, path: lockFile, ...exactSpec(version) });
     if (onDisk) installed.push({ ...onDisk, sdk: name });
   }
   const indirect = indirectSdks(tree, manager, home);
 
   const others = ALL_LOCKS.filter((name) => !manager.locks.includes(name) && findIn(lockHome, name));
+  const stray = lockHome !== home && findIn(home, ...ALL_LOCKS);
   const notes = [
-    nearestLock &&
+    stray && `${shown(stray)} was not read: ${manager.name} uses only the lock file at the top of the workspace.`,
+    lockFile &&
       others.length > 0 &&
-      `${others.join(" and ")} lies beside ${shown(nearestLock)} and was not read. Keep one lock file: each can give another version.`,
-    nearestLock && !manager.parse && `${shown(nearestLock)} was not read: the doctor does not know Bun's lock files.`,
+      `${others.join(" and ")} lies beside ${shown(lockFile)} and was not read. Keep one lock file: each can give another version.`,
+    lockFile && !manager.parse && `${shown(lockFile)} was not read: the doctor does not know Bun's lock files.`,
     findIn(lockHome, ".pnp.cjs") &&
       "Yarn's Plug'n'Play leaves no node_modules to look in, so the lock file stands for what is installed.",
   ];
@@ -82,9 +88,16 @@ export function survey({ project, files }: Context): Survey | undefined {
     notes,
     aboutOnlyReads: true,
     install: locked.length
-      ? { commands: run(lock?.berry ? "install --immutable" : manager.install), cwd: lockHome }
+      ? { commands: run(berry ? "install --immutable" : manager.install), cwd: lockHome }
       : { commands: run("install"), cwd: home },
     pin: ({ sdk }, version) => {
+      const file = settledElsewhere.get(sdk);
+      if (file)
+        return {
+          advice: `Set ${sdk} to ${version} in the overrides or the catalog of ${shown(file)}, then run:`,
+          commands: run("install"),
+          cwd: root,
+        };
       const realName = tree.direct.get(sdk)?.name ?? sdk;
       return {
         commands: run(manager.add, `${sdk}@${realName === sdk ? "" : `npm:${realName}@`}${version}`),
@@ -94,16 +107,31 @@ export function survey({ project, files }: Context): Survey | undefined {
   };
 }
 
-/** pnpm's `catalog:` stands for a range in the workspace's file. */
-function fromCatalog(name: string, spec: string, home: string, files: Files): string {
-  const file = spec.startsWith("catalog:") && findUp(home, "pnpm-workspace.yaml");
-  if (!file) return spec;
-  const [workspace, catalog] = [files.yaml(file), spec.slice("catalog:".length) || "default"];
-  return (
-    textAt(workspace, "catalogs", catalog, name) ??
-    (catalog === "default" ? textAt(workspace, "catalog", name) : undefined) ??
-    spec
-  );
+/** The package manager, the top of its workspace, and the one lock file that it reads. */
+function findManager(home: string, context: Context): { manager: Manager; root: string; lockFile?: string } {
+  const { project, files } = context;
+  const workspace = workspaceOf(home, context);
+  const root = workspace ?? home;
+  const named = [
+    project.option("packagemanager"),
+    textAt(files.json(path.join(root, "package.json")), "packageManager")?.split("@")[0],
+    findIn(root, "pnpm-workspace.yaml", "package.yaml") && "pnpm",
+  ];
+  const [chosen] = named.flatMap((wanted) => MANAGERS.filter(({ name }) => name === wanted));
+  const locks = chosen?.locks ?? ALL_LOCKS;
+  const found = workspace ? findIn(sharesLock(root, files) ? root : home, ...locks) : findUp(home, ...locks);
+  const manager = chosen ?? MANAGERS.find((each) => each.locks.includes(path.basename(found ?? ""))) ?? NPM;
+  // The other lock files say which packages they are for. A yarn.lock further up may be another project's.
+  const isForeign = manager.name === "yarn" && !findIn(root, "yarn.lock");
+  return { manager, root, lockFile: isForeign ? undefined : found };
+}
+
+/** A generated SDK is a folder of the project, and can be read before it is installed. */
+function inFolder(name: string, spec: string, home: string, files: Files): Installed | undefined {
+  const target = /^(?:file|link):(.+)/.exec(spec)?.[1];
+  const folder = target && path.resolve(home, target);
+  const manifest = folder && files.json(path.join(folder, "package.json"));
+  return folder && manifest ? { folder, name, manifest, dependents: [] } : undefined;
 }
 
 /** The SDKs that only other packages ask for: the first of each name counts as installed, and any other is a copy. */

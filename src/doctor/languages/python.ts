@@ -1,18 +1,20 @@
 import path from "node:path";
 import { exists, findIn, findUp, shown, shownPlace, type Files } from "../files";
-import { at } from "../formats/data";
+import { at, listAt, parseToml } from "../formats/data";
 import {
   normalName,
   parsePyproject,
   parsePythonLock,
   parseRequirements,
+  parseUvOverrides,
   type Requirement,
 } from "../formats/python-files";
-import { distinct, pluginField, sdkNamed } from "../names";
+import { distinct, extensionBase, pluginField, sdkNamed } from "../names";
 import { asArgument } from "../shell";
 import type { Context, Copy, Fix, Sdk, Sighting, Survey } from "../types";
 import { byVersion, exactSpec } from "../versions";
 import { pipEnvironment, poetryEnvironment, uvEnvironment, type Environment } from "./python-environment";
+import { isMember } from "./workspace";
 
 type Located = Requirement & { readonly path: string };
 
@@ -22,18 +24,22 @@ export function survey(context: Context): Survey {
   const { project, files } = context;
   const start = project.programDirectory;
   const chosen = project.option("toolchain")?.toLowerCase() ?? "auto";
+  const nearest = findUp(start, "pyproject.toml");
+  const uvRoot = nearest && uvWorkspace(path.dirname(nearest), files);
+  const lockOf = (tool: string): string | undefined =>
+    tool === "uv" && uvRoot ? findIn(uvRoot, "uv.lock") : findUp(start, `${tool}.lock`);
   const toolchain = chosen === "auto" ? ["uv", "poetry"].find((tool) => findUp(start, `${tool}.lock`)) : chosen;
   const manager = toolchain === "uv" || toolchain === "poetry" ? toolchain : "pip";
   const requirementsFile = findIn(start, "requirements.txt") ?? findIn(project.root, "requirements.txt");
-  const manifest =
-    (manager === "pip" ? requirementsFile : undefined) ?? findUp(start, "pyproject.toml") ?? requirementsFile;
-  const lockFile = manager === "pip" ? undefined : findUp(start, `${manager}.lock`);
+  const manifest = (manager === "pip" ? requirementsFile : undefined) ?? nearest ?? requirementsFile;
+  const lockFile = manager === "pip" ? undefined : lockOf(manager);
   const home = path.dirname(manifest ?? path.join(start, "requirements.txt"));
+  const uvHome = uvRoot ?? (lockFile ? path.dirname(lockFile) : home);
   const environment =
     manager === "pip"
       ? pipEnvironment(context)
       : manager === "uv"
-        ? uvEnvironment(context, lockFile ? path.dirname(lockFile) : home)
+        ? uvEnvironment(context, uvHome)
         : poetryEnvironment(context, home);
 
   const readAll = (file: string | undefined, parse: (text: string) => Requirement[]): Located[] =>
@@ -48,7 +54,8 @@ export function survey(context: Context): Survey {
       const provider = (installed.find(({ sdk }) => sdk === name) ?? sdkNamed("python", name))?.provider;
       return provider ? [{ ...found, provider, sdk: name }] : [];
     });
-  const declared = asSdks(listed.wanted);
+  const overrides = manager === "uv" ? readAll(path.join(uvHome, "pyproject.toml"), parseUvOverrides) : [];
+  const declared = asSdks(listed.wanted.map((wanted) => overrides.find(({ name }) => name === wanted.name) ?? wanted));
   // A constraints file is pip's lock file, though it may name packages that nothing needs.
   const locked = asSdks([...readAll(lockFile, parsePythonLock), ...listed.constraints]).filter(
     ({ sdk }) => lockFile ?? [...declared, ...installed].some((used) => used.sdk === sdk),
@@ -61,7 +68,15 @@ export function survey(context: Context): Survey {
   });
   if (manager === "poetry") return { ...found, install: { commands: [["poetry", "install"]], cwd: home }, pin: add };
   // Pulumi runs `uv sync` before the program, so uv's environment is never stale.
-  if (manager === "uv") return { ...found, pin: add };
+  if (manager === "uv") {
+    const pin = (sdk: Sdk, version: string): Fix => {
+      const override = overrides.find(({ name }) => name === sdk.sdk);
+      const advice =
+        override && `Write ${sdk.sdk}==${version} under override-dependencies in ${shown(override.path)}, then run:`;
+      return { ...add(sdk, version), advice };
+    };
+    return { ...found, pin };
+  }
   const pipInstall = (...what: string[]): string[][] => [
     ...(environment.folder && !exists(environment.folder)
       ? [["pulumi", "install", "--cwd", asArgument(project.root)]]
@@ -85,6 +100,15 @@ export function survey(context: Context): Survey {
       };
     },
   };
+}
+
+/** The top of the uv workspace that `home` is a member of. Only its lock file counts. */
+function uvWorkspace(home: string, files: Files): string | undefined {
+  const file = findUp(path.dirname(home), "pyproject.toml");
+  const workspace = file && at(files.read(file, parseToml), "tool", "uv", "workspace");
+  if (!file || !workspace) return undefined;
+  const lists = (key: string): boolean => isMember(path.dirname(file), home, listAt(workspace, key));
+  return lists("members") && !lists("exclude") ? path.dirname(file) : undefined;
 }
 
 function describe({ folder, python, chosenBy, sites }: Environment, { env }: Context): string {
@@ -127,8 +151,10 @@ function readInstalled({ sites }: Environment, files: Files): { installed: Sight
         if (!name) return [];
         const plugin = files.json(path.join(site, name.toLowerCase(), "pulumi-plugin.json"));
         const provider = pluginField(plugin, "name") ?? sdkNamed("python", normalName(name))?.provider;
+        const base = extensionBase(plugin);
+        const found = { sdk: normalName(name), path: path.join(site, entry), isExtension: base !== undefined };
         return provider && at(plugin, "resource") !== false
-          ? [{ provider, sdk: normalName(name), path: path.join(site, entry), ...exactSpec(version) }]
+          ? [{ provider, ...found, ...exactSpec(base ?? version) }]
           : [];
         // Of two in one folder Python may take either, so the lower one counts.
       })

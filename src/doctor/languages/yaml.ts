@@ -26,20 +26,24 @@ export function survey({ project, files }: Context): Survey | undefined {
     textAt(resource, "options", "version"),
   ]);
   const calls = invokesIn(program).map((call) => [textAt(call, "function"), textAt(call, "options", "version")]);
-  const inProgram = [...resources, ...calls].flatMap(([token, version]) =>
-    token ? [sighting(packageOf(token), version, file)] : [],
-  );
   const packages = entriesAt(project.document, "packages").map(([name, entry]) => {
-    const version = textAt(entry, "version") ?? /@(v?\d[\w.+-]*)$/.exec(textAt(entry) ?? "")?.[1];
-    return sighting(name, at(entry, "parameters") ? undefined : version, project.file ?? file);
+    const source = textAt(entry) ?? textAt(entry, "source") ?? "";
+    const version = textAt(entry, "version") ?? /@(v?\d[\w.+-]*)$/.exec(source)?.[1];
+    // An extension has a name of its own, and runs in the provider that is its source.
+    const provider = at(entry, "extensions") ? path.posix.basename(source.replace(/@[^/]*$/, "")) : name;
+    return { ...sighting(provider, at(entry, "parameters") ? undefined : version, project.file ?? file), sdk: name };
   });
+  const inProgram = [...resources, ...calls]
+    .flatMap(([token, version]) => (token ? [sighting(packageOf(token), version, file)] : []))
+    .filter((found) => !packages.some(({ sdk, provider }) => sdk === found.sdk && provider !== sdk));
   // `pulumi package add` writes these.
   const inside = (folder: string): string[] => files.list(folder).map((name) => path.join(folder, name));
   const sdkFiles = inside(path.join(project.programDirectory, "sdks")).flatMap(inside);
   const locked = sdkFiles.flatMap((lockFile) => {
     const plugin = lockFile.endsWith(".yaml") && files.yaml(lockFile);
     const name = at(plugin, "packageDeclarationVersion") ? pluginField(plugin, "name") : undefined;
-    return name ? sighting(name, pluginField(plugin, "version"), lockFile) : [];
+    const sdk = path.basename(path.dirname(lockFile));
+    return name ? { ...sighting(name, pluginField(plugin, "version"), lockFile), sdk } : [];
   });
 
   const all = distinct(
@@ -49,7 +53,7 @@ export function survey({ project, files }: Context): Survey | undefined {
   const versioned = new Set(all.filter(({ text }) => text !== ANY.text).map(({ provider }) => provider));
   const declared = all.filter(({ provider, text }) => text !== ANY.text || !versioned.has(provider));
   // With no version the engine takes the newest plugin that it finds, on whatever machine it runs.
-  const unlocked = declared.filter(({ provider }) => locked.every((held) => held.provider !== provider));
+  const unlocked = declared.filter(({ sdk }) => locked.every((held) => held.sdk !== sdk));
   const next = [...locked, ...unlocked].map((found) =>
     found.text === ANY.text ? { ...found, text: "any installed plugin", range: undefined } : found,
   );
