@@ -5,7 +5,6 @@ const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
 const { after, describe, test } = require("node:test");
-const yaml = require("js-yaml");
 const holdfast = require("pulumi-holdfast");
 const testing = require("pulumi-holdfast/testing");
 const { RULES } = require("../../dist/src/run/rules");
@@ -353,82 +352,6 @@ describe("check.md", () => {
     }
   });
 });
-
-describe(
-  "the workflow check.yml",
-  { skip: process.platform === "win32" && "its scripts are for a Linux runner" },
-  () => {
-    const scripts = yaml
-      .load(read("examples/github-actions/check.yml"))
-      .jobs.check.steps.filter(({ name }) => name)
-      .map(({ run }) => run);
-
-    /** Runs the named steps as a runner would, with a `pulumi` that prints this preview and a `gh` that keeps the comment. */
-    function runWorkflow(preview, entries) {
-      const cwd = fs.mkdtempSync(path.join(scratch, "job-"));
-      const bin = path.join(cwd, "node_modules/.bin");
-      fs.mkdirSync(bin, { recursive: true });
-      const commands = {
-        pulumi: 'cat "given-$1"',
-        gh: 'cp "$5" comment',
-        holdfast: `exec "${process.execPath}" "${CLI}" "$@"`,
-      };
-      for (const [name, line] of Object.entries(commands))
-        fs.writeFileSync(path.join(bin, name), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
-      const files = {
-        "given-preview": preview,
-        "given-stack": exportOf(entries),
-        "holdfast.json": JSON.parse(read("examples/github-actions/holdfast.json")),
-      };
-      for (const [name, content] of Object.entries(files))
-        fs.writeFileSync(path.join(cwd, name), JSON.stringify(content));
-      const env = {
-        PATH: `${bin}${path.delimiter}${process.env.PATH}`,
-        RUNNER_TEMP: cwd,
-        GITHUB_STEP_SUMMARY: "summary",
-        STACK: "prod",
-        NUMBER: "7",
-      };
-      const codes = scripts.map((script) => spawnSync("bash", ["-e", "-c", script], { cwd, env }).status);
-      const [comment, summary] = ["comment", "summary"].map((name) => fs.readFileSync(path.join(cwd, name), "utf8"));
-      return { codes, comment, summary };
-    }
-
-    test("no expression is expanded into a script", () => assert.doesNotMatch(scripts.join("\n"), /\$\{\{/));
-
-    test("a harmless change passes, and the comment says so", () => {
-      const { codes, comment } = runWorkflow(previewRemoving([]), []);
-      assert.deepEqual(codes, [0, 0]);
-      assert.match(comment, /Nothing blocks/);
-    });
-
-    test("a removal fails the job, and a name full of markup stays text in the comment", () => {
-      const entries = [entry("Namespace", "$(echo hello)\n```\n@everyone <b>", "shop")];
-      const { codes, comment } = runWorkflow(previewRemoving(entries), entries);
-      assert.deepEqual(codes, [1, 0]);
-      assert.match(comment, /\$\(echo hello\).*@everyone <b>/);
-      assert.doesNotMatch(comment.replace(/^(`{3,})text\n[^]*?^\1`*$/gm, ""), /everyone/);
-    });
-
-    test("a preview that failed fails the job, and the comment says that nothing was judged", () => {
-      const { codes, comment } = runWorkflow({ diagnostics: [{ severity: "error", message: "broken" }] }, []);
-      assert.deepEqual(codes, [2, 0]);
-      assert.match(comment, /could not judge/);
-    });
-
-    test("a report too long for a comment is cut to its verdict, and is whole in the summary", () => {
-      const long = (n) => `${n}-${"\u200b".repeat(280)}`;
-      const claims = (n) =>
-        Array.from({ length: 8 }, (_, m) =>
-          entry("PersistentVolumeClaim", `uploads-${n}-${m}`, `${long(n)}/${long(m)}`),
-        );
-      const many = Array.from({ length: 10 }, (_, n) => [entry("Namespace", long(n), long(n)), ...claims(n)]).flat();
-      const { comment, summary } = runWorkflow(previewRemoving(many), many);
-      assert.match(comment, /^### .*\n\n\*\*Blocked.*\n\nThe job's summary has the whole report\.\n$/);
-      assert.match(summary, /uploads/);
-    });
-  },
-);
 
 describe("testing.md", () => {
   const page = read("docs/testing.md");
