@@ -1,6 +1,7 @@
 import type { Reason, Replacement, Step } from "../src/forecast/changes";
 import { atStakeIn } from "../src/forecast/forecast";
 import { defineRule, type Context } from "../src/judge/rule";
+import { kindOf } from "../src/kubernetes/objects";
 import { quoted, shortened } from "../src/model/escape";
 import { capitalised, count, list } from "../src/model/words";
 import { replacementAdvice } from "../src/report/advice";
@@ -8,14 +9,16 @@ import type { Violation } from "../src/report/finding";
 import { withComponent } from "../src/report/versions";
 import { resourceLabel, thingLabel } from "../src/report/words";
 
-function because({ source, path, certain, from, to }: Reason): string {
+function because({ source, path, certain, from, to }: Reason, { cause }: Replacement): string {
   if (source === "taint") return "it is tainted in the state";
   if (source === "type") return `its alias leads to a ${shortened(path)}`;
   if (source === "forced" && !certain)
     return "it has a replacementTrigger, and an unknown value keeps this preview from showing whether that changed";
   if (source === "forced") return "the engine was told to, by --replace or a resource option";
+  if (source === "provider") return `its provider says so${path ? `, over ${shortened(path)}` : ""}`;
   if (!certain) return `${path} is not known until the update`;
-  if (source === "drift") return `${path} on the cluster differs from the program's`;
+  if (source === "drift")
+    return `${path} ${kindOf(cause) ? "on the cluster" : "in the cloud"} differs from the program's`;
   const values = from ? ` from ${quoted(from)}${to ? ` to ${quoted(to)}` : ""}` : "";
   return `${path === "[*]" ? "an input" : path} changed${values}${source === "replaceOnChanges" ? ", which its replaceOnChanges lists" : ""}`;
 }
@@ -27,11 +30,13 @@ function violation(loss: Replacement, { world }: Context): Violation {
   return {
     ...loss,
     urn: cause.urn,
-    summary: `${subject} ${certainty} be replaced: ${list([...new Set(reasons.map(because))])}.`,
+    summary: `${subject} ${certainty} be replaced: ${list([...new Set(reasons.map((reason) => because(reason, loss)))])}.`,
     lead: takesOthers
       ? `It goes before the new one is made, and so does what depends on it. That ${certainty === "may" ? "would delete" : "deletes"} ${count(casualties.length, "guarded object")}:`
-      : undefined,
-    advice: replacementAdvice(loss, world),
+      : loss.ontoItself
+        ? "It keeps its name, so Pulumi would create onto the live object, then delete it and report success:"
+        : undefined,
+    advice: [...replacementAdvice(loss, world), ...(loss.notAsked ?? [])],
   };
 }
 
@@ -61,10 +66,12 @@ export const noGuardedReplacement = defineRule({
   compares: true,
 
   onStep(step, context) {
-    if (step.presumedUnchanged)
+    for (const line of step.notAsked) context.notices.say(line);
+    if (step.leftToUpdate && context.isFirst("left to the update")) {
       context.notices.say(
-        "A provider's configuration is unknown, which hides its resources' outputs. What depends on them is judged in the update.",
+        `${capitalised(resourceLabel(step.proposed))} takes a value that this preview does not know, from resources that are not replaced. The update decides, so run it under the pack.`,
       );
+    }
     if (step.deployed && context.world.orphaning.has(step.deployed)) {
       context.notices.say(
         `${resourceLabel(step.deployed)} is replaced, but its pods and claims are orphaned, not deleted. Pods that the new selector misses are yours to delete.`,

@@ -36,7 +36,7 @@ export const noProviderReplacement = defineRule({
       lead: others
         ? `That deletes it, and whichever of these ${count(casualties.length, "object")} ${alongside}:`
         : undefined,
-      advice: providerAdvice(loss, world),
+      advice: [...providerAdvice(loss, world), ...(loss.notAsked ?? [])],
     };
   },
 });

@@ -21,6 +21,8 @@ export interface Change {
   readonly cause: Deployed;
   readonly casualties: readonly Casualty[];
   readonly transition: Transition;
+  /** What could not be asked of a provider, and why. */
+  readonly notAsked?: readonly string[];
   /** Other changes that this one is a part of, or another view of. A waiver for any of them holds for this. */
   readonly partOf: readonly Transition[];
   /** Earlier changes of this run that bring this one about, and that together already have all its casualties. */

@@ -3,6 +3,7 @@ import type { Deployed } from "../model/resources";
 import { isProviderType } from "../model/urn";
 import type { Certainty } from "./changes";
 import { decideDependent, decideFollower, type Decision } from "./decisions";
+import { inputsFrom } from "./stakes";
 import type { World } from "./world";
 
 /**
@@ -25,9 +26,7 @@ export function* replacementChain(
   function* goes(other: Deployed, member: Deployed): Asking<boolean> {
     const isTied = other.replacedWith.includes(member.urn) || (deleteFirst && stack.providerOf(other) === member);
     if (isTied && (yield* decideFollower(other, planned))) return true;
-    const keys = Object.keys(other.propertyDependencies).filter((key) =>
-      other.propertyDependencies[key]?.some((urn) => urns.has(urn)),
-    );
+    const keys = inputsFrom(other, urns);
     return deleteFirst === true && keys.length > 0 && (yield* decideDependent(other, keys, planned, world));
   }
 

@@ -14,6 +14,8 @@ export interface Replacement extends Change {
   readonly deleted: readonly Deployed[];
   readonly reasons: readonly Reason[];
   readonly deleteFirst: boolean;
+  /** The cause is not guarded, but is made anew under its own name and then deleted. */
+  readonly ontoItself: boolean;
 }
 
 export interface ProviderReplacement extends Change {
@@ -55,8 +57,10 @@ export interface Step {
   readonly versionMove?: VersionMove | undefined;
   /** Its provider's configuration changes, or it moves to another provider, and that replaces nothing. */
   readonly repointed?: { readonly from: Deployed; readonly to: Provider } | undefined;
-  /** Unknown values were taken to be unchanged, because only an unconfigured provider hides them. */
-  readonly presumedUnchanged?: boolean | undefined;
+  /** An unknown value could replace it, but comes from nothing that is created or replaced. So the update decides. */
+  readonly leftToUpdate?: boolean | undefined;
+  /** What could not be asked of a provider, and why, if no loss says so. */
+  readonly notAsked: readonly string[];
   /** Whether a deployed input differs at or below a path such as `spec.type`: `may` where a value is unknown. */
   readonly changed: (path: string) => Certainty | undefined;
 }

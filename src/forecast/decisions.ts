@@ -1,16 +1,22 @@
-// What the engine does with a resource. Its own steps tell, where they are to be had. Otherwise the tables do.
+// What the engine does with a resource. Its own steps tell, where they are to be had. Otherwise the provider
+// does, where the tables do not know it and something is at stake. Otherwise the tables do.
 import { masksUnknown } from "../kubernetes/normalise";
-import { kindOf } from "../kubernetes/objects";
-import { configReasons, type ConfigReason } from "../kubernetes/provider-config";
+import { kindOf, KUBERNETES_PROVIDER } from "../kubernetes/objects";
+import { configReasons, notKnown, type ConfigReason } from "../kubernetes/provider-config";
 import { replacingPaths } from "../kubernetes/replace-rules";
 import { ask, together, type Asking } from "../model/asking";
+import { same } from "../model/difference";
 import { overlaps, parsePaths } from "../model/paths";
 import type { PlannedStep } from "../model/questions";
-import { redeclared, type Deployed, type Proposed, type Provider } from "../model/resources";
+import type { Deployed, Proposed, Provider } from "../model/resources";
 import { isProviderType } from "../model/urn";
 import { holds, MASKED, UNKNOWN } from "../model/values";
+import { blame, type Blame } from "./blame";
 import type { Reason } from "./changes";
 import { inputReasons } from "./input-reasons";
+import { lostOntoItself } from "./onto-itself";
+import { configStep, mayDiffer, providerStep } from "./provider-steps";
+import { deciderOf, isBeyondTables, tablesReplace, withUnknownInputs } from "./stakes";
 import type { World } from "./world";
 
 export const FORCED: Reason = { source: "forced", path: "", certain: true, target: "forced" };
@@ -20,7 +26,7 @@ export const isNamespaceReason = ({ path }: Reason): boolean => path === "metada
 export const isIdentityReason = (reason: Reason): boolean =>
   reason.path === "metadata.name" || isNamespaceReason(reason);
 
-export interface Decision {
+export interface Decision extends Blame {
   /** Why the resource is replaced for its own sake. None, if it is not. */
   readonly reasons: readonly Reason[];
   /** Left out, the tables tell. */
@@ -44,22 +50,58 @@ export function* decideResource(old: Deployed, next: Proposed, world: World): As
   // An unconfigured provider is not asked for a Diff, so its steps tell only what the engine decides by itself.
   if (step !== undefined && !isReplaced && !holds(next.provider?.inputs, UNKNOWN)) return { reasons: [] };
 
-  const forced = deletedEarly || world.start.forces?.(next.urn) || world.start.forces?.(old.urn);
-  const forecast = old.tainted
-    ? [TAINTED]
-    : forced
-      ? [FORCED]
-      : (typeReasons(old, next) ?? inputReasons(old, next, world.clusters));
-  const isExplained = forecast.length > 0 || !isReplaced || step.keys.includes("provider");
-  const reasons = isExplained ? forecast : blamedReasons(old, next, step, world);
+  const follows = world.following.has(old) && !next.deleteBeforeReplace && lostOntoItself(old, next, world).length > 0;
+  const forced = follows || deletedEarly || world.start.forces?.(next.urn) || world.start.forces?.(old.urn);
+  const told = old.tainted ? [TAINTED] : forced ? [FORCED] : typeReasons(old, next);
+  const isWorthAsking =
+    step === undefined &&
+    !told &&
+    isBeyondTables(next.provider) &&
+    world.stakes.isAtStake(old) &&
+    mayDiffer(old, next, world);
+  const answer = isWorthAsking ? yield* providerStep(old, next, world) : undefined;
+  if (answer && answer.op !== "replace") return { reasons: [] };
+
+  const forecast = told ?? inputReasons(old, next, world.clusters);
+  const replacing = isReplaced ? step : answer;
+  const blamed =
+    told || !replacing || (isReplaced && step.keys.includes("provider"))
+      ? { reasons: forecast }
+      : explain(old, next, replacing, forecast, world);
   // A preview takes an unknown name for a new one, and plans to create first. If it proves the same, the update deletes first.
-  const planned = step !== undefined && !reasons.some((reason) => isIdentityReason(reason) && !reason.certain);
+  const isSettled = !blamed.reasons.some((reason) => isIdentityReason(reason) && !reason.certain);
   return {
-    reasons,
-    planned,
+    ...blamed,
+    planned: isSettled && step !== undefined,
     deletedEarly,
-    deleteFirst: planned && isReplaced ? step.deleteFirst : next.deleteBeforeReplace,
+    deleteFirst: next.deleteBeforeReplace ?? (isSettled ? replacing?.deleteFirst : undefined),
   };
+}
+
+const isCloud = ({ provider }: Proposed): boolean => provider !== undefined && provider.type !== KUBERNETES_PROVIDER;
+
+/** The reasons for a replacement that the engine or the provider has decided on. */
+function explain(old: Deployed, next: Proposed, step: PlannedStep, forecast: readonly Reason[], world: World): Blame {
+  if (forecast.length && !isCloud(next)) return { reasons: forecast };
+  const unforeseen = forecast.length ? undefined : blamedReasons(old, next, step, world);
+  if (unforeseen && !(isCloud(next) && unforeseen.some(({ source }) => source === "input")))
+    return { reasons: unforeseen };
+  return { ...blame(old, next, step.keys, forecast), formerly: unforeseen };
+}
+
+/** Whether a resource is sure to be left as it is, or updated in place. Of a cloud's, only its provider or the engine can say so. */
+export function* decideInPlace(old: Deployed, next: Proposed, world: World): Asking<"same" | "update" | undefined> {
+  const [from, to] = [world.stack.providerOf(old), next.provider];
+  const isUnconfigured = holds(to?.inputs, UNKNOWN);
+  if (!isCloud(next)) return isUnconfigured || !same(old.inputs, next.inputs) ? "update" : "same";
+  if (!from || !to || isUnconfigured) return undefined;
+  let step = yield* engineStep(old);
+  if (step === undefined) {
+    if (!mayDiffer(old, next, world)) return "same";
+    const config = yield* configStep(from, to, world);
+    step = config && config.op !== "replace" ? yield* providerStep(old, next, world) : undefined;
+  }
+  return step?.op === "same" || step?.op === "update" ? step.op : undefined;
 }
 
 /** An alias keeps an object only for a resource of its own kind. One onto a component deletes it. */
@@ -93,19 +135,17 @@ export function* decideDependent(
   dependent: Deployed,
   keys: readonly string[],
   planned: boolean,
-  { stack, clusters }: World,
+  world: World,
 ): Asking<boolean> {
   const step = planned ? yield* engineStep(dependent) : undefined;
   // An `apply` that a preview does not run hides a dependency, and the dependent is then planned as an update. The state still has it.
   if (step !== undefined && step?.op !== "update") return step?.deleteFirst === true;
-  const unknowns = Object.fromEntries(keys.filter((key) => key in dependent.inputs).map((key) => [key, UNKNOWN]));
-  const next = redeclared(dependent, stack.providerOf(dependent), { ...dependent.inputs, ...unknowns });
-  return (
-    (isProviderType(dependent.type)
-      ? configReasons(dependent, next, clusters)
-      : inputReasons(dependent, next, clusters)
-    ).length > 0
-  );
+  const next = withUnknownInputs(dependent, keys, world.stack);
+  const answer =
+    isBeyondTables(deciderOf(dependent, world.stack)) && world.stakes.isAtStake(dependent)
+      ? yield* (isProviderType(dependent.type) ? configStep : providerStep)(dependent, next, world)
+      : undefined;
+  return answer ? answer.op === "replace" : tablesReplace(dependent, next, world.clusters);
 }
 
 /** Whether a resource follows another's replacement, as its provider or its options say that it does. */
@@ -126,18 +166,31 @@ export function* decideProvider(
   from: Deployed,
   to: Provider,
   affected: readonly Deployed[],
-  { clusters }: World,
+  world: World,
 ): Asking<ProviderDecision> {
   const step = yield* engineStep(from);
-  const forecast = configReasons(from, to, clusters);
-  if (step === undefined) return { reasons: forecast, replaced: affected, masked: false };
+  const forecast = configReasons(from, to, world.clusters);
+  if (step === undefined) {
+    const isWorthAsking = isBeyondTables(to) && affected.some((resource) => world.stakes.isAtStake(resource));
+    const answer = isWorthAsking ? yield* configStep(from, to, world) : undefined;
+    const blamed = answer?.op !== "replace" ? [] : forecast.length ? forecast : blamedKeys(from, to, answer.keys);
+    return { reasons: answer ? blamed : forecast, replaced: affected, masked: false };
+  }
 
   const steps = yield* together(affected.map(engineStep));
   const replaced = affected.filter((_, index) => steps[index]?.keys.includes("provider"));
   const masked = [from, to].some(({ inputs }) => holds(inputs, MASKED));
-  const keys = (from.urn === to.urn && step?.keys) || [];
-  const blamed = keys.length
-    ? keys.map((key) => ({ key, certain: true, text: `its ${key} changed` }))
-    : [{ key: "", certain: true, text: "its configuration differs" }];
+  const blamed = blamedKeys(from, to, (from.urn === to.urn && step?.keys) || []);
   return { reasons: !replaced.length ? [] : forecast.length && !masked ? forecast : blamed, replaced, masked };
+}
+
+/** A plugin's words can quote a secret, so only the provider's own inputs are named. */
+function blamedKeys(from: Deployed, to: Provider, keys: readonly string[]): ConfigReason[] {
+  const own = new Set(parsePaths(keys).map(([key]) => `${key}`));
+  const named = [...own].filter((key) => Object.hasOwn(from.inputs, key) || Object.hasOwn(to.inputs, key));
+  return named.length
+    ? named.map((key) =>
+        holds(to.inputs[key], UNKNOWN) ? notKnown(key) : { key, certain: true, text: `its ${key} changed` },
+      )
+    : [{ key: "", certain: true, text: "its configuration differs" }];
 }

@@ -8,25 +8,29 @@ import { isProviderType, ROOT_TYPE } from "../model/urn";
 import { holds, isRecord, UNKNOWN } from "../model/values";
 import type { Ending, Loss, Reason, Step } from "./changes";
 import { Collisions } from "./collisions";
-import { decideResource, isNamespaceReason } from "./decisions";
+import { decideResource, isNamespaceReason, type Decision } from "./decisions";
 import type { Thing } from "./inventory";
 import { pendingDeletions } from "./pending";
 import { ProviderChanges } from "./provider-changes";
 import { removals, sortMissing } from "./removals";
-import { replacement } from "./replacements";
+import { replacement, takesOthers } from "./replacements";
 import { toStep } from "./step";
+import { replacing } from "./transitions";
 import { unforeseenReplacements } from "./unforeseen";
+import { inputsBehind, Unknowns } from "./unknowns";
 import type { World } from "./world";
 
 /** Turns proposed resources, one at a time and in the engine's order, into the changes that they make. It does no I/O and knows no policy. */
 export class Forecast {
   readonly #providers: ProviderChanges;
   readonly #collisions: Collisions;
+  readonly #unknowns: Unknowns;
   readonly #steps = new Map<string, Step>();
   readonly #stepOf = new Map<Deployed, Step>();
 
   constructor(private readonly world: World) {
-    this.#providers = new ProviderChanges(world);
+    this.#unknowns = new Unknowns(world, this.#steps, this.#stepOf);
+    this.#providers = new ProviderChanges(world, this.#unknowns);
     this.#collisions = new Collisions(world, this.#providers);
   }
 
@@ -44,30 +48,60 @@ export class Forecast {
     const own = isLive ? yield* this.#ownChange(proposed, deployed) : { losses: [] };
     const object = this.#collisions.objectOf(proposed);
     const losses = harmful([loss, ...own.losses, this.#collisions.observe({ proposed, deployed, object })]);
-    const step = toStep({ proposed, deployed, object, ...effect, ...own, losses }, this.#isReplaced(deployed));
+    const step = toStep(
+      { proposed, deployed, object, ...effect, ...own, ...this.#withNotAsked(losses) },
+      this.#isReplaced(deployed),
+    );
     this.#steps.set(proposed.urn, step);
     if (deployed) this.#stepOf.set(deployed, step);
     return step;
   }
 
-  *#ownChange(proposed: Proposed, deployed: Deployed): Asking<Pick<Step, "losses" | "presumedUnchanged">> {
-    const asChecked = yield* decideResource(deployed, proposed, this.world);
-    const isInDoubt = asChecked.reasons.some((reason) => this.#mayHideUnknownNamespace(reason, deployed, proposed));
-    const decision = isInDoubt
-      ? yield* decideResource(deployed, withUnknownNamespace(proposed), this.world)
-      : asChecked;
-    const reasons = decision.reasons.filter((reason) => reason.certain || !this.#hiddenByProvider(reason, deployed));
-    if (!reasons.length) return { losses: [], presumedUnchanged: decision.reasons.length > 0 };
+  /** What could not be asked goes with the first loss, if there is one. */
+  #withNotAsked([first, ...rest]: readonly Loss[]): Pick<Step, "losses" | "notAsked"> {
+    const notAsked = [...this.world.notAsked];
+    this.world.notAsked.clear();
+    return first ? { losses: [{ ...first, notAsked }, ...rest], notAsked: [] } : { losses: [], notAsked };
+  }
 
-    const deleteFirst = decision.deleteFirst ?? (this.#providers.undiffed.has(deployed) ? false : undefined);
-    const own = yield* replacement(deployed, proposed, { ...decision, reasons, deleteFirst }, this.world);
+  *#ownChange(proposed: Proposed, deployed: Deployed): Asking<Pick<Step, "losses" | "leftToUpdate">> {
+    const { world } = this;
+    const asChecked = yield* decideResource(deployed, proposed, world);
+    const isInDoubt = asChecked.reasons.some((reason) => this.#mayHideUnknownNamespace(reason, deployed, proposed));
+    const asSent = isInDoubt ? withUnknownNamespace(proposed) : proposed;
+    const decided = isInDoubt ? yield* decideResource(deployed, asSent, world) : asChecked;
+    const reasons = decided.reasons.filter((reason) => reason.certain || !this.#hiddenByProvider(reason, deployed));
+    if (!reasons.length) return decided.reasons.length ? { losses: [], leftToUpdate: true } : { losses: [] };
+
+    const deleteFirst = decided.deleteFirst ?? (this.#providers.undiffed.has(deployed) ? false : undefined);
+    const decision = { ...decided, reasons, deleteFirst };
+    const judge = (): Asking<Loss[]> => this.#replaced(proposed, deployed, decision);
+    const keys = reasons.some(({ certain }) => certain)
+      ? undefined
+      : inputsBehind(
+          reasons.map(({ path }) => path),
+          asSent,
+        );
+    const canWait =
+      keys &&
+      !this.#isReplaced(deployed) &&
+      world.stakes.isAtStake(deployed) &&
+      !(yield* takesOthers(deployed, proposed, decision, world)) &&
+      (yield* this.#unknowns.defer({ proposed, deployed }, keys, judge));
+    return canWait ? { losses: [], leftToUpdate: true } : { losses: yield* judge() };
+  }
+
+  *#replaced(proposed: Proposed, deployed: Deployed, decision: Decision): Asking<Loss[]> {
+    const { reasons, formerly } = decision;
+    const own = yield* replacement(deployed, proposed, decision, this.world);
     const isIndependent = reasons.some((reason) => this.#isOwnDoing(reason, deployed));
     const moved = own.casualties.length ? reasons.find(isNamespaceReason) : undefined;
     const { loss: byProvider, transition } = moved ? this.#providers.ofNamespaceMove(proposed, deployed, moved) : {};
     const partOf = transition && !isIndependent ? [transition, ...own.partOf] : isIndependent ? [] : own.partOf;
+    const wholes = formerly ? [...partOf, replacing(deployed, formerly)] : partOf;
     const stated =
-      byProvider && reasons.length === 1 ? [] : [{ ...own, partOf, follows: isIndependent ? [] : own.follows }];
-    return { losses: [...(byProvider ? [{ ...byProvider, follows: own.follows }] : []), ...stated] };
+      byProvider && reasons.length === 1 ? [] : [{ ...own, partOf: wholes, follows: isIndependent ? [] : own.follows }];
+    return [...(byProvider ? [{ ...byProvider, follows: own.follows }] : []), ...stated];
   }
 
   /** Whether an edit to the resource itself is the reason, rather than a value that it takes from a replaced one. */
@@ -127,6 +161,7 @@ export class Forecast {
     const { world } = this;
     const steps = [...this.#steps.values()];
     const replacements = yield* unforeseenReplacements(steps, settled, world);
+    const overdue = this.#withNotAsked(harmful(yield* this.#unknowns.overdue(settled))).losses;
     const missing = world.stack.live.filter(
       (resource) => resource.type !== ROOT_TYPE && !this.#stepOf.has(resource) && !settled.has(resource.urn),
     );
@@ -146,7 +181,7 @@ export class Forecast {
     );
     const collisions = this.#collisions.ofRemoved(sorted.removed);
     const removed = yield* removals(sorted, this.#collisions.takenOver, world);
-    const losses = harmful([...replacements, ...collisions, ...removed]);
+    const losses = harmful([...replacements, ...overdue, ...collisions, ...removed]);
     return { steps, losses, unrendered: sorted.unrendered, dropped: this.#dropped(steps, settled) };
   }
 

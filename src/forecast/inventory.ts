@@ -1,6 +1,7 @@
 import { ClusterIndex } from "../kubernetes/cluster-index";
 import { isRendering, type Clusters, type Sameness } from "../kubernetes/clusters";
 import { CLUSTER_SCOPED, CRD, GUARDED_KINDS, NAMESPACE, RELEASE, type Worth } from "../kubernetes/kinds";
+import { clusterHosts } from "../kubernetes/machines";
 import { managedCluster } from "../kubernetes/managed-clusters";
 import {
   deployedObject,
@@ -54,7 +55,7 @@ export class Inventory {
     }
     const kind =
       managedCluster(resource.type)?.kind ??
-      (matchesAny(this.guard.guardTypes, resource.type) ? resource.type : undefined);
+      (this.isCluster(resource) || matchesAny(this.guard.guardTypes, resource.type) ? resource.type : undefined);
     return kind === undefined ? undefined : { kind, name: resource.name, object, resource, installed: false };
   });
 
@@ -104,6 +105,13 @@ export class Inventory {
     );
   }
 
+  /** A managed cluster, or a machine that a kubeconfig derives from. */
+  isCluster({ type, urn }: Deployed): boolean {
+    return managedCluster(type) !== undefined || this.#hosts().has(urn);
+  }
+
+  readonly #hosts = once(() => clusterHosts(this.stack));
+
   isGuarded(resource: Deployed): boolean {
     const thing = this.thingOf(resource);
     return thing !== undefined && this.worthOf(thing) !== undefined;
@@ -118,7 +126,7 @@ export class Inventory {
   /** What goes when this goes, whatever its own options say. */
   contents(thing: Thing): readonly Thing[] {
     const { object, resource } = thing;
-    if (!object) return managedCluster(resource.type) ? this.#onCluster(resource) : [];
+    if (!object) return this.isCluster(resource) ? this.#onCluster(resource) : [];
     if (object.groupKind === RELEASE) return this.installedBy(resource);
     const provider = this.stack.providerOf(resource);
     const inside =
@@ -198,7 +206,11 @@ export class Inventory {
     );
     // A pending cluster shares its URN with its successor, which later providers depend on.
     const successorMade = cluster.pendingDeletion ? this.stack.get(cluster.urn)?.created : undefined;
-    const derived = [...this.stack.dependentsOf(cluster), ...(this.#pendingBySource().get(cluster.urn) ?? [])].filter(
+    const derived = [
+      ...(this.#hosts().get(cluster.urn) ?? []),
+      ...this.stack.dependentsOf(cluster),
+      ...(this.#pendingBySource().get(cluster.urn) ?? []),
+    ].filter(
       ({ type, created }) => type === KUBERNETES_PROVIDER && !(successorMade && created && created > successorMade),
     );
     const providers = [...new Set([...derived, ...addressed])];

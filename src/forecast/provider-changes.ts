@@ -1,16 +1,21 @@
-import type { Asking } from "../model/asking";
+import { atOnce, type Asking } from "../model/asking";
 import { memoised } from "../model/collections";
 import { same } from "../model/difference";
-import type { Deployed, Proposed, Provider } from "../model/resources";
+import { redeclared, type Deployed, type Proposed, type Provider } from "../model/resources";
 import { packageOf } from "../model/urn";
 import { versionOf } from "../model/versions";
 import { casualtiesOf } from "./casualties";
 import type { ProviderReplacement, Reason, Step, VersionMove } from "./changes";
 import { decideProvider, type ProviderDecision } from "./decisions";
+import { lostOntoItself } from "./onto-itself";
+import { startAhead } from "./provider-steps";
 import { certaintyOf, movingDefaultNamespace, replacingProvider, type Transition } from "./transitions";
+import { inputsBehind, type Unknowns } from "./unknowns";
 import type { World } from "./world";
 
-type Effect = Pick<Step, "versionMove" | "repointed"> & { readonly loss?: ProviderReplacement | undefined };
+type Effect = Pick<Step, "versionMove" | "repointed" | "leftToUpdate"> & {
+  readonly loss?: ProviderReplacement | undefined;
+};
 
 /** What a provider's change does, and a resource's change of provider. */
 export class ProviderChanges {
@@ -19,12 +24,16 @@ export class ProviderChanges {
   /** The engine skips the Diff of these, since their provider replaces them. */
   readonly undiffed = new Set<Deployed>();
 
-  constructor(private readonly world: World) {}
+  constructor(
+    private readonly world: World,
+    private readonly unknowns: Unknowns,
+  ) {}
 
   *ofProvider(next: Proposed, old: Deployed | undefined): Asking<Effect> {
     this.#continued.set(next.urn, old);
     if (!old) return {};
     const versionMove = this.#versionMove(old, next, true);
+    yield* startAhead(old, next, this.world);
     // The engine does not ask an aliased provider about its resources.
     const decision =
       old.urn === next.urn ? yield* decideProvider(old, next, this.world.stack.under(old), this.world) : undefined;
@@ -32,8 +41,21 @@ export class ProviderChanges {
       this.world.inventory.reconfigured.set(old, next);
       return { versionMove, repointed: same(old.inputs, next.inputs) ? undefined : { from: old, to: next } };
     }
-    this.world.replaced.record([old], certaintyOf(decision.reasons));
-    return { versionMove, loss: this.#loss(old, next, decision) };
+    const judge = (): ProviderReplacement => {
+      this.world.replaced.record([old], certaintyOf(decision.reasons));
+      return this.#loss(old, next, decision);
+    };
+    const isInDoubt =
+      certaintyOf(decision.reasons) === "may" && decision.replaced.some((each) => this.world.stakes.isAtStake(each));
+    const keys = isInDoubt
+      ? inputsBehind(
+          decision.reasons.map(({ key }) => key),
+          next,
+        )
+      : undefined;
+    if (keys && (yield* this.unknowns.defer({ proposed: next, deployed: old }, keys, () => atOnce([judge()]))))
+      return { versionMove, leftToUpdate: true };
+    return { versionMove, loss: judge() };
   }
 
   *ofResource(next: Proposed, old: Deployed | undefined): Asking<Effect> {
@@ -44,9 +66,16 @@ export class ProviderChanges {
     if (!decision.reasons.length) return { versionMove, repointed: { from, to } };
     const loss = this.#loss(from, to, decision);
     const first = from.urn === to.urn ? undefined : old;
+    const unguarded = this.world.inventory.isGuarded(old) ? [] : loss.casualties;
     return {
       versionMove,
-      loss: loss.casualties.length ? { ...loss, casualties: this.#allUnder(from), first } : undefined,
+      loss: loss.casualties.length
+        ? {
+            ...loss,
+            casualties: unguarded.length ? [...unguarded, ...this.#allUnder(from)] : this.#allUnder(from),
+            first,
+          }
+        : undefined,
     };
   }
 
@@ -111,7 +140,11 @@ export class ProviderChanges {
 
   #loss(from: Deployed, to: Provider, { reasons, replaced, masked }: ProviderDecision): ProviderReplacement {
     const [certainty, transition] = [certaintyOf(reasons), replacingProvider(from, to, reasons)];
-    const casualties = casualtiesOf(replaced, this.world.inventory);
+    const guarded = casualtiesOf(replaced, this.world.inventory);
+    const casualties =
+      guarded.length || certainty === "may"
+        ? guarded
+        : replaced.flatMap((resource) => lostOntoItself(resource, redeclared(resource, to), this.world));
     this.world.replaced.record(replaced, certainty);
     for (const resource of certainty === "will" ? replaced : []) this.undiffed.add(resource);
     const partOf = masked

@@ -4,7 +4,7 @@ export type Certainty = "will" | "may";
 
 /** Why a resource is replaced. */
 export interface Reason {
-  readonly source: "input" | "drift" | "replaceOnChanges" | "taint" | "forced" | "type";
+  readonly source: "input" | "drift" | "replaceOnChanges" | "taint" | "forced" | "type" | "provider";
   /** The replacing field, as its table spells it. */
   readonly path: string;
   readonly certain: boolean;

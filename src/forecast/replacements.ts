@@ -8,6 +8,7 @@ import { replacementChain } from "./chain";
 import type { Reason, Replacement } from "./changes";
 import { isIdentityReason, type Decision } from "./decisions";
 import { targetOf } from "./field-reasons";
+import { lostOntoItself } from "./onto-itself";
 import { certaintyOf, replacing, type Transition } from "./transitions";
 import type { World } from "./world";
 
@@ -23,12 +24,24 @@ function deletesFirst(next: Proposed, reasons: readonly Reason[]): boolean {
   );
 }
 
+/** Whether a replacement in doubt would take other guarded things along. */
+export function* takesOthers(old: Deployed, next: Proposed, decision: Decision, world: World): Asking<boolean> {
+  const { reasons, deleteFirst = deletesFirst(next, reasons) } = decision;
+  const chain = yield* replacementChain(old, { ...decision, deleteFirst }, "may", world);
+  return [...chain].some((resource) => resource !== old && casualtiesOf([resource], world.inventory).length > 0);
+}
+
 /** A resource's replacement, with all that it takes along. */
 export function* replacement(old: Deployed, next: Proposed, decision: Decision, world: World): Asking<Replacement> {
   const { reasons, deleteFirst = deletesFirst(next, reasons) } = decision;
   const certainty = certaintyOf(reasons);
   const chain = yield* replacementChain(old, { ...decision, deleteFirst }, certainty, world);
+  const isOwn = !world.replaced.covers(old, "may") || world.following.has(old);
+  const ontoItself = !deleteFirst && certainty === "will" && isOwn ? lostOntoItself(old, next, world) : [];
   world.replaced.record(chain, certainty);
+  for (const resource of deleteFirst || certainty === "may" ? [] : chain) {
+    if (resource !== old && resource.deletedWith === undefined) world.following.add(resource);
+  }
   // Deleted first and made anew under its own name, such a workload finds its pods still running.
   for (const resource of deleteFirst && !reasons.some(isIdentityReason) ? chain : []) {
     if (orphansItsPods(resource, world.stack.providerOf(resource)) && !isAutoNamed(resource))
@@ -41,7 +54,8 @@ export function* replacement(old: Deployed, next: Proposed, decision: Decision, 
   const isSpared = (resource: Deployed): boolean =>
     world.orphaning.has(resource) || outliving.has(resource) || (!deleteFirst && world.outliving.has(resource));
   const deleted = [...chain].filter((resource) => !isSpared(resource));
-  const [casualties, transition] = [casualtiesOf(deleted, world.inventory), replacing(old, reasons)];
+  const casualties = [...(isSpared(old) ? [] : ontoItself), ...casualtiesOf(deleted, world.inventory)];
+  const transition = replacing(old, decision.keyedOn ?? reasons);
   const [follows, partOf] = [world.record(casualties, certainty, transition), namespaceRenames(old, next, world)];
   return {
     is: "replacement",
@@ -49,6 +63,7 @@ export function* replacement(old: Deployed, next: Proposed, decision: Decision, 
     cause: old,
     reasons,
     deleteFirst,
+    ontoItself: ontoItself.length > 0,
     deleted,
     casualties,
     transition,

@@ -6,6 +6,7 @@ import type { StackName } from "../model/stack-name";
 import { Ledger, type Casualty } from "./casualties";
 import type { Certainty, Change } from "./changes";
 import { Inventory, type Guard, type Thing } from "./inventory";
+import { Stakes } from "./stakes";
 import type { Transition } from "./transitions";
 
 /** What is known about a run before its first resource. */
@@ -31,12 +32,17 @@ export class World {
   readonly stack: DeployedStack;
   readonly clusters: Clusters;
   readonly inventory: Inventory;
+  readonly stakes: Stakes;
+  /** What could not be asked of a provider since the last step, and why: a line each. */
+  readonly notAsked = new Set<string>();
   /** Resources whose replacement is accounted for. */
   readonly replaced = new Ledger<Deployed>();
   /** Workloads that are replaced while their pods run on. */
   readonly orphaning = new Set<Deployed>();
   /** Resources that `deletedWith` spares, since its target is deleted at the end of the run. */
   readonly outliving = new Set<Deployed>();
+  /** Resources that `replaceWith` replaces after their target, and so in the order that they choose. */
+  readonly following = new Set<Deployed>();
   readonly #lostTo = new Map<Thing, Pick<Change, "certainty" | "transition">>();
 
   constructor(
@@ -46,6 +52,7 @@ export class World {
     this.stack = new DeployedStack(Array.isArray(start.deployed) ? start.deployed : []);
     this.clusters = new Clusters(start.host);
     this.inventory = new Inventory(this.stack, this.clusters, guard);
+    this.stakes = new Stakes(this.stack, this.clusters, this.inventory);
   }
 
   /** Records a change's casualties. If none of them is news, it returns the earlier changes that have them. */

@@ -133,6 +133,6 @@ function changed(key: string, old: Provider, next: Provider): ConfigReason[] {
   ];
 }
 
-function notKnown(key: string): ConfigReason {
+export function notKnown(key: string): ConfigReason {
   return { key, certain: false, text: `its ${key} is not known until the update` };
 }

@@ -14,6 +14,12 @@ export function* ask<T extends Topic>(topic: T, about: Topics[T]["question"]): A
   return (answer ?? {}) as Answer<T>;
 }
 
+/** A result that needs no question. */
+export function* atOnce<Result>(result: Result): Asking<Result> {
+  yield* [];
+  return result;
+}
+
 /** Starts a question without waiting. Asking the same one later takes up that answer. */
 export function* askAhead<T extends Topic>(topic: T, about: Topics[T]["question"]): Asking<void> {
   yield { questions: [{ topic, about } as Question], ahead: true };

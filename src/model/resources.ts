@@ -67,6 +67,7 @@ export interface Settled {
   /** Where there are none to be had, nothing is inferred from them. */
   readonly outputs?: Properties | undefined;
   readonly dependencies: readonly string[];
+  readonly propertyDependencies?: Deployed["propertyDependencies"];
 }
 
 /** A deployed resource, as a program would declare it. */

@@ -48,14 +48,20 @@ export class Arguments {
   }
 }
 
+const urnsOf = (resources: readonly PolicyResource[]): string[] => resources.map(({ urn }) => urn);
+
 /** Keeps of each resource's outputs only what the forecast reads. */
 export function settled(resources: readonly PolicyResource[]): Map<string, Settled> {
   return new Map(
-    resources.map(({ urn, props, dependencies }) => {
+    resources.map(({ urn, props, dependencies, propertyDependencies }) => {
       const { status, metadata, name, resourceNames } = unwrapped(props);
       const identity = isRecord(metadata) ? { uid: metadata.uid, managedFields: metadata.managedFields } : undefined;
       const outputs = { status: isRecord(status) ? {} : undefined, metadata: identity, name, resourceNames };
-      return [urn, { outputs, dependencies: dependencies.map((dependency) => dependency.urn) }];
+      const byProperty = Object.entries(propertyDependencies).map(([key, from]) => [key, urnsOf(from)] as const);
+      return [
+        urn,
+        { outputs, dependencies: urnsOf(dependencies), propertyDependencies: Object.fromEntries(byProperty) },
+      ];
     }),
   );
 }

@@ -71,7 +71,7 @@ export function readPreview(preview: Properties, state: readonly Deployed[] | un
       provider,
       aliases: old && old.urn !== urn ? [old.urn] : [],
     });
-    settled.set(urn, { dependencies: resource.dependencies });
+    settled.set(urn, { dependencies: resource.dependencies, propertyDependencies: resource.propertyDependencies });
   };
   const declared = new Set(steps.map(({ next }) => next?.urn));
   for (const entry of unstepped) {

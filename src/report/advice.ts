@@ -1,7 +1,6 @@
 import type { ProviderReplacement, Replacement } from "../forecast/changes";
 import type { World } from "../forecast/world";
 import { PROPAGATION_ANNOTATION } from "../kubernetes/lifecycle";
-import { managedCluster } from "../kubernetes/managed-clusters";
 import { deployedObject, KUBERNETES, KUBERNETES_PROVIDER } from "../kubernetes/objects";
 import { CLUSTER_IDENTIFIER_SINCE } from "../kubernetes/provider-config";
 import { CONFIG_MAP_MUTABLE, SECRET_MUTABLE } from "../kubernetes/replace-rules";
@@ -126,13 +125,15 @@ const REMEDIES: readonly Remedy[] = [
 
 /** The safe way to make the change that replaces a resource. */
 export function replacementAdvice(
-  { cause, reasons, certainty, deleteFirst, casualties }: Replacement,
+  { cause, reasons, certainty, deleteFirst, ontoItself, casualties }: Replacement,
   world: World,
 ): string[] {
   const paths = [...new Set(reasons.map(({ path }) => path))];
   const ignore = `list ${list(paths)} in its ignoreChanges`;
   const [{ source } = { source: "forced" }] = reasons;
   if (source === "taint") return ["To take the mark off, run `pulumi state untaint` with its URN."];
+  if (ontoItself)
+    return ["Set deleteBeforeReplace: true on it, or drop its metadata.name, so that the new one is a second object."];
   if (source === "type")
     return [
       `An alias keeps an object only for a resource of the same kind. Take the alias off, put the resource back, ${RETAIN_FIRST}`,
@@ -142,6 +143,10 @@ export function replacementAdvice(
   if (source === "replaceOnChanges")
     return [
       "To update it in place, undo the change, drop its replaceOnChanges option, and deploy. Then make the change.",
+    ];
+  if (reasons.every((reason) => reason.source === "provider"))
+    return [
+      "No edit explains that. If the provider's version or configuration changed, undo that, and read its release notes.",
     ];
   if (reasons.every((reason) => reason.source === "drift"))
     return [`Write the live value into the program and run \`pulumi refresh\`, or ${ignore}.`];
@@ -156,14 +161,15 @@ export function replacementAdvice(
       "The update decides on the real value, and blocks if that replaces anything.",
     ];
   }
-  if (managedCluster(cause.type))
+  if (world.inventory.isCluster(cause))
     return [`Undo the change, or ${ignore}. To move, build the new cluster beside this one, and remove this one last.`];
   if (object?.name === "aws-auth" && world.stack.broughtBy(cause))
     return ["Set enableConfigMapMutable on the EKS Cluster, so that aws-auth is edited in place."];
   const takesOthers = deleteFirst && casualties.some(({ thing, within }) => !within && thing.resource !== cause);
-  const fallback = takesOthers
-    ? "Drop its metadata.name or deleteBeforeReplace, so that the new one is created first."
-    : `Undo the change, or ${ignore}.`;
+  const fallback =
+    takesOthers && object
+      ? "Drop its metadata.name or deleteBeforeReplace, so that the new one is created first."
+      : `Undo the change, or ${ignore}.`;
   return [...(remedy ?? [fallback])];
 }
 

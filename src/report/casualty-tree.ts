@@ -48,7 +48,7 @@ export function casualtyTree(casualties: readonly Casualty[], deleted: boolean):
       if (cut) return void lines.push(`${branch}and ${size(group.slice(index))} more`);
       const alsoTakes =
         ALSO_TAKES.get(thing.object?.groupKind) ??
-        (managedCluster(thing.resource.type) ? ", with everything on it" : "");
+        (managedCluster(thing.resource.type) || (!thing.object && inside.has(thing)) ? ", with everything on it" : "");
       lines.push(`${branch}${thingLabel(thing)}${worth === "data" ? " (data)" : ""}${deleted ? alsoTakes : ""}`);
       draw(thing, indent + (container ? (last ? "   " : "│  ") : ""));
     }

@@ -7,12 +7,13 @@ import { answerAtOnce } from "../run/answers";
 import { rulebookFor, wholeRun } from "../run/whole-run";
 import type { Configuration } from "../settings/configuration";
 import type { Settings } from "../settings/schema";
+import { sourcesOf, type Answers } from "./answers";
 import { deploy, propose, toLiterals, type ResourceLiteral } from "./literals";
 import { refuseMistakes } from "./mistakes";
 import type { Scenario, StateExport } from "./scenario";
 
 export type { CasualtyReport, Finding, Verdict } from "../report/finding";
-export type { Configuration, ResourceLiteral, Scenario, Settings, StateExport };
+export type { Answers, Configuration, ResourceLiteral, Scenario, Settings, StateExport };
 
 /** Stands for a value that a preview does not know. */
 export const unknown: string = UNKNOWN;
@@ -60,7 +61,7 @@ export function evaluate(scenario: Scenario): Verdict {
   const stream = {
     ...{ stack, preview, now, stackConfig, env, deployed, host },
     proposed: declared.map(({ proposed }) => proposed),
-    settled: new Map(declared.map(({ proposed, dependencies }) => [proposed.urn, { dependencies }])),
+    settled: new Map(declared.map(({ proposed, ...settled }) => [proposed.urn, settled])),
   };
-  return answerAtOnce(wholeRun(stream, rulebook), {});
+  return answerAtOnce(wholeRun(stream, rulebook), sourcesOf(scenario.answers ?? {}, rulebook.settings().evidence));
 }

@@ -3,7 +3,7 @@ import { CLUSTER_SCOPED } from "../kubernetes/kinds";
 import { declared, kindOf, KUBERNETES_PROVIDER, patchedKind } from "../kubernetes/objects";
 import { append, indexBy } from "../model/collections";
 import { quoted } from "../model/escape";
-import type { Deployed, Proposed } from "../model/resources";
+import type { Deployed, Proposed, Settled } from "../model/resources";
 import type { StackName } from "../model/stack-name";
 import { isProviderType, nameOf, packageOf, parseUrn, ROOT_TYPE } from "../model/urn";
 import { knownText } from "../model/values";
@@ -142,7 +142,7 @@ export function propose(
   literals: readonly ResourceLiteral[],
   deployed: readonly Deployed[],
   stack: StackName,
-): { proposed: Proposed; dependencies: readonly string[] }[] {
+): (Settled & { proposed: Proposed })[] {
   const built = build(literals, stack);
   const providers = new Map(built.map(({ entry }) => [`${entry.urn}::${entry.id}`, entry]));
   const byName = indexBy(deployed, ({ type, name }) => [`${type}::${name}`]);
@@ -188,6 +188,7 @@ export function propose(
           deleteBeforeReplace: literal?.deleteBeforeReplace,
         },
         dependencies,
+        propertyDependencies: entry.propertyDependencies,
       };
     });
 }

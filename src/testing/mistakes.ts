@@ -1,6 +1,7 @@
 import { quoted } from "../model/escape";
 import { isRecord } from "../model/values";
 import { suggest } from "../model/words";
+import type { Answers, ProviderAnswer } from "./answers";
 import type { ResourceLiteral } from "./literals";
 import type { Scenario } from "./scenario";
 
@@ -26,6 +27,7 @@ const SCENARIO: Record<keyof Scenario, Shape> = {
   stackConfig: OBJECT,
   env: OBJECT,
   files: OBJECT,
+  answers: OBJECT,
   stack: [
     (value) => typeof value === "string" && /^[^/]+(\/[^/]+){0,2}$/.test(value),
     "stack, project/stack or organisation/project/stack",
@@ -73,11 +75,17 @@ const LITERAL: Record<keyof ResourceLiteral, Shape> = {
   pendingReplacement: FLAG,
 };
 
+const ANSWERS: Record<keyof Answers, Shape> = { provider: OBJECT };
+const PROVIDER_ANSWER: Record<keyof ProviderAnswer, Shape> = { replacedBy: TEXTS, deleteFirst: FLAG, unanswered: TEXT };
+
 export const FIELDS = { scenario: Object.keys(SCENARIO), literal: Object.keys(LITERAL) };
 
 /** A field that is misspelt would be passed over, and the test would pass for the wrong reason. */
 export function refuseMistakes(scenario: Scenario): void {
   check(scenario, SCENARIO, ["deployed", "proposed"], "scenario");
+  check(scenario.answers ?? {}, ANSWERS, [], "answers");
+  for (const [name, answer] of Object.entries(scenario.answers?.provider ?? {}))
+    check(answer, PROVIDER_ANSWER, [], `answers.provider[${quoted(name)}]`);
   for (const side of ["deployed", "proposed"] as const) {
     const resources: unknown = scenario[side];
     if (Array.isArray(resources))

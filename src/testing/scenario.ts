@@ -1,5 +1,6 @@
 import type { Configuration } from "../settings/configuration";
 import type { Settings } from "../settings/schema";
+import type { Answers } from "./answers";
 import type { ResourceLiteral } from "./literals";
 
 /** The parsed output of `pulumi stack export`. */
@@ -22,6 +23,8 @@ export interface Scenario {
   readonly env?: Readonly<Record<string, string>>;
   /** The text of kubeconfig files, by path. The real ones are never read. */
   readonly files?: Readonly<Record<string, string>>;
+  /** What the pack would learn by asking. Nobody is really asked. */
+  readonly answers?: Answers;
   /** `stack`, `project/stack` or `organisation/project/stack`. By default the export's, or `organization/project/test`. */
   readonly stack?: string;
   /** False for an update. */

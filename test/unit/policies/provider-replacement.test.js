@@ -95,7 +95,7 @@ cases({
   "an identifier covers an unknown kubeconfig and the outputs that it hides": {
     deployed: [provider({ clusterIdentifier: "a" }), ...shop()],
     proposed: [provider({ clusterIdentifier: "a", kubeconfig: unknown }), ...unknownShop],
-    notes: /judged in the update/,
+    notes: /The update decides/,
   },
   "a certain change stands beside an unknown kubeconfig": {
     deployed: [provider(), deployment()],

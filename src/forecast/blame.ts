@@ -1,0 +1,62 @@
+// Turns the paths that the engine or a cloud's provider blames for a replacement into reasons.
+import { differences, isCertain, same, type Difference } from "../model/difference";
+import { contains, overlaps, parsePath, parsePaths, type Path } from "../model/paths";
+import type { Deployed, Proposed } from "../model/resources";
+import { holds, UNKNOWN } from "../model/values";
+import { reason } from "./field-reasons";
+import type { Reason } from "./reasons";
+
+export interface Blame {
+  readonly reasons: readonly Reason[];
+  /** What the waiver's key is made from, where that is not `reasons`. */
+  readonly keyedOn?: readonly Reason[] | undefined;
+  /** What `holdfast check` once made the key from. A waiver under that key still holds. */
+  readonly formerly?: readonly Reason[] | undefined;
+}
+
+/**
+ * `tabled` is what the tables foresee. The key stays theirs wherever they are as sure as the provider, so that it is the
+ * same with and without an answer.
+ */
+export function blame(old: Deployed, next: Proposed, keys: readonly string[], tabled: readonly Reason[]): Blame {
+  const paths = parsePaths(keys);
+  const deepest = paths.filter((path) => !paths.some((other) => other.length > path.length && contains(path, other)));
+  const isAbout = (path: Path, each: Reason): boolean => {
+    const field = parsePath(each.path) ?? [];
+    return overlaps(field, path) || overlaps(path, field);
+  };
+  const edits = differences(old.inputs, next.inputs).filter(({ path }) => !path.includes("__defaults"));
+  const confirmed = tabled.filter((each) => deepest.some((path) => isAbout(path, each)));
+  const untabled = deepest.filter((path) => !tabled.some((each) => isAbout(path, each)));
+  const found = [...confirmed, ...untabled.flatMap((path) => reasonsAt(path, edits, old, next))];
+  const reasons = found.length ? found : [byProvider("", next)];
+  const isTableEnough =
+    tabled.some(({ certain }) => certain) || (tabled.length > 0 && !reasons.some(({ certain }) => certain));
+  return { reasons, keyedOn: isTableEnough ? tabled : undefined };
+}
+
+/** A plugin's words can quote a secret, so only what the resource itself spells is named. */
+function reasonsAt(blamed: Path, edits: readonly Difference[], old: Deployed, next: Proposed): Reason[] {
+  const [key = ""] = blamed;
+  // A provider numbers the items of a set in its own way, so a deep path can miss the edit.
+  const rule = [blamed, [key]].find((each) => edits.some(({ path }) => overlaps(each, path)));
+  if (rule) {
+    const isSecret = old.isSecretAt([key]);
+    return edits
+      .filter(({ path }) => overlaps(rule, path))
+      .map((edit) => ({
+        ...reason("input", edit.path.slice(0, isSecret ? 1 : rule.length), edit, !isSecret),
+        // Any type can be guarded, and who knows what its plain fields hold.
+        from: undefined,
+        to: undefined,
+        certain: isCertain(edit),
+      }));
+  }
+  if (![old.inputs, old.outputs].some((side) => Object.hasOwn(side, key))) return [];
+  const hasDrifted = key in old.inputs && key in old.outputs && !same(old.inputs[key], old.outputs[key]);
+  return [{ ...byProvider(`${key}`, next), ...(hasDrifted && { source: "drift", certain: true }) }];
+}
+
+function byProvider(path: string, next: Proposed): Reason {
+  return { source: "provider", path, certain: !holds(next.inputs, UNKNOWN), target: path };
+}

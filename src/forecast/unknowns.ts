@@ -1,0 +1,127 @@
+import type { Asking } from "../model/asking";
+import { indexBy, once } from "../model/collections";
+import type { Deployed, Proposed, Settled } from "../model/resources";
+import { holds, UNKNOWN } from "../model/values";
+import type { Loss, Step } from "./changes";
+import { decideInPlace } from "./decisions";
+import type { World } from "./world";
+
+type Node = Pick<Step, "proposed" | "deployed">;
+
+/** Who takes what from whom: as the state has it, or as the program turned out. */
+interface Graph {
+  /** The resources that an input comes from, components opened. Nothing stands for one that cannot be found. */
+  sources(node: Node, key: string): (Node | undefined)[];
+  /** The resources already traced back to updates in place. */
+  readonly cleared: Set<Node>;
+}
+
+interface Waiting {
+  readonly node: Node;
+  readonly keys: readonly string[];
+  readonly judge: () => Asking<readonly Loss[]>;
+}
+
+const unknownKeys = ({ inputs }: Proposed): string[] =>
+  Object.keys(inputs).filter((key) => holds(inputs[key], UNKNOWN));
+
+/**
+ * Leaves to the update a replacement that hangs on an unknown value, if that value comes only from resources that are
+ * updated in place. The update knows the value, and is judged before the resource's step.
+ */
+export class Unknowns {
+  readonly #waiting = new Map<Deployed | undefined, Waiting>();
+  readonly #deployedGraph: Graph;
+
+  constructor(
+    private readonly world: World,
+    private readonly steps: ReadonlyMap<string, Step>,
+    stepOf: ReadonlyMap<Deployed, Step>,
+  ) {
+    const { stack } = world;
+    const opened = (resource: Deployed): Deployed[] =>
+      resource.custom ? [resource] : stack.childrenOf(resource).flatMap(opened);
+    const find = (urn: string): (Node | undefined)[] => {
+      const source = stack.get(urn);
+      if (source?.external) return [];
+      // A component's children may still be on their way. The end of the preview sees them all.
+      return source?.custom === false
+        ? opened(source).flatMap((child) => stepOf.get(child) ?? [])
+        : [source && stepOf.get(source)];
+    };
+    this.#deployedGraph = {
+      cleared: new Set(),
+      sources: ({ deployed }, key) => (deployed?.propertyDependencies[key] ?? []).flatMap(find),
+    };
+  }
+
+  isWaiting(resource: Deployed | undefined): boolean {
+    return this.#waiting.has(resource);
+  }
+
+  /** Whether the inputs under `keys` can wait. If the end of the preview shows otherwise, `judge` is called then. */
+  *defer(node: Node, keys: readonly string[], judge: Waiting["judge"]): Asking<boolean> {
+    const canWait = this.world.start.preview && (yield* this.#trace(node, keys, this.#deployedGraph));
+    if (canWait) this.#waiting.set(node.deployed, { node, keys, judge });
+    return canWait;
+  }
+
+  /** The state tells only where a value used to come from. This checks each again, against the program's own dependencies. */
+  *overdue(settled: ReadonlyMap<string, Settled>): Asking<Loss[]> {
+    const children = once(() => indexBy(this.steps.values(), ({ proposed }) => [proposed.parent]));
+    const opened = (step: Step): Step[] =>
+      step.deployed?.custom === false ? (children().get(step.proposed.urn) ?? []).flatMap(opened) : [step];
+    const find = (urn: string): (Node | undefined)[] => {
+      const step = this.steps.get(urn);
+      return step ? opened(step) : this.world.stack.get(urn)?.external ? [] : [undefined];
+    };
+    const graph: Graph = {
+      cleared: new Set(),
+      sources: ({ proposed }, key) => (settled.get(proposed.urn)?.propertyDependencies?.[key] ?? []).flatMap(find),
+    };
+    const losses: Loss[] = [];
+    for (const { node, keys, judge } of this.#waiting.values()) {
+      if (!(yield* this.#trace(node, keys, graph))) losses.push(...(yield* judge()));
+    }
+    return losses;
+  }
+
+  /** Walks back from an unknown input. Each resource on the way must owe its unknown values to one that changes in place. */
+  *#trace(start: Node, keys: readonly string[], graph: Graph): Asking<boolean> {
+    const reached = new Map([[start, keys]]);
+    for (const [node, unknown] of reached) {
+      const { provider } = node.proposed;
+      const byProvider = provider && holds(provider.inputs, UNKNOWN) ? [this.steps.get(provider.urn)] : [];
+      for (const sources of [byProvider, ...unknown.map((key) => graph.sources(node, key))]) {
+        let isExplained = sources === byProvider;
+        for (const source of sources) {
+          const op = source?.deployed && (yield* this.#inPlace(source.deployed, source.proposed));
+          if (!source || !op) return false;
+          isExplained ||= op === "update";
+          if (op === "update" && !graph.cleared.has(source) && !reached.has(source))
+            reached.set(source, unknownKeys(source.proposed));
+        }
+        if (!isExplained) return false;
+      }
+    }
+    for (const node of reached.keys()) graph.cleared.add(node);
+    return true;
+  }
+
+  *#inPlace(old: Deployed, next: Proposed): Asking<"same" | "update" | undefined> {
+    if (old.pendingReplacement || this.world.replaced.covers(old, "may")) return undefined;
+    return this.isWaiting(old) ? "update" : yield* decideInPlace(old, next, this.world);
+  }
+}
+
+/** The unknown inputs behind these fields. Nothing, if one of them is in doubt for another cause. */
+export function inputsBehind(paths: readonly string[], proposed: Proposed): string[] | undefined {
+  const unknown = unknownKeys(proposed);
+  const behind = paths.map((path) => {
+    const [key = ""] = path.split(/[.[]/, 1);
+    const own = unknown.filter((each) => key === "" || each === key || (key === "data" && each === "stringData"));
+    const isDefault = /^(metadata\.)?namespace$/.test(path) && proposed.provider?.inputs.namespace === UNKNOWN;
+    return own.length || isDefault ? own : undefined;
+  });
+  return behind.includes(undefined) ? undefined : [...new Set(behind.flatMap((keys) => keys ?? []))];
+}
