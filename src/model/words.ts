@@ -9,7 +9,8 @@ export function list(items: readonly string[], most = 5): string {
 }
 
 export function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  // A type token keeps its spelling.
+  return /^[\w-]+:\S/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 export function suggest(typed: string, known: readonly string[]): string {

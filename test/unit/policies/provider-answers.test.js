@@ -134,7 +134,11 @@ describe("a machine behind a kubeconfig", () => {
       loses: ALL,
     },
     "it is replaced inside a component that hands out the kubeconfig": {
-      ...change((next) => [component("site"), machine(ab(next), { parent: "site" }), ...shopOn(next, "site", identified)]),
+      ...change((next) => [
+        component("site"),
+        machine(ab(next), { parent: "site" }),
+        ...shopOn(next, "site", identified),
+      ]),
       ...replacing,
       blocks: REPLACEMENT,
       loses: ALL,
@@ -153,7 +157,11 @@ describe("a machine behind a kubeconfig", () => {
       settings: { unguardTypes: ["digitalocean:*"] },
     },
     "a failed update left it pending deletion": {
-      ...change((next) => [...(next ? [] : [machine("a", { pendingDeletion: true })]), machine("b"), ...shopOn(false, "k3s")]),
+      ...change((next) => [
+        ...(next ? [] : [machine("a", { pendingDeletion: true })]),
+        machine("b"),
+        ...shopOn(false, "k3s"),
+      ]),
       standing: true,
       blocks: "no-pending-deletion",
     },
@@ -190,7 +198,7 @@ describe("a delete-first replacement of a cloud resource", () => {
       ...says({ assets, orders: { replacedBy: ["backups"] } }),
       ...RDS,
       blocks: REPLACEMENT,
-      says: /^Aws:s3\/bucket:Bucket "assets" will be replaced/i,
+      says: /^aws:s3\/bucket:Bucket "assets" will be replaced/,
     },
     "a guarded dependent's provider says that it stays": { ...feeding, ...says({ assets, orders: {} }), ...RDS },
   });
@@ -199,8 +207,7 @@ describe("a delete-first replacement of a cloud resource", () => {
 describe("a value that the preview does not know", () => {
   const classed = (next, source = "assets") =>
     claim({ storageClassName: next ? unknown : "fast" }, { dependsOn: { spec: [source] } });
-  const relay = (next, fields) =>
-    configMap(next ? unknown : "a", fields, { dependsOn: { data: ["assets"] } });
+  const relay = (next, fields) => configMap(next ? unknown : "a", fields, { dependsOn: { data: ["assets"] } });
   const edited = (next) => [bucket({ tag: ab(next) }), provider()];
   cases({
     "a tag on the cluster hides the kubeconfig": { ...tagged, ...says({ prod: {} }), notes: LEFT },
@@ -300,11 +307,14 @@ describe("a value that the preview does not know", () => {
 });
 
 describe("a Kubernetes provider newer than the tables", () => {
-  const under = (version, edit) =>
-    change((next) => [provider({}, { version }), deployment({ [edit]: ab(next) })]);
+  const under = (version, edit) => change((next) => [provider({}, { version }), deployment({ [edit]: ab(next) })]);
   const web = { replacedBy: ["spec.template"], deleteFirst: true };
   cases({
-    "it replaces over a field that the tables update": { ...under("5.0.0", "image"), ...says({ web }), blocks: REPLACEMENT },
+    "it replaces over a field that the tables update": {
+      ...under("5.0.0", "image"),
+      ...says({ web }),
+      blocks: REPLACEMENT,
+    },
     "it updates a field that the tables replace over": { ...under("5.0.0", "app"), ...says({ web }) },
     "one that the tables know is not asked": { ...under("4.25.0", "image"), ...says({ web }) },
   });
@@ -402,13 +412,25 @@ describe("what is asked", () => {
     "nothing changes": [() => [eks({ a: 1 }, { outputs: { a: 1, b: 2 } }), ...shopOn(false, "prod")], []],
     "an input has no output": [() => [eks({ a: 1 }, { outputs: {} })], []],
     "only workloads change": [(next) => [eks({}), provider(), namespace(), deployment({ image: ab(next) })], []],
-    "nothing guarded depends on the change": [(next) => [bucket({ a: ab(next) }), provider(), configMap("a", {}, reading)], []],
+    "nothing guarded depends on the change": [
+      (next) => [bucket({ a: ab(next) }), provider(), configMap("a", {}, reading)],
+      [],
+    ],
     "a guarded dependent would be updated in place": [
-      (next) => [bucket({ a: ab(next) }), provider(), object("batch/v1:CronJob", "job", { spec: {} }, { dependsOn: { spec: ["assets"] } })],
+      (next) => [
+        bucket({ a: ab(next) }),
+        provider(),
+        object("batch/v1:CronJob", "job", { spec: {} }, { dependsOn: { spec: ["assets"] } }),
+      ],
       [],
     ],
     "a guarded object depends on it through another": [
-      (next) => [bucket({ a: ab(next) }), provider(), configMap("a", {}, reading), deployment({}, { dependsOn: { spec: ["settings"] } })],
+      (next) => [
+        bucket({ a: ab(next) }),
+        provider(),
+        configMap("a", {}, reading),
+        deployment({}, { dependsOn: { spec: ["settings"] } }),
+      ],
       ["assets"],
     ],
     "a default provider's version changes": [
