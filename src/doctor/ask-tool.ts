@@ -7,6 +7,6 @@ const LIMITS = { timeout: 20_000, killSignal: "SIGKILL", maxBuffer: 64 * 1024 * 
 export function askTool(tool: string, args: readonly string[], cwd: string, { env }: Context): string | undefined {
   const options = { ...LIMITS, cwd, env: { ...env, PYTHONIOENCODING: "utf-8" }, input: "", encoding: "utf8" } as const;
   const { status, stdout, error } = spawnSync(tool, args, options);
-  if ((error as NodeJS.ErrnoException | undefined)?.code === "ENOENT") return undefined;
+  if (error && "code" in error && error.code === "ENOENT") return undefined;
   return status === 0 ? stdout : "";
 }

@@ -22,6 +22,7 @@ function spec(text: string, range: string | undefined): Spec {
 }
 
 export function npmSpec(text: string): Spec {
+  if (text.startsWith("catalog:")) return { text: "a catalog entry that was not found" };
   return ["", "latest"].includes(text.trim()) ? ANY : spec(text.trim(), text.trim());
 }
 

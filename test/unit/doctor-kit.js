@@ -78,15 +78,11 @@ async function report({
     kinds: { value: found.findings.map(({ kind }) => kind) },
     /** A provider's versions, by where they were seen. */
     versions: {
-      value: (name) =>
-        Object.fromEntries(
-          ["declared", "locked", "installed", "next"].map((key) => [
-            key,
-            provider(name)
-              [key].map(({ version }) => version)
-              .join(),
-          ]),
-        ),
+      value(name) {
+        const joined = (sources) => sources.map(({ version }) => version).join();
+        const keys = ["declared", "locked", "installed", "next"];
+        return Object.fromEntries(keys.map((key) => [key, joined(provider(name)[key])]));
+      },
     },
     /** The first finding's place and command, in one spelling for all systems. */
     blame: {

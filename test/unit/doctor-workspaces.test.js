@@ -113,7 +113,11 @@ describe("Node", () => {
       "4.18.0",
     ],
     "pnpm-workspace.yaml is empty": [{ ...member("4.25.0"), "apps/infra/pnpm-workspace.yaml": "# none\n" }, "4.25.0"],
-    "a catalog lacks it": [{ ...member("catalog:"), ...pnpm() }, "a URL or path", "unknown"],
+    "yarn.lock has spaces at the ends of its lines": [
+      { ...member(), "apps/infra/yarn.lock": classic("4.18.0").replaceAll("\n", "  \n") },
+      "4.18.0",
+    ],
+    "a catalog lacks it": [{ ...member("catalog:"), ...pnpm() }, "a catalog entry that was not found", "unknown"],
     "main is not built yet": [
       { ...member("4.25.0"), "apps/infra/Pulumi.yaml": pulumiYaml("nodejs", undefined, { main: "dist/src/index.js" }) },
       "4.25.0",

@@ -40,9 +40,11 @@ export function isBerry(text: string): boolean {
 }
 
 export function parseYarnLock(text: string): NodeLock {
-  linesOf(text);
+  const tidy = linesOf(text)
+    .map((line) => line.trimEnd())
+    .join("\n");
   // The parser tells the classic syntax by this comment, which Yarn itself does not need.
-  const entries = entriesAt(parseYarnSyntax(isBerry(text) ? text : `# yarn lockfile v1\n${text}`));
+  const entries = entriesAt(parseYarnSyntax(isBerry(text) ? tidy : `# yarn lockfile v1\n${tidy}`));
   if (entries.some(([, entry]) => !textAt(entry, "version"))) throw new Malformed("an entry in it has no version");
   const versions = new Map(
     entries.flatMap(([key, entry]) => key.split(", ").map((request) => [request, textAt(entry, "version")])),
