@@ -1,5 +1,6 @@
 import { defineRule, type Context } from "../src/judge/rule";
 import { NAMESPACE } from "../src/kubernetes/kinds";
+import { append } from "../src/model/collections";
 import { quoted } from "../src/model/escape";
 import type { Proposed } from "../src/model/resources";
 import { withinOneEdit } from "../src/model/words";
@@ -7,11 +8,13 @@ import type { Violation } from "../src/report/finding";
 import { resourceLabel } from "../src/report/words";
 
 const SHORTEST_TYPO = 5;
+const LONGEST_NAMESPACE = 63;
 const BUILT_IN = ["default", "kube-system", "kube-public", "kube-node-lease"];
+
+const squash = (name: string): string => name.toLowerCase().replace(/[-_.]/g, "");
 
 /** `team-a` beside `team-b`, or `app1` beside `app2`, is a scheme and not a slip. */
 function isNear(a: string, b: string): boolean {
-  const squash = (name: string): string => name.toLowerCase().replace(/[-_.]/g, "");
   const stem = (name: string): string => name.replace(/\d+/g, "").replace(/(^|-)[a-z]{0,2}(?=-|$)/g, "");
   return (
     squash(a) === squash(b) ||
@@ -19,21 +22,51 @@ function isNear(a: string, b: string): boolean {
   );
 }
 
+/** Names, filed so that the near misses of another are found without a look at the rest. */
+class Names {
+  readonly #all = new Set<string>();
+  readonly #unfiled: string[] = [];
+  readonly #byVariant = new Map<string, string[]>();
+
+  has(name: string): boolean {
+    return this.#all.has(name);
+  }
+
+  add(name: string): void {
+    if (this.#all.size < this.#all.add(name).size) this.#unfiled.push(name);
+  }
+
+  near(name: string): string[] {
+    for (const each of this.#unfiled.splice(0)) for (const key of variants(each)) append(this.#byVariant, key, each);
+    const candidates = new Set(variants(name).flatMap((key) => this.#byVariant.get(key) ?? []));
+    return [...candidates].filter((other) => isNear(name, other));
+  }
+}
+
+/** Two names that are one edit apart become the same when each drops at most one letter. */
+function variants(name: string): string[] {
+  const length = name.length > LONGEST_NAMESPACE + 1 ? 0 : name.length;
+  return [squash(name), name, ...Array.from({ length }, (_, at) => name.slice(0, at) + name.slice(at + 1))];
+}
+
 interface Seen {
-  readonly declared: Set<string>;
+  readonly declared: Names;
   /** Namespaces that exist, since something is deployed in them. */
   readonly inUse: Set<string | undefined>;
   /** The first user of each other namespace. */
   readonly strangers: Map<string, Proposed>;
+  readonly strange: Names;
 }
 
 function start({ world: { stack, inventory } }: Context): Seen {
   const objects = stack.live.flatMap((resource) => inventory.thingOf(resource)?.object ?? []);
-  const declared = new Set(objects.flatMap(({ groupKind, name }) => (groupKind === NAMESPACE ? [name] : [])));
+  const declared = new Names();
+  for (const { groupKind, name } of objects) if (groupKind === NAMESPACE) declared.add(name);
   return {
     declared,
     inUse: new Set([...BUILT_IN, ...objects.map(({ namespace }) => namespace)]),
     strangers: new Map(),
+    strange: new Names(),
   };
 }
 
@@ -55,7 +88,7 @@ export const knownNamespace = defineRule({
         object.groupKind !== NAMESPACE)
     )
       return undefined;
-    const { declared, inUse, strangers } = context.remember(() => start(context));
+    const { declared, inUse, strangers, strange } = context.remember(() => start(context));
     const violation = (user: Proposed, used: string, meant: string): Violation => ({
       urn: user.urn,
       summary: `${resourceLabel(user)} goes into the namespace ${quoted(used)}, but the stack declares ${quoted(meant)}.`,
@@ -68,9 +101,10 @@ export const knownNamespace = defineRule({
       strangers.delete(object.name);
       if (declared.has(object.name)) return undefined;
       declared.add(object.name);
-      return [...strangers]
-        .filter(([used]) => isNear(used, object.name))
-        .map(([used, user]) => violation(user, used, object.name));
+      return strange.near(object.name).flatMap((used) => {
+        const user = strangers.get(used);
+        return user ? violation(user, used, object.name) : [];
+      });
     }
     const used = object.namespace;
     if (
@@ -82,7 +116,8 @@ export const knownNamespace = defineRule({
     )
       return undefined;
     strangers.set(used, proposed);
-    const meant = [...declared].find((name) => isNear(used, name));
+    strange.add(used);
+    const [meant] = declared.near(used);
     return meant === undefined ? undefined : violation(proposed, used, meant);
   },
 });

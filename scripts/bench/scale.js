@@ -4,6 +4,7 @@ const fs = require("node:fs");
 const path = require("node:path");
 const { lab, must, run } = require("../../test/rig");
 const { copies } = require("./copies");
+const { SHAPES } = require("./shapes");
 const { interleaved, median, medianRatio, medianSeconds, seconds } = require("./timing");
 
 const [MOST_GROWTH, MOST_MEGABYTES, MOST_CHECK] = [12, 600, 3];
@@ -81,10 +82,18 @@ async function fed({ shape, change, says }, size) {
   };
 }
 
+async function evaluated(name, size) {
+  return JSON.parse((await must(run(process.execPath, [path.join(__dirname, "shapes.js"), name, `${size}`]))).stdout);
+}
+
 async function scale() {
   const rows = [];
-  for (const [label, scenario] of Object.entries(CASES)) {
-    const [few, many] = [await fed(scenario, 1000), await fed(scenario, 10_000)];
+  const measures = [
+    ...Object.entries(CASES).map(([label, scenario]) => [label, (size) => fed(scenario, size)]),
+    ...Object.keys(SHAPES).map((name) => [`${name} (\`evaluate\`, CPU time)`, (size) => evaluated(name, size)]),
+  ];
+  for (const [label, measure] of measures) {
+    const [few, many] = [await measure(1000), await measure(10_000)];
     const growth = Math.max(many.ms / few.ms, many.megabytes / few.megabytes);
     const costs = [few, many].map(({ ms, megabytes }) => `${seconds(ms)}, ${Math.round(megabytes)} MB`);
     rows.push({

@@ -52,7 +52,7 @@ export class Collisions {
     this.#seen.set(proposed.urn, { proposed, deployed });
     if (!object || this.world.inventory.ignores(object)) return undefined;
     const declaration = { proposed, deployed, object };
-    const rivals = this.#declarations.get(objectKey(object), proposed.provider);
+    const rivals = this.#declarations.likely(objectKey(object), proposed.provider);
     const arriving = this.#arrives(declaration);
     const twin = rivals.find(
       (rival) =>
@@ -63,7 +63,7 @@ export class Collisions {
     if (!arriving) return undefined;
 
     const holder = this.world.inventory
-      .named(
+      .namedOn(
         object,
         proposed.provider,
         proposed.provider && (this.providers.continues(proposed.provider) ?? proposed.provider),

@@ -15,7 +15,7 @@ import {
 import { deletedTarget } from "../kubernetes/patches";
 import { OPAQUE_KINDS, RELEASE_REPLACED_SINCE, replacingPaths } from "../kubernetes/replace-rules";
 import { differences, same, type Difference } from "../model/difference";
-import { parsePaths, type Path } from "../model/paths";
+import { parsePath, parsePaths, type Path } from "../model/paths";
 import type { Deployed, Proposed } from "../model/resources";
 import { holds, MASKED, UNKNOWN, valueAt, type Properties } from "../model/values";
 import { isAtLeast, versionOf } from "../model/versions";
@@ -30,12 +30,16 @@ const COMPARES_LIVE_SINCE = "4.0.0";
 export function inputReasons(old: Deployed, next: Proposed, clusters: Clusters): Reason[] {
   const object = deployedObject(old) ?? deletedTarget(old, next.provider, clusters.host.env);
   const [kind, cluster] = [kindOf(next) ?? patchedKind(next), managedCluster(next.type)];
-  const reasons =
+  const found =
     object && kind
       ? objectReasons(old, next, object, kind, clusters)
       : cluster
         ? clusterReasons(old, next, cluster)
         : [];
+  // An object's new name stands in its ID, so it is no secret.
+  const reasons = found.map((each) =>
+    old.conceals(parsePath(each.path) ?? []) ? { ...each, from: undefined, to: object && each.to } : each,
+  );
   if (reasons.some((reason) => reason.certain) || !old.replaceOnChanges.length) return reasons;
   const changes = differences(old.inputs, next.inputs).filter((difference) => !isNoise(difference, old, next));
   const optional = matching(changes, parsePaths(old.replaceOnChanges), next.ignoreChanges);

@@ -70,7 +70,7 @@ export class Inventory {
     const provider = this.reconfigured.get(deployed) ?? deployed;
     const object = isRendering(provider) ? undefined : deletedTarget(resource, provider, this.clusters.host.env);
     if (!object) return undefined;
-    const declared = this.named(object, deployed).find((thing) => this.#compare(resource, thing) === "same");
+    const declared = this.namedOn(object, deployed).find((thing) => this.#compare(resource, thing) === "same");
     return declared ?? { kind: object.kind, name: object.name, object, resource, installed: false };
   }
 
@@ -144,6 +144,11 @@ export class Inventory {
   /** Everything deployed under this name that can be on the cluster of one of these providers, or with none on any. */
   named(object: ObjectName, ...providers: (Provider | undefined)[]): readonly Thing[] {
     return this.#byName().get(objectKey(object), ...providers);
+  }
+
+  /** Fewer of those: all that are surely on such a cluster, and seldom another. */
+  namedOn(object: ObjectName, ...providers: (Provider | undefined)[]): readonly Thing[] {
+    return this.#byName().likely(objectKey(object), ...providers);
   }
 
   isClusterScoped(groupKind: string): boolean {

@@ -1,6 +1,6 @@
 import { append } from "../model/collections";
 import type { Provider } from "../model/resources";
-import type { Clusters } from "./clusters";
+import { isRendering, type Clusters } from "./clusters";
 
 interface Entry<Item> {
   readonly item: Item;
@@ -23,15 +23,30 @@ export class ClusterIndex<Item> {
     const byMark = this.#byName.get(name) ?? new Map<string, Entry<Item>[]>();
     this.#byName.set(name, byMark);
     const entry = { item, order: this.#size++ };
-    for (const mark of [ALL, ...(this.clusters.marks(provider) ?? [ANYWHERE])]) append(byMark, mark, entry);
+    const marks = [ALL, ...this.clusters.marks(provider), ...(this.#isLocated(provider) ? [] : [ANYWHERE])];
+    for (const mark of marks) append(byMark, mark, entry);
   }
 
-  /** In the order of adding, the items that can be on the cluster of one of these providers. With none, all of them. */
+  /** The items that can be on the cluster of one of these providers. With none, all of them. */
   get(name: string, ...providers: (Provider | undefined)[]): Item[] {
+    const isNarrow = providers.length > 0 && providers.every((provider) => this.#isLocated(provider));
+    return this.#marked(name, isNarrow ? [...providers.flatMap(this.clusters.marks), ANYWHERE] : [ALL]);
+  }
+
+  /** Fewer items, for a caller that wants only those that are surely there. It must still compare them. */
+  likely(name: string, ...providers: (Provider | undefined)[]): Item[] {
+    return this.#marked(name, providers.flatMap(this.clusters.marks));
+  }
+
+  #isLocated(provider: Provider | undefined): boolean {
+    return provider !== undefined && (isRendering(provider) || this.clusters.server(provider) !== undefined);
+  }
+
+  /** In the order of adding. */
+  #marked(name: string, marks: readonly string[]): Item[] {
     const byMark = this.#byName.get(name);
     if (!byMark) return [];
-    const marks = providers.length ? providers.flatMap((provider) => this.clusters.marks(provider) ?? ALL) : [ALL];
-    const entries = new Set([...marks, ANYWHERE].flatMap((mark) => byMark.get(mark) ?? []));
+    const entries = new Set(marks.flatMap((mark) => byMark.get(mark) ?? []));
     return [...entries].sort((a, b) => a.order - b.order).map(({ item }) => item);
   }
 }

@@ -80,17 +80,18 @@ export class Clusters {
       .replace(/:443$/, ""),
   );
 
-  /** Two providers with no mark in common are on different clusters. Nothing, for one that can be on any. */
-  readonly marks = memoised((provider: Provider | undefined): string[] | undefined => {
-    if (!provider) return undefined;
-    const { clusterIdentifier, renderYamlToDirectory } = provider.inputs;
+  /** Providers that are surely on one cluster share a mark. If both have a server, so do those that perhaps are. */
+  readonly marks = memoised((provider: Provider | undefined): string[] => {
+    if (!provider) return ["no provider"];
+    const { clusterIdentifier, renderYamlToDirectory, kubeconfig, context, cluster } = provider.inputs;
     if (isRendering(provider)) return [provider.urn, `folder ${JSON.stringify(renderYamlToDirectory)}`];
-    const server = this.server(provider);
-    if (!server) return undefined;
+    const [server, selection] = [this.server(provider), [kubeconfig ?? null, context ?? null, cluster ?? null]];
+    const isPlain = !server && !selection.includes(UNKNOWN) && !selection.includes(MASKED);
     const marks = {
-      server: onLoopback(server),
+      server: server && onLoopback(server),
       authority: this.#authority(provider),
       identifier: knownText(clusterIdentifier),
+      selection: isPlain && JSON.stringify(selection),
     };
     return [provider.urn, ...Object.entries(marks).flatMap(([name, value]) => (value ? `${name} ${value}` : []))];
   });

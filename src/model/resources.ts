@@ -42,6 +42,8 @@ export interface Deployed extends Common {
   readonly replacementTrigger: Value;
   /** Whether the input at `path`, or anything around or in it, is marked secret. */
   isSecretAt(path: readonly (string | number)[]): boolean;
+  /** Whether the value at `path` is secret in the inputs or in the outputs, and so may not be quoted. `*` is any key. */
+  conceals(path: readonly (string | number)[]): boolean;
 }
 
 export interface Provider {

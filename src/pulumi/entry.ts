@@ -98,6 +98,15 @@ export class StateEntry implements Deployed {
     }
     return holdsSecret(value);
   }
+
+  conceals(path: readonly (string | number)[]): boolean {
+    const { inputs, outputs, additionalSecretOutputs: named } = this.#raw;
+    return (
+      (Array.isArray(named) && named.includes(path[0] ?? "")) ||
+      touchesSecret(inputs, path) ||
+      touchesSecret(outputs, path)
+    );
+  }
 }
 
 /** Leaves out what is large and that no forecast reads. */
@@ -114,6 +123,13 @@ export function withoutBulk(properties: unknown): unknown {
 
 function holdsSecret(value: Value | undefined): boolean {
   return isSecret(value) || (typeof value === "object" && value !== null && Object.values(value).some(holdsSecret));
+}
+
+/** Whether a secret lies on the way to `path`, or in what is there. */
+function touchesSecret(value: Value | undefined, [key, ...rest]: readonly (string | number)[]): boolean {
+  if (key === undefined || isSecret(value)) return holdsSecret(value);
+  if (typeof value !== "object" || value === null) return false;
+  return (key === "*" ? Object.values(value) : [(value as Properties)[key]]).some((item) => touchesSecret(item, rest));
 }
 
 function malformed(field: string): CannotJudge {

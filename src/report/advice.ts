@@ -4,6 +4,7 @@ import { PROPAGATION_ANNOTATION } from "../kubernetes/lifecycle";
 import { deployedObject, KUBERNETES, KUBERNETES_PROVIDER } from "../kubernetes/objects";
 import { CLUSTER_IDENTIFIER_SINCE } from "../kubernetes/provider-config";
 import { CONFIG_MAP_MUTABLE, SECRET_MUTABLE } from "../kubernetes/replace-rules";
+import { shortened } from "../model/escape";
 import type { Provider, Resource } from "../model/resources";
 import { isDefaultProvider } from "../model/urn";
 import { isAtLeast, versionOf } from "../model/versions";
@@ -173,8 +174,13 @@ export function replacementAdvice(
   return [...(remedy ?? [fallback])];
 }
 
+const LONGEST_ALIAS = 2000;
+
 /** An alias that reads alike in every language's SDK. A URN is used where more than the name differs. */
 export function aliasFor(old: Resource, next: Resource): string {
   const renamedOnly = old.type === next.type && old.parent === next.parent;
+  // A part of a name would make an alias that matches nothing.
+  if (shortened(old.name) !== old.name || (!renamedOnly && old.urn.length > LONGEST_ALIAS))
+    return "an alias to its old URN, which is too long to print here. `pulumi stack --show-urns` shows it.";
   return renamedOnly ? `aliases: [{ name: ${JSON.stringify(old.name)} }]` : `aliases: [${JSON.stringify(old.urn)}]`;
 }

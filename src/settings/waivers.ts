@@ -1,6 +1,6 @@
-import { indexBy } from "../model/collections";
+import { indexBy, once } from "../model/collections";
 import { quoted, shortened } from "../model/escape";
-import { matchesGlob } from "../model/glob";
+import { globIndex, matchesGlob } from "../model/glob";
 import { matchesStack, type StackName } from "../model/stack-name";
 import { parseVersion } from "../model/versions";
 import { ALLOW_VARIABLE, type LocalWaiver } from "./local-waivers";
@@ -51,7 +51,7 @@ export class Waivers {
         refusals.push(`The ${nameOf(waiver)} does not count: ${refusal}.`);
       }
     }
-    for (const [index, waiver] of this.settings.waivers.entries()) {
+    for (const { index, waiver } of this.#centralFor()(finding.urns[0] ?? "")) {
       if (!this.#covers(waiver, finding)) continue;
       const [name, refusal] = [`central waiver waivers[${index}]`, this.#expiry(waiver)];
       if (refusal === undefined) return { grant: { ...waiver, name }, refusals };
@@ -83,9 +83,17 @@ export class Waivers {
     return expires < this.#today ? `it expired on ${expires}` : undefined;
   }
 
+  /** This stack's central waivers that can match a URN, each with its place in the settings. */
+  readonly #centralFor = once(() => {
+    const own = this.settings.waivers
+      .map((waiver, index) => ({ waiver, index }))
+      .filter(({ waiver: { stack } }) => stack === undefined || (this.stack && matchesStack(stack, this.stack)));
+    const placesFor = globIndex(own.map(({ waiver }) => waiver.urn ?? "*"));
+    return (urn: string) => placesFor(urn).flatMap((place) => own[place] ?? []);
+  });
+
   #covers(waiver: CentralWaiver, { transitions, urns, versions }: Request): boolean {
-    const { stack, urn, policy, from = "", to = "" } = waiver;
-    if (stack !== undefined && !(this.stack && matchesStack(stack, this.stack))) return false;
+    const { urn, policy, from = "", to = "" } = waiver;
     if (policy !== undefined && !transitions.some((transition) => transition.policy === policy)) return false;
     if (urn !== undefined && !urns.every((candidate) => matchesGlob(urn, candidate))) return false;
     if (waiver.package === undefined) return true;
