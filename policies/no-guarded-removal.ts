@@ -1,4 +1,4 @@
-import type { Removal } from "../src/forecast/changes";
+import type { Change, Drop, Removal, Step } from "../src/forecast/changes";
 import { identityOf } from "../src/forecast/transitions";
 import type { World } from "../src/forecast/world";
 import { defineRule, type Context } from "../src/judge/rule";
@@ -6,6 +6,7 @@ import { patchedKind } from "../src/kubernetes/objects";
 import { PATCHES_SAFE_SINCE } from "../src/kubernetes/patches";
 import { capitalised, count, list } from "../src/model/words";
 import type { Violation } from "../src/report/finding";
+import { dropViolation, unseenUpgradeLine } from "../src/report/upgrades";
 import { resourceLabel, thingLabel } from "../src/report/words";
 
 const DEFAULT_MAX_STATELESS = 3;
@@ -52,6 +53,32 @@ function violation(removals: readonly Removal[], { world }: Context, remark = ""
   };
 }
 
+const isStateless = ({ casualties }: Change): boolean => casualties.every(({ worth }) => worth === "stateless");
+const tooMany = (amount: number, most: number): string =>
+  `: that is ${count(amount, "stateless workload")}, and ${most} are allowed`;
+
+/** The Helm upgrades so far that drop only stateless workloads. */
+const statelessDrops = (context: Context): Drop[] => context.remember((): Drop[] => []);
+const droppedWorkloads = (context: Context): number =>
+  statelessDrops(context).flatMap((drop) => drop.casualties).length;
+
+/** An upgrade is judged as soon as it is known, since an update can still stop it. */
+function judgeDrop(drop: Drop, context: Context, most: number): Violation[] {
+  if (!isStateless(drop)) return [dropViolation(drop)];
+  statelessDrops(context).push(drop);
+  if (droppedWorkloads(context) <= most) {
+    context.notices.say(`${dropViolation(drop).summary} Up to ${most} stateless workloads are allowed.`);
+    return [];
+  }
+  // A preview names them all, since the update may meet them in another order.
+  const blocked = context.world.start.preview ? statelessDrops(context) : [drop];
+  return blocked.map((each) => dropViolation(each, tooMany(droppedWorkloads(context), most)));
+}
+
+function noticeUnseen({ unseenUpgrades = [] }: Pick<Step, "unseenUpgrades">, { notices }: Context): undefined {
+  for (const upgrade of unseenUpgrades) notices.notSeen(unseenUpgradeLine(upgrade));
+}
+
 export const noGuardedRemoval = defineRule({
   name: "no-guarded-removal",
   title: "No removal of guarded objects",
@@ -70,7 +97,13 @@ export const noGuardedRemoval = defineRule({
     },
   },
 
-  atEnd({ losses, unrendered }, context) {
+  onStep: noticeUnseen,
+
+  onLoss: (loss, context) =>
+    loss.is === "drop" ? judgeDrop(loss, context, context.options.maxStatelessRemovals ?? DEFAULT_MAX_STATELESS) : [],
+
+  atEnd({ losses, unrendered, unseenUpgrades }, context) {
+    noticeUnseen({ unseenUpgrades }, context);
     const {
       notices,
       world,
@@ -82,22 +115,13 @@ export const noGuardedRemoval = defineRule({
       );
     }
     const removals = losses.filter((loss) => loss.is === "removal").filter((loss) => !context.isAccountedFor(loss));
-    const isStateless = ({ casualties }: Removal): boolean => casualties.every(({ worth }) => worth === "stateless");
     const [stateless, others] = [removals.filter(isStateless), removals.filter((removal) => !isStateless(removal))];
     const violations = (others.length > MOST_SEPARATE ? [others] : others.map((one) => [one])).map((group) =>
       violation(group, context),
     );
     const workloads = asOne(stateless).casualties.map(({ thing }) => thingLabel(thing));
-    if (workloads.length > most) {
-      return [
-        ...violations,
-        violation(
-          stateless,
-          context,
-          `: that is ${count(workloads.length, "stateless workload")}, and ${most} are allowed`,
-        ),
-      ];
-    }
+    const amount = workloads.length + droppedWorkloads(context);
+    if (workloads.length && amount > most) return [...violations, violation(stateless, context, tooMany(amount, most))];
     if (workloads.length)
       notices.say(
         `This ${world.start.preview ? "removes" : "removed"} ${list(workloads)}. Up to ${most} stateless workloads are allowed.`,

@@ -1,5 +1,4 @@
-import type { Reason, Replacement, Step } from "../src/forecast/changes";
-import { atStakeIn } from "../src/forecast/forecast";
+import type { Reason, Replacement } from "../src/forecast/changes";
 import { defineRule, type Context } from "../src/judge/rule";
 import { kindOf } from "../src/kubernetes/objects";
 import { quoted, shortened } from "../src/model/escape";
@@ -7,7 +6,7 @@ import { capitalised, count, list } from "../src/model/words";
 import { replacementAdvice } from "../src/report/advice";
 import type { Violation } from "../src/report/finding";
 import { withComponent } from "../src/report/versions";
-import { resourceLabel, thingLabel } from "../src/report/words";
+import { resourceLabel } from "../src/report/words";
 
 function because({ source, path, certain, from, to }: Reason, { cause }: Replacement): string {
   if (source === "taint") return "it is tainted in the state";
@@ -40,21 +39,6 @@ function violation(loss: Replacement, { world }: Context): Violation {
   };
 }
 
-function noticeUpgrade({ kind, deployed }: Step, context: Context): void {
-  const atStake = deployed ? atStakeIn(deployed, context.world) : [];
-  if (
-    !deployed ||
-    !atStake.length ||
-    kind !== "update" ||
-    context.world.isLost(context.world.inventory.thingOf(deployed), "may")
-  )
-    return;
-  const held = list(atStake.map(thingLabel));
-  context.notices.say(
-    `${resourceLabel(deployed)} changes, and holds ${held}. Helm deletes what leaves the chart, and no preview shows that: compare with \`helm template\`.`,
-  );
-}
-
 export const noGuardedReplacement = defineRule({
   name: "no-guarded-replacement",
   title: "No replacement of guarded objects",
@@ -77,17 +61,8 @@ export const noGuardedReplacement = defineRule({
         `${resourceLabel(step.deployed)} is replaced, but its pods and claims are orphaned, not deleted. Pods that the new selector misses are yours to delete.`,
       );
     }
-    noticeUpgrade(step, context);
     return undefined;
   },
 
   onLoss: (loss, context) => (loss.is === "replacement" ? violation(loss, context) : undefined),
-
-  atEnd({ dropped }, context) {
-    if (dropped.length)
-      context.notices.say(
-        `A Helm upgrade dropped ${list(dropped.map(thingLabel), 20)}. Helm deleted each, unless it was marked helm.sh/resource-policy: keep.`,
-      );
-    return undefined;
-  },
 });

@@ -32,11 +32,7 @@ export async function check(options: CheckOptions): Promise<{ output: string; ex
       : await load(options.state, (bytes) => parseExport(readSavedJson(bytes, "export")));
   const preview = await load(options.preview, (bytes) => readPreview(readSavedJson(bytes, "preview"), state));
   const verdict = judgePreview(preview, configuration, { env: process.env, now: new Date() });
-  const output = render(
-    { stack: fullName(preview.stack), ...verdict, unseen: preview.unseen },
-    options.format,
-    options.colour,
-  );
+  const output = render({ stack: fullName(preview.stack), ...verdict }, options.format, options.colour);
   return { output, exitCode: verdict.blocked ? 1 : 0 };
 }
 

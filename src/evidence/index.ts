@@ -1,5 +1,6 @@
 import type { Sources } from "../model/questions";
 import type { Workplace } from "../pulumi/workplace";
+import { chartSources } from "./chart/party";
 import { clusterParty } from "./cluster/party";
 import { lazyPlugins, providerSources } from "./plugins/party";
 
@@ -19,6 +20,7 @@ export function liveSources(
   return {
     sources: {
       ...(allowed.provider && providerSources(plugins.open)),
+      ...(allowed.chart && chartSources(plugins.open, workplace)),
       ...(allowed.cluster && cluster.sources),
     },
     close: () => [plugins, cluster].forEach(({ close }) => close()),

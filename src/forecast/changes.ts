@@ -1,12 +1,13 @@
 import type { ObjectName } from "../kubernetes/objects";
 import type { ConfigReason } from "../kubernetes/provider-config";
+import type { Path } from "../model/paths";
 import type { Deployed, Proposed, Provider } from "../model/resources";
 import type { Change } from "./casualties";
 import type { Thing } from "./inventory";
 import type { Certainty, Reason, VersionMove } from "./reasons";
 
 export type { Certainty, Change, Reason, VersionMove };
-export type Loss = Replacement | ProviderReplacement | Removal | PendingDeletion | Collision;
+export type Loss = Replacement | ProviderReplacement | Removal | Drop | PendingDeletion | Collision;
 
 export interface Replacement extends Change {
   readonly is: "replacement";
@@ -30,6 +31,33 @@ export interface Removal extends Change {
   readonly is: "removal";
   /** The cause and its removed descendants, guarded or not. */
   readonly deleted: readonly Deployed[];
+}
+
+/** What the upgrade of a Helm Release deletes. */
+export interface Drop extends Change {
+  readonly is: "drop";
+  /** The objects that leave the manifest. */
+  readonly leaving: readonly Thing[];
+  /** Whether claims go because a StatefulSet is scaled down. */
+  readonly scalesDown: boolean;
+  /** The inputs that changed, of those that a chart is rendered from. */
+  readonly changed: readonly Path[];
+  readonly chartVersions: { readonly from: string; readonly to: string } | undefined;
+  /** Whether a local chart's files are newer than the deployment. */
+  readonly isEdited: boolean;
+  /** Why it is a "may". */
+  readonly doubts: readonly string[];
+  /** Whether the cluster answered, and so would show an annotation added by hand. */
+  readonly seesLiveObjects: boolean;
+  /** Why it did not. */
+  readonly unanswered: string | undefined;
+}
+
+/** A Helm upgrade that goes unjudged: an input is unknown, or the run has nobody to render it. */
+export interface UnseenUpgrade {
+  readonly release: Deployed;
+  readonly why: "unknown" | "not-rendered";
+  readonly held: readonly Thing[];
 }
 
 /** Left by a failed update. The next one carries it out, whatever the program says. */
@@ -61,6 +89,7 @@ export interface Step {
   readonly leftToUpdate?: boolean | undefined;
   /** What could not be asked of a provider, and why, if no loss says so. */
   readonly notAsked: readonly string[];
+  readonly unseenUpgrades?: readonly UnseenUpgrade[] | undefined;
   /** Whether a deployed input differs at or below a path such as `spec.type`: `may` where a value is unknown. */
   readonly changed: (path: string) => Certainty | undefined;
 }
@@ -71,6 +100,5 @@ export interface Ending {
   readonly losses: readonly Loss[];
   /** Components that could not list their children in this preview. */
   readonly unrendered: readonly Deployed[];
-  /** What a Helm upgrade dropped. Known only after an update. */
-  readonly dropped: readonly Thing[];
+  readonly unseenUpgrades: readonly UnseenUpgrade[];
 }

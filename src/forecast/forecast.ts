@@ -1,15 +1,12 @@
-import { CRD } from "../kubernetes/kinds";
 import { withUnknownNamespace } from "../kubernetes/normalise";
-import { installedObjects, objectKey } from "../kubernetes/objects";
 import type { Asking } from "../model/asking";
 import { memoised, once } from "../model/collections";
 import type { Deployed, Proposed, Provider, Settled } from "../model/resources";
 import { isProviderType, ROOT_TYPE } from "../model/urn";
-import { holds, isRecord, UNKNOWN } from "../model/values";
+import { holds, UNKNOWN } from "../model/values";
 import type { Ending, Loss, Reason, Step } from "./changes";
 import { Collisions } from "./collisions";
 import { decideResource, isNamespaceReason, type Decision } from "./decisions";
-import type { Thing } from "./inventory";
 import { pendingDeletions } from "./pending";
 import { ProviderChanges } from "./provider-changes";
 import { removals, sortMissing } from "./removals";
@@ -18,6 +15,7 @@ import { toStep } from "./step";
 import { replacing } from "./transitions";
 import { unforeseenReplacements } from "./unforeseen";
 import { inputsBehind, Unknowns } from "./unknowns";
+import { Upgrades } from "./upgrades";
 import type { World } from "./world";
 
 /** Turns proposed resources, one at a time and in the engine's order, into the changes that they make. It does no I/O and knows no policy. */
@@ -25,6 +23,7 @@ export class Forecast {
   readonly #providers: ProviderChanges;
   readonly #collisions: Collisions;
   readonly #unknowns: Unknowns;
+  readonly #upgrades: Upgrades;
   readonly #steps = new Map<string, Step>();
   readonly #stepOf = new Map<Deployed, Step>();
 
@@ -32,6 +31,7 @@ export class Forecast {
     this.#unknowns = new Unknowns(world, this.#steps, this.#stepOf);
     this.#providers = new ProviderChanges(world, this.#unknowns);
     this.#collisions = new Collisions(world, this.#providers);
+    this.#upgrades = new Upgrades(world);
   }
 
   /** What the next update deletes, whatever the program says. */
@@ -46,10 +46,11 @@ export class Forecast {
       : this.#providers.ofResource(proposed, deployed);
     const isLive = deployed?.custom && !deployed.external && !deployed.pendingReplacement;
     const own = isLive ? yield* this.#ownChange(proposed, deployed) : { losses: [] };
+    const { drops, unseenUpgrades } = yield* this.#upgrades.observe(proposed, deployed);
     const object = this.#collisions.objectOf(proposed);
-    const losses = harmful([loss, ...own.losses, this.#collisions.observe({ proposed, deployed, object })]);
+    const losses = harmful([loss, ...own.losses, ...drops, this.#collisions.observe({ proposed, deployed, object })]);
     const step = toStep(
-      { proposed, deployed, object, ...effect, ...own, ...this.#withNotAsked(losses) },
+      { proposed, deployed, object, ...effect, ...own, unseenUpgrades, ...this.#withNotAsked(losses) },
       this.#isReplaced(deployed),
     );
     this.#steps.set(proposed.urn, step);
@@ -181,29 +182,11 @@ export class Forecast {
     );
     const collisions = this.#collisions.ofRemoved(sorted.removed);
     const removed = yield* removals(sorted, this.#collisions.takenOver, world);
-    const losses = harmful([...replacements, ...overdue, ...collisions, ...removed]);
-    return { steps, losses, unrendered: sorted.unrendered, dropped: this.#dropped(steps, settled) };
+    const isChanging = (urn: string): boolean => this.#steps.has(urn) && this.#isChanging(this.#steps.get(urn) as Step);
+    const { drops, unseenUpgrades } = yield* this.#upgrades.finish(settled, isChanging);
+    const losses = harmful([...replacements, ...overdue, ...drops, ...collisions, ...removed]);
+    return { steps, losses, unrendered: sorted.unrendered, unseenUpgrades };
   }
-
-  #dropped(steps: readonly Step[], settled: ReadonlyMap<string, Settled>): Thing[] {
-    const { start, inventory, replaced } = this.world;
-    return (start.preview ? [] : steps).flatMap(({ proposed, deployed, object }) => {
-      const names = settled.get(proposed.urn)?.outputs?.resourceNames;
-      if (!deployed || !isRecord(names) || replaced.covers(deployed, "may")) return [];
-      const kept = new Set(
-        installedObjects(names, object?.namespace ?? inventory.thingOf(deployed)?.object?.namespace).map(objectKey),
-      );
-      return atStakeIn(deployed, this.world).filter((thing) => thing.object && !kept.has(objectKey(thing.object)));
-    });
-  }
-}
-
-/** The claims, CRDs and other holders of data that a Helm Release installed. */
-export function atStakeIn(release: Deployed, { inventory }: World): Thing[] {
-  return inventory.installedBy(release).filter((thing) => {
-    const worth = inventory.worthOf(thing);
-    return worth === "data" || (worth !== undefined && thing.object?.groupKind === CRD);
-  });
 }
 
 /** Two resources on one object are harmful whatever its kind. */

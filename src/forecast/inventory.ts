@@ -1,5 +1,6 @@
 import { ClusterIndex } from "../kubernetes/cluster-index";
 import { isRendering, type Clusters, type Sameness } from "../kubernetes/clusters";
+import { chartName, RELEASE_TYPE, survivesUninstall } from "../kubernetes/helm";
 import { CLUSTER_SCOPED, CRD, GUARDED_KINDS, NAMESPACE, RELEASE, type Worth } from "../kubernetes/kinds";
 import { clusterHosts } from "../kubernetes/machines";
 import { managedCluster } from "../kubernetes/managed-clusters";
@@ -18,7 +19,7 @@ import { indexBy, memoised, once } from "../model/collections";
 import type { DeployedStack } from "../model/deployed-stack";
 import { matchesAny } from "../model/glob";
 import type { Deployed, Provider } from "../model/resources";
-import { knownText, valueAt } from "../model/values";
+import { knownText, valueAt, type Properties } from "../model/values";
 
 /** Something that exists and can be lost: an object in a cluster, a managed cluster, or a resource that the settings guard. */
 export interface Thing {
@@ -39,6 +40,9 @@ export interface Guard {
 
 /** What the deployed resources stand for, which of that is guarded, and what lies inside what. */
 export class Inventory {
+  /** The manifests of objects that Releases installed, as far as they have been asked for. */
+  readonly installedAs = new Map<Thing, Properties>();
+
   constructor(
     private readonly stack: DeployedStack,
     private readonly clusters: Clusters,
@@ -87,8 +91,18 @@ export class Inventory {
     }));
   });
 
+  /** The object as it was deployed, if that is known. */
+  documentOf(thing: Thing): Properties | undefined {
+    return thing.installed ? this.installedAs.get(thing) : thing.resource.inputs;
+  }
+
+  releasesOf(chart: string): readonly Deployed[] {
+    return this.#byChart().get(chart) ?? [];
+  }
+
   /** Nothing, if it is not guarded. */
-  worthOf({ object, resource, installed }: Thing): Worth | undefined {
+  worthOf(thing: Thing, document = this.documentOf(thing)): Worth | undefined {
+    const { object, resource } = thing;
     const names = [
       ...(object ? namesOf(object) : []),
       ...(resource.type.startsWith(`${KUBERNETES}:`) ? [] : [resource.type]),
@@ -97,7 +111,7 @@ export class Inventory {
     if (!object) return "other";
     if (this.ignores(object)) return undefined;
     const special =
-      (object.groupKind === "/Service" && !installed && valueAt(resource.inputs, "spec", "type") === "LoadBalancer") ||
+      (object.groupKind === "/Service" && valueAt(document, "spec", "type") === "LoadBalancer") ||
       (object.groupKind === "/ConfigMap" && object.namespace === "kube-system" && object.name === "aws-auth");
     return (
       GUARDED_KINDS.get(object.groupKind) ??
@@ -127,7 +141,8 @@ export class Inventory {
   contents(thing: Thing): readonly Thing[] {
     const { object, resource } = thing;
     if (!object) return this.isCluster(resource) ? this.#onCluster(resource) : [];
-    if (object.groupKind === RELEASE) return this.installedBy(resource);
+    if (object.groupKind === RELEASE)
+      return this.installedBy(resource).filter((each) => !survivesUninstall(this.documentOf(each)));
     const provider = this.stack.providerOf(resource);
     const inside =
       object.groupKind === NAMESPACE
@@ -162,6 +177,9 @@ export class Inventory {
 
   readonly #things = once(() =>
     this.stack.all.flatMap((resource) => [this.thingOf(resource) ?? [], this.installedBy(resource)].flat()),
+  );
+  readonly #byChart = once(() =>
+    indexBy(this.stack.live, ({ type, inputs }) => (type === RELEASE_TYPE ? [chartName(inputs)] : [])),
   );
   readonly #byName = once(() => this.#index(objectKey));
   readonly #byNamespace = once(() => this.#index(({ namespace }) => namespace));
@@ -221,7 +239,7 @@ export class Inventory {
     const providers = [...new Set([...derived, ...addressed])];
     const resources = providers.flatMap((provider) => this.stack.under(provider));
     const leftovers = cluster.pendingDeletion ? providers.flatMap((each) => this.#pendingUnder().get(each) ?? []) : [];
-    return [...resources, ...leftovers].flatMap((resource) => this.thingOf(resource) ?? []);
+    return [...resources, ...leftovers].flatMap((each) => [this.thingOf(each) ?? [], this.installedBy(each)].flat());
   }
 
   readonly #byAddress = once(() =>

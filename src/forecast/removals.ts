@@ -8,6 +8,7 @@ import { casualtiesOf, outermost, outlives } from "./casualties";
 import type { Removal, Step } from "./changes";
 import type { Collisions } from "./collisions";
 import { engineStep } from "./decisions";
+import { learnManifests } from "./manifests";
 import { transition } from "./transitions";
 import type { World } from "./world";
 
@@ -62,6 +63,7 @@ export function* removals(
     if (seemsSure || (yield* engineStep(resource))?.op === "delete") gone.add(resource);
   }
   const deleted = removed.filter((resource) => !outlives(resource, (other) => gone.has(other), stack));
+  yield* learnManifests(deleted, world);
   return outermost(
     [...indexBy(deleted, (resource) => [topOf(resource)])].map(([cause, members]): Removal => {
       const certainty = members.every((member) => doubtful.has(member)) ? "may" : "will";

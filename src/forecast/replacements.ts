@@ -8,6 +8,7 @@ import { replacementChain } from "./chain";
 import type { Reason, Replacement } from "./changes";
 import { isIdentityReason, type Decision } from "./decisions";
 import { targetOf } from "./field-reasons";
+import { learnManifests } from "./manifests";
 import { lostOntoItself } from "./onto-itself";
 import { certaintyOf, replacing, type Transition } from "./transitions";
 import type { World } from "./world";
@@ -54,6 +55,7 @@ export function* replacement(old: Deployed, next: Proposed, decision: Decision, 
   const isSpared = (resource: Deployed): boolean =>
     world.orphaning.has(resource) || outliving.has(resource) || (!deleteFirst && world.outliving.has(resource));
   const deleted = [...chain].filter((resource) => !isSpared(resource));
+  yield* learnManifests(deleted, world);
   const casualties = [...(isSpared(old) ? [] : ontoItself), ...casualtiesOf(deleted, world.inventory)];
   const transition = replacing(old, decision.keyedOn ?? reasons);
   const [follows, partOf] = [world.record(casualties, certainty, transition), namespaceRenames(old, next, world)];

@@ -3,7 +3,7 @@ import type { Deployed, Provider } from "../model/resources";
 import { knownText, valueAt } from "../model/values";
 import type { Certainty, Reason, VersionMove } from "./reasons";
 
-export type LossKind = "replacement" | "provider-replacement" | "removal" | "pending-deletion" | "collision";
+export type LossKind = "replacement" | "provider-replacement" | "removal" | "drop" | "pending-deletion" | "collision";
 
 /**
  * One change to one deployed thing, told apart from every other. A waiver's key is made from it, so it must come out

@@ -20,6 +20,8 @@ export const LIMITS = {
   clusterObjects: 100_000,
   /** One reply from a provider's plugin. */
   pluginReplyBytes: 64 * MB,
+  /** A Helm chart, unpacked. Helm itself takes no more. */
+  chartBytes: 100 * MB,
 } as const;
 
 export function megabytes(bytes: number): string {

@@ -1,3 +1,4 @@
+import type { ChartQuestion, Rendering } from "./chart-questions";
 import type { ClusterTopics } from "./cluster-questions";
 import type { ProviderConfig } from "./plugin-values";
 import type { DiffQuestion, ProviderDiff } from "./provider-diff";
@@ -18,6 +19,7 @@ export interface Topics extends ClusterTopics {
   plugin: { question: ProviderConfig; answer: null };
   diff: { question: DiffQuestion; answer: ProviderDiff };
   diffConfig: { question: DiffQuestion; answer: ProviderDiff };
+  chart: { question: ChartQuestion; answer: Rendering };
 }
 
 export type Topic = keyof Topics;

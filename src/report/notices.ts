@@ -9,7 +9,16 @@ export class Notices {
   readonly #important = new Set<string>();
   readonly #minor = new Set<string>();
 
-  constructor(private readonly print: (text: string) => void) {}
+  /** `unseen` collects what the run could not look at, for a report that lists that apart. */
+  constructor(
+    private readonly print: (text: string) => void,
+    private readonly unseen?: string[],
+  ) {}
+
+  notSeen(text: string): void {
+    if (this.unseen) this.unseen.push(plain(text));
+    else this.say(text);
+  }
 
   /** Said at once, since a run that is blocked may never reach its end. */
   say(text: string): void {

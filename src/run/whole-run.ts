@@ -29,9 +29,16 @@ export function rulebookFor(configuration: unknown, rules = RULES): Rulebook {
   return rulebook;
 }
 
-export function* wholeRun({ proposed, settled, ...start }: WholeRun, rulebook: Rulebook): Asking<Verdict> {
+/** What could not be looked at goes into `unseen`, if that is given, and else among the notices. */
+export function* wholeRun(
+  { proposed, settled, ...start }: WholeRun,
+  rulebook: Rulebook,
+  unseen?: string[],
+): Asking<Verdict> {
   const [findings, notices] = [[] as Finding[], [] as string[]];
-  const run = new Run(start, rulebook, new Notices((text) => notices.push(text)), (found) => findings.push(...found));
+  const run = new Run(start, rulebook, new Notices((text) => notices.push(text), unseen), (found) =>
+    findings.push(...found),
+  );
   run.begin();
   for (const resource of proposed) yield* run.resource(resource);
   yield* run.end(settled);
@@ -48,7 +55,8 @@ export function judgePreview(
   preview: SavedPreview,
   configuration: unknown,
   start: Pick<Start, "env" | "now"> & Partial<Start>,
-): Verdict {
+): Verdict & Pick<SavedPreview, "unseen"> {
+  const unseen = [...preview.unseen];
   const stream = { ...preview, ...start, deployed: preview.deployed, preview: true, host: NO_HOST };
-  return answerAtOnce(wholeRun(stream, rulebookFor(configuration)), stepsOf(preview));
+  return { ...answerAtOnce(wholeRun(stream, rulebookFor(configuration), unseen), stepsOf(preview)), unseen };
 }

@@ -10,6 +10,7 @@ const POLICY_OF: Readonly<Record<LossKind, string>> = {
   replacement: "no-guarded-replacement",
   "provider-replacement": "no-provider-replacement",
   removal: "no-guarded-removal",
+  drop: "no-guarded-removal",
   "pending-deletion": "no-pending-deletion",
   collision: "one-resource-per-object",
 };

@@ -150,7 +150,10 @@ class Batch {
     );
     if (!check) return split();
     for (const cell of cells)
-      record(cell, { check: check.get(cell), checkNotices: report.notices?.filter((text) => text.includes(cell.tag)) });
+      record(cell, {
+        check: check.get(cell),
+        checkNotices: [...(report.notices ?? []), ...(report.unseen ?? [])].filter((text) => text.includes(cell.tag)),
+      });
   }
 
   /** Applies every change with no pack. Resolves to false if one cell's failure may have spared another's objects. */

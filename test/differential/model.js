@@ -3,7 +3,7 @@
 //   { $resource: id }           a resource, in an option
 //   { $output: id, path }       one of its outputs
 //   { $late: value, from: id }  a value that is unknown while that resource is being replaced
-//   { $secret: value }, { $kubeconfig: options }, { $folder: "chart" | "rendered" }
+//   { $secret: value }, { $kubeconfig: options }, { $folder: "chart" | "depot" | "rendered" }
 const resource = (id) => ({ $resource: id });
 const output = (id, path = "metadata.name") => ({ $output: id, path });
 

@@ -96,7 +96,12 @@ function sharesAnObject(finished) {
   return new Set(objects).size < objects.length;
 }
 
-const upgradesRelease = (steps) => steps.some(({ op, type }) => op === "update" && type === RELEASE);
+/** The logical name of the upgraded Release that Helm knows as `name`. */
+const upgradeOf = (steps, name) =>
+  steps
+    .find(({ op, type, old }) => op === "update" && type === RELEASE && old?.id?.endsWith(`/${name}`))
+    ?.urn.split("::")
+    .at(-1);
 
 module.exports = {
   clearAway,
@@ -107,5 +112,5 @@ module.exports = {
   liveObjects,
   sharesAnObject,
   stepsIn,
-  upgradesRelease,
+  upgradeOf,
 };

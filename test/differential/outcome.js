@@ -6,9 +6,9 @@ const OUTCOMES = [
   { name: "caught", means: "blocked, and a guarded object was at stake", applies: (it) => it.blocked && it.atStake },
   { name: "passed", means: "not blocked, and none was", applies: (it) => !it.blocked && !it.atStake },
   {
-    name: "unseen: Helm upgrade",
-    means: "lost, with only a notice that Helm may drop it",
-    applies: (it) => !it.blocked && it.onlyHelmDrops && it.warnedOfHelm,
+    name: "chart not rendered",
+    means: "lost in a Helm upgrade that `check` lists as not seen, or that an unknown value leaves to the update",
+    applies: (it) => !it.blocked && it.onlyUnjudgedUpgrades,
   },
   {
     name: "unseen: unknown chart",
@@ -74,16 +74,24 @@ function isSkipped({ change: { before = {} }, tag, planned }, step) {
   return planned.some((other) => other.op === "replace" && isOf(other, target));
 }
 
+/** Whether a notice says that the upgrade of the object's Release went unjudged. The pack may say so only of an unknown value. */
+function isUnjudged(cell, notices, { release }) {
+  const excuse = notices === cell.checkNotices ? /not rendered|not known yet/ : isUnknown(cell) && /not known yet/;
+  const upgraded = oracle.upgradeOf(cell.applied, release);
+  return (
+    Boolean(excuse && upgraded) && notices.some((text) => text.includes(`Release "${upgraded}"`) && excuse.test(text))
+  );
+}
+
 function outcomeOf(cell, findings, notices) {
   const { lost, spared } = stakes(cell);
   const deletes = oracle.guardedDeletes([...cell.applied, ...spared]);
   const facts = {
     blocked: findings.length > 0,
     atStake: lost.length + spared.length > 0,
-    onlyHelmDrops: !spared.length && lost.every(({ release }) => release) && oracle.upgradesRelease(cell.applied),
+    onlyUnjudgedUpgrades: !spared.length && lost.every((object) => isUnjudged(cell, notices, object)),
     onlyUnrendered: !spared.length && lost.every((object) => isUnrendered(cell, notices, object)),
     onlySkipped: !lost.length && spared.every((step) => isSkipped(cell, step)),
-    warnedOfHelm: notices.some((text) => text.includes("Helm deletes")),
     onlyRemoves: deletes.length > 0 && deletes.every(({ op }) => op === "delete"),
     previewFails: Boolean(cell.previewError),
     updateFails: Boolean(cell.updateError),
@@ -91,7 +99,7 @@ function outcomeOf(cell, findings, notices) {
       findings.every(({ policy }) => policy === "one-resource-per-object") &&
       (cell.lost.length > 0 || oracle.sharesAnObject(cell.applied)),
     unknown: isUnknown(cell),
-    hedged: findings.every(({ message }) => /\bmay be\b/.test(message)),
+    hedged: findings.every(({ message }) => /\bmay (be|drop)\b/.test(message)),
   };
   return OUTCOMES.find(({ applies }) => applies(facts));
 }
@@ -104,7 +112,7 @@ function unnamed(cell) {
   const isAccountedFor = (object) =>
     names(object) ||
     names({ kind: "Namespace", name: object.namespace }) ||
-    (object.release && oracle.upgradesRelease(cell.applied)) ||
+    isUnjudged(cell, cell.notices, object) ||
     isUnrendered(cell, cell.notices, object);
   return cell.previewError ? [] : stakes(cell).lost.filter((object) => !isAccountedFor(object));
 }

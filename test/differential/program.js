@@ -52,7 +52,11 @@ function kubeconfig({
 
 /** Fills in the tag, and writes the files that must be there before the engine starts. */
 function prepare(program, tag) {
-  const folders = { chart: path.join(__dirname, "../rig/chart"), rendered: path.join(lab.site, `rendered-${tag}`) };
+  const folders = {
+    depot: path.join(__dirname, "../rig/depot"),
+    chart: path.join(__dirname, "../rig/chart"),
+    rendered: path.join(lab.site, `rendered-${tag}`),
+  };
   return JSON.parse(JSON.stringify(program).replaceAll("cell", tag), (_, value) =>
     value?.$kubeconfig ? kubeconfig(value.$kubeconfig) : value?.$folder ? folders[value.$folder] : value,
   );

@@ -10,7 +10,7 @@ test("Holdfast and the engine agree on a batch of generated changes", async () =
   const { code, output } = await run(process.execPath, [
     path.join(lab.pack, "test/differential/main.js"),
     "--seed=ci",
-    "--only=5,17,18,24,25,45,51,55",
+    "--only=5,14,17,18,24,25,43,45,51",
     "--no-confirm",
   ]);
   assert.equal(code, 0, output);
@@ -45,7 +45,11 @@ test("the comparison is shown verdicts that are wrong", () => {
   assert.deepEqual(faults({ ...failing({ deletedWith: { $resource: "settings" } }), lost: [claim] }), ["pack: miss"]);
   const upgrade = {
     lost: [{ ...claim, release: "store" }],
-    applied: [{ op: "update", type: "kubernetes:helm.sh/v3:Release" }],
+    applied: [{ op: "update", type: "kubernetes:helm.sh/v3:Release", urn: "urn::store", old: { id: "shop/store" } }],
   };
-  assert.deepEqual(faults(upgrade), ["pack: miss"]);
+  const unrendered = () => ['Release "store" is upgraded, and its chart was not rendered'];
+  assert.deepEqual(faults({ ...upgrade, check: [] }), ["pack: miss", "check: miss"]);
+  assert.deepEqual(faults({ ...upgrade, notices: unrendered(), check: [], checkNotices: unrendered() }), [
+    "pack: miss",
+  ]);
 });

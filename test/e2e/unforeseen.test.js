@@ -1,6 +1,6 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
-const { lab, must, notices, violations } = require("../rig");
+const { lab, must, violations } = require("../rig");
 const { deployed, expect } = require("./support/guarded");
 
 test("replacements that no input shows are caught, and an object that a refresh finds gone is not one", async () => {
@@ -23,13 +23,7 @@ test("replacements that no input shows are caught, and an object that a refresh 
   expect(await it.preview(program(), { refresh: true }));
 });
 
-test("a Helm upgrade that drops a claim is named before and after, and a removal in an update says that it is too late", async () => {
-  const program = (values) => (k) => k.release(k.namespace().metadata.name, {}, values);
-  const it = await deployed(program({ claim: true }));
-  const said = notices(expect(await it.up(program({ claim: false }))));
-  assert.match(
-    said,
-    /Release "store" changes, and holds PersistentVolumeClaim \w+\/store[^]*A Helm upgrade dropped PersistentVolumeClaim/,
-  );
+test("a removal in an update says that it is too late", async () => {
+  const it = await deployed((k) => k.release(k.namespace().metadata.name));
   assert.match(violations(expect(await it.up((k) => k.namespace()), "no-guarded-removal")), /already run its deletes/);
 });

@@ -101,6 +101,10 @@ const BLUEPRINTS = {
     },
   },
   release: chart("helm.v3.Release", "chart", (name) => ({ name, skipAwait: true })),
+  depot: {
+    type: "helm.v3.Release",
+    props: (name, namespace) => ({ chart: { $folder: "depot" }, name, namespace, skipAwait: true }),
+  },
   chart3: chart("helm.v3.Chart", "path"),
   chart4: chart("helm.v4.Chart", "chart"),
   group1: group("yaml.ConfigGroup"),

@@ -2,12 +2,13 @@ const { isDeepStrictEqual } = require("node:util");
 const { isSound } = require("../model");
 const { GUARDED } = require("./blueprints");
 const { FIELD_EDITS, hide } = require("./field-edits");
+const { HELM_EDITS } = require("./helm-edits");
 const { IDENTITY_EDITS } = require("./identity-edits");
 const { PROVIDER_EDITS } = require("./provider-edits");
 const { randomFrom } = require("./random");
 const { Scene } = require("./scene");
 
-const EDITS = [...FIELD_EDITS, ...IDENTITY_EDITS];
+const EDITS = [...FIELD_EDITS, ...IDENTITY_EDITS, ...HELM_EDITS];
 const EDIT_COUNTS = [
   { weight: 6, count: 1 },
   { weight: 3, count: 2 },

@@ -296,7 +296,7 @@ cases({
   ),
   "a Release's values change": {
     ...under((next) => release({ values: secret({ a: `MARK-token-never-printed${next}` }) })),
-    notes: /holds PersistentVolumeClaim shop\/store/,
+    notes: /not rendered to see whether it drops PersistentVolumeClaim shop\/store/,
   },
 
   "an EKS cluster's role changes": {

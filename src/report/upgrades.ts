@@ -1,0 +1,68 @@
+// The words for Helm upgrades. No value is ever quoted: a policy is not told which new ones are secret.
+import type { Drop, UnseenUpgrade } from "../forecast/changes";
+import { RESOURCE_POLICY } from "../kubernetes/helm";
+import { indexBy } from "../model/collections";
+import { shortened } from "../model/escape";
+import { capitalised, list } from "../model/words";
+import type { Violation } from "./finding";
+import { resourceLabel, thingLabel } from "./words";
+
+/** What Kubernetes allows in most names, and no shell reads anything into. */
+const SAFE_IN_A_SHELL = /^[\w./-]+$/;
+const MOST_COMMANDS = 3;
+
+export function dropViolation(drop: Drop, remark = ""): Violation {
+  const { cause, certainty, leaving, doubts, scalesDown, unanswered } = drop;
+  const effect = leaving.length
+    ? `${certainty} drop ${list(leaving.map(thingLabel), 3)} from its chart`
+    : `${certainty} scale a StatefulSet down`;
+  return {
+    ...drop,
+    urn: cause.urn,
+    summary: `The upgrade of ${resourceLabel(cause)} ${effect}: ${whatChanged(drop)}${remark}.`,
+    advice: [
+      ...doubts.map((doubt) => `It is in doubt because ${doubt}.`),
+      ...(drop.isEdited
+        ? ["The chart's files are newer than its deployment. This upgrade applies any edit to them."]
+        : []),
+      ...(unanswered ? [`Holdfast could not ask the cluster: ${unanswered}.`] : []),
+      ...(leaving.length ? howToKeep(drop) : []),
+      ...(scalesDown
+        ? ["To keep a StatefulSet's claims: set its persistentVolumeClaimRetentionPolicy.whenScaled to Retain."]
+        : []),
+    ],
+  };
+}
+
+function whatChanged({ changed, chartVersions: versions }: Drop): string {
+  const inputs = new Set(changed.map((path) => shortened(path.join("."))));
+  if (versions) inputs.delete("version");
+  const changes = [
+    ...(versions ? [`the chart goes from ${shortened(versions.from)} to ${shortened(versions.to)}`] : []),
+    ...(inputs.size ? [`${list([...inputs])} changed`] : []),
+  ];
+  return changes.join(", and ") || "its values and version are as they were";
+}
+
+function howToKeep({ leaving, seesLiveObjects }: Drop): string[] {
+  const inChart = `To keep it: have the chart annotate it ${RESOURCE_POLICY}: keep, and deploy that first. Then upgrade.`;
+  const commands = [...indexBy(leaving, ({ object }) => [object?.namespace])].map(([namespace, things]) => [
+    ...(namespace === undefined ? [] : ["--namespace", namespace]),
+    ...things.map(
+      ({ kind, name, object }) => `${kind.toLowerCase()}${object?.group ? `.${object.group}` : ""}/${name}`,
+    ),
+  ]);
+  const isOffered =
+    seesLiveObjects && commands.length <= MOST_COMMANDS && commands.flat().every((word) => SAFE_IN_A_SHELL.test(word));
+  const byHand = commands.map(
+    (words) => `Or by hand: kubectl annotate --overwrite ${words.join(" ")} ${RESOURCE_POLICY}=keep`,
+  );
+  return isOffered ? [inChart, ...byHand] : [inChart];
+}
+
+export function unseenUpgradeLine({ release, why, held }: UnseenUpgrade): string {
+  const label = capitalised(resourceLabel(release));
+  return why === "unknown"
+    ? `${label} has inputs that are not known yet. The update renders its chart and decides, so run it under the pack.`
+    : `${label} is upgraded, and its chart was not rendered to see whether it drops ${list(held.map(thingLabel))}.`;
+}

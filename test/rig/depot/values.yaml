@@ -1,0 +1,21 @@
+image: depot:1
+workers: 1
+claim: true
+claimName: files
+storageClass: ""
+# The claim's helm.sh/resource-policy, and its helm.sh/hook.
+policy: ""
+hook: ""
+database: false
+replicas: 1
+# What becomes of the database's claims when it is deleted or scaled down.
+retention: Retain
+# The Service's type, if there is to be one.
+service: ""
+space: false
+crd: false
+# A claim that a render gets wrong: "unless-found" or "on-install".
+unsteady: ""
+password: ""
+cache:
+  enabled: false
