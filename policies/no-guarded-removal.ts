@@ -5,6 +5,7 @@ import { defineRule, type Context } from "../src/judge/rule";
 import { patchedKind } from "../src/kubernetes/objects";
 import { PATCHES_SAFE_SINCE } from "../src/kubernetes/patches";
 import { capitalised, count, list } from "../src/model/words";
+import { sideEffectViolation } from "../src/report/cluster-findings";
 import type { Violation } from "../src/report/finding";
 import { dropViolation, unseenUpgradeLine } from "../src/report/upgrades";
 import { resourceLabel, thingLabel } from "../src/report/words";
@@ -27,6 +28,22 @@ function asOne(removals: readonly Removal[]): Partial<Removal> & Pick<Removal, "
   const facts = [certainty, ...removals.map(({ cause }) => identityOf(cause).join(" ")).sort()];
   const transition = { is: "removal", verb: "remove", subject: `${removals.length}-resources`, facts } as const;
   return { certainty, casualties: [...casualties.values()], transition };
+}
+
+/** A group has one waiver, so only the state may decide who is in it. What the cluster alone shows is reported apart. */
+function sorted(removals: readonly Removal[], most: number): Record<"stateless" | "others" | "revealed", Removal[]> {
+  const [stateless, others, revealed] = [[] as Removal[], [] as Removal[], [] as Removal[]];
+  for (const removal of removals) {
+    const stated = removal.casualties.filter((casualty) => !casualty.revealed);
+    const found = removal.casualties.filter((casualty) => casualty.revealed);
+    if (!isStateless({ casualties: stated })) others.push(removal);
+    else {
+      if (stated.length) stateless.push({ ...removal, casualties: stated });
+      if (found.length > most || !isStateless({ casualties: found }) || removal.despiteDisposable)
+        revealed.push(removal);
+    }
+  }
+  return { stateless, others, revealed };
 }
 
 function violation(removals: readonly Removal[], { world }: Context, remark = ""): Violation {
@@ -53,7 +70,8 @@ function violation(removals: readonly Removal[], { world }: Context, remark = ""
   };
 }
 
-const isStateless = ({ casualties }: Change): boolean => casualties.every(({ worth }) => worth === "stateless");
+const isStateless = ({ casualties }: Pick<Change, "casualties">): boolean =>
+  casualties.every(({ worth }) => worth === "stateless");
 const tooMany = (amount: number, most: number): string =>
   `: that is ${count(amount, "stateless workload")}, and ${most} are allowed`;
 
@@ -99,8 +117,12 @@ export const noGuardedRemoval = defineRule({
 
   onStep: noticeUnseen,
 
-  onLoss: (loss, context) =>
-    loss.is === "drop" ? judgeDrop(loss, context, context.options.maxStatelessRemovals ?? DEFAULT_MAX_STATELESS) : [],
+  onLoss(loss, context) {
+    if (loss.is === "side-effect") return sideEffectViolation(loss);
+    return loss.is === "drop"
+      ? judgeDrop(loss, context, context.options.maxStatelessRemovals ?? DEFAULT_MAX_STATELESS)
+      : [];
+  },
 
   atEnd({ losses, unrendered, unseenUpgrades }, context) {
     noticeUnseen({ unseenUpgrades }, context);
@@ -115,10 +137,12 @@ export const noGuardedRemoval = defineRule({
       );
     }
     const removals = losses.filter((loss) => loss.is === "removal").filter((loss) => !context.isAccountedFor(loss));
-    const [stateless, others] = [removals.filter(isStateless), removals.filter((removal) => !isStateless(removal))];
-    const violations = (others.length > MOST_SEPARATE ? [others] : others.map((one) => [one])).map((group) =>
-      violation(group, context),
-    );
+    const { stateless, others, revealed } = sorted(removals, most);
+    const groups = [
+      ...(others.length > MOST_SEPARATE ? [others] : others.map((one) => [one])),
+      ...revealed.map((one) => [one]),
+    ];
+    const violations = groups.map((group) => violation(group, context));
     const workloads = asOne(stateless).casualties.map(({ thing }) => thingLabel(thing));
     const amount = workloads.length + droppedWorkloads(context);
     if (workloads.length && amount > most) return [...violations, violation(stateless, context, tooMany(amount, most))];

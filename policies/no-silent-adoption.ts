@@ -14,8 +14,9 @@ export const noSilentAdoption = defineRule({
   link: "https://www.pulumi.com/docs/iac/concepts/options/import/",
   compares: true,
 
-  onStep({ proposed, deployed, object, losses }, { world: { stack, inventory, clusters, start } }) {
-    if (deployed || losses.length || (object?.groupKind !== NAMESPACE && object?.groupKind !== CRD)) return undefined;
+  onStep({ proposed, deployed, object, losses, exists }, { world: { stack, inventory, clusters, start } }) {
+    if (deployed || losses.length || exists === false || (object?.groupKind !== NAMESPACE && object?.groupKind !== CRD))
+      return undefined;
     const fromChart = parseUrn(proposed.urn)?.parentTypes.some((type) => RENDERING_COMPONENTS.has(type));
     const known = inventory
       .named(object)
@@ -24,7 +25,7 @@ export const noSilentAdoption = defineRule({
       return undefined;
     return {
       urn: proposed.urn,
-      summary: `${resourceLabel(proposed)} is new. If ${objectLabel(object)} already exists, this provider takes it over in silence, and deletes it with the stack.`,
+      summary: `${resourceLabel(proposed)} is new. ${exists ? `${objectLabel(object)} already exists, so` : `If ${objectLabel(object)} already exists,`} this provider takes it over in silence, and deletes it with the stack.`,
       advice: [
         "That holds for each new Namespace and CRD with a fixed name. If one exists, read it with .get or use a Patch; if it is yours, import it. An import in this run is fine.",
         `From ${REFUSES_EXISTING_SINCE} the provider refuses to take one over, unless upsertExistingObjects is on.`,

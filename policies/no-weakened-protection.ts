@@ -2,9 +2,11 @@ import type { Step } from "../src/forecast/changes";
 import { transition } from "../src/forecast/transitions";
 import { defineRule, type Context } from "../src/judge/rule";
 import { KUBERNETES_PROVIDER } from "../src/kubernetes/objects";
+import { stopsRetaining } from "../src/kubernetes/volumes";
 import type { Provider } from "../src/model/resources";
 import { isTrue } from "../src/model/values";
 import { capitalised } from "../src/model/words";
+import type { Violation } from "../src/report/finding";
 import { providerLabel, resourceLabel } from "../src/report/words";
 
 const WEAKENINGS: readonly {
@@ -32,6 +34,20 @@ function losesProtect({ proposed, deployed }: Step, { world }: Context): boolean
   return deployed !== undefined && deployed.protect && !proposed.protect && world.inventory.isGuarded(deployed);
 }
 
+function ofVolume({ proposed, deployed, losses }: Step): Violation[] {
+  if (!deployed || losses.length || !stopsRetaining(deployed, proposed)) return [];
+  return [
+    {
+      urn: deployed.urn,
+      summary: `${resourceLabel(deployed)} goes from Retain to Delete.`,
+      advice: [
+        "Its disk is then deleted with its claim. Put the policy back, unless this prepares a deletion that is meant.",
+      ],
+      transition: transition(undefined, "unretain", deployed, deployed.modified ?? ""),
+    },
+  ];
+}
+
 export const noWeakenedProtection = defineRule({
   name: "no-weakened-protection",
   title: "No weakened protection",
@@ -56,9 +72,10 @@ export const noWeakenedProtection = defineRule({
           transition: transition(undefined, "weaken", repointed.from, repointed.from.modified ?? "", key),
         }))
       : [];
-    if (!deployed || !losesProtect(step, context)) return ofProvider;
+    const found = [...ofProvider, ...ofVolume(step)];
+    if (!deployed || !losesProtect(step, context)) return found;
     return [
-      ...ofProvider,
+      ...found,
       {
         urn: deployed.urn,
         summary: `${resourceLabel(deployed)} loses its protect option.`,

@@ -2,6 +2,7 @@ import type { Collision } from "../src/forecast/changes";
 import { defineRule } from "../src/judge/rule";
 import { quoted, shortened } from "../src/model/escape";
 import { aliasFor, RETAIN_FIRST } from "../src/report/advice";
+import { takeoverViolation } from "../src/report/cluster-findings";
 import type { Violation } from "../src/report/finding";
 import { objectLabel, resourceLabel } from "../src/report/words";
 
@@ -63,5 +64,8 @@ export const oneResourcePerObject = defineRule({
   link: "https://www.pulumi.com/docs/iac/concepts/options/",
   compares: true,
 
-  onLoss: (loss) => (loss.is === "collision" ? { ...loss, urn: loss.holder.urn, ...wording(loss) } : undefined),
+  onLoss: (loss) => {
+    if (loss.is === "takeover") return takeoverViolation(loss);
+    return loss.is === "collision" ? { ...loss, urn: loss.holder.urn, ...wording(loss) } : undefined;
+  },
 });

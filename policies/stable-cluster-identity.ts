@@ -10,6 +10,7 @@ import type { Provider } from "../src/model/resources";
 import { isAtLeast, versionOf } from "../src/model/versions";
 import { capitalised, list } from "../src/model/words";
 import { identifierSetting } from "../src/report/advice";
+import { whichCluster } from "../src/report/cluster-findings";
 import { providerLabel } from "../src/report/words";
 
 function isExposed(provider: Provider): boolean {
@@ -33,25 +34,22 @@ export const stableClusterIdentity = defineRule({
 
   onStep({ repointed }, { world: { stack, clusters, inventory } }) {
     if (repointed?.to.type !== KUBERNETES_PROVIDER) return undefined;
-    const { from, to } = repointed;
+    const { from, to, identities } = repointed;
     const [before, after] = [clusters.server(from), clusters.server(to)];
     const vouchedFor =
       from.inputs.clusterIdentifier !== undefined && from.inputs.clusterIdentifier === to.inputs.clusterIdentifier;
     // An identifier vouches for a new address, but not for another context of the same file.
     const sameChoice = from.inputs.context === to.inputs.context && from.inputs.cluster === to.inputs.cluster;
-    if (
-      !before ||
-      !after ||
-      before === after ||
-      (vouchedFor && sameChoice) ||
-      (!vouchedFor && clusters.compare(from, to) !== "different")
-    )
+    const seemsSame = vouchedFor ? sameChoice : clusters.compare(from, to) !== "different";
+    const which = whichCluster(identities);
+    if (!before || !after || before === after || (which ? identities?.before === identities?.after : seemsSame))
       return undefined;
     if (!stack.under(from).some((resource) => inventory.isGuarded(resource))) return undefined;
     return {
       urn: from.urn,
       summary: `The resources of ${providerLabel(from)} now point at another server, yet nothing is replaced.`,
       advice: [
+        ...(which ? [which] : []),
         "If that is another cluster, Pulumi will update and delete objects there, and lose sight of those here. Check the context and the kubeconfig.",
       ],
       transition: transition(undefined, "repoint", from, from.modified ?? "", to.urn),

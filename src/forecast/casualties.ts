@@ -13,6 +13,20 @@ export interface Casualty {
   readonly worth: Worth;
   /** The casualty that takes it along: its Namespace, CRD, Release or cluster. */
   readonly within: Thing | undefined;
+  /** No resource that the engine deletes shows this loss. */
+  readonly revealed?: true;
+  /** What deletes it, if not the engine or a container: the garbage collector, a retention policy, Flux or Argo CD. */
+  readonly takenBy?: "owner" | "retention" | "gitops" | undefined;
+  readonly ownedBy?: Thing | undefined;
+  /** Whether the cluster gave all the contents of this container. */
+  readonly listed?: boolean | undefined;
+  /** It is not this stack's. */
+  readonly foreign?: true;
+  /** The stack declares it, but did not create it. */
+  readonly adopted?: true;
+  readonly managedBy?: string | undefined;
+  readonly size?: string | undefined;
+  readonly disk?: "deleted" | "retained" | undefined;
 }
 
 /** A change that deletes something. */
@@ -27,6 +41,8 @@ export interface Change {
   readonly partOf: readonly Transition[];
   /** Earlier changes of this run that bring this one about, and that together already have all its casualties. */
   readonly follows: readonly Transition[];
+  /** Why it counts in a disposable stack: objects of others go, or may. */
+  readonly despiteDisposable?: "others" | "unseen";
 }
 
 /** What is lost when the engine deletes these resources. `retainOnDelete` spares a resource, but not from its container. */

@@ -7,7 +7,8 @@ import type { Thing } from "./inventory";
 import type { Certainty, Reason, VersionMove } from "./reasons";
 
 export type { Certainty, Change, Reason, VersionMove };
-export type Loss = Replacement | ProviderReplacement | Removal | Drop | PendingDeletion | Collision;
+export type Loss =
+  Replacement | ProviderReplacement | Removal | Drop | PendingDeletion | Collision | SideEffect | Takeover;
 
 export interface Replacement extends Change {
   readonly is: "replacement";
@@ -25,6 +26,14 @@ export interface ProviderReplacement extends Change {
   readonly reasons: readonly ConfigReason[];
   /** Set when only some of the provider's resources may be affected: the first one seen to be. */
   readonly first?: Deployed | undefined;
+  readonly deleted?: readonly Deployed[];
+  readonly identities?: Identities;
+}
+
+/** The UIDs of kube-system at a provider's deployed address and at its new one, where the cluster gave them. */
+export interface Identities {
+  readonly before?: string | undefined;
+  readonly after?: string | undefined;
 }
 
 export interface Removal extends Change {
@@ -63,6 +72,20 @@ export interface UnseenUpgrade {
 /** Left by a failed update. The next one carries it out, whatever the program says. */
 export interface PendingDeletion extends Change {
   readonly is: "pending-deletion";
+  readonly deleted: readonly Deployed[];
+}
+
+/** An update in place, on which a controller deletes data. */
+export interface SideEffect extends Change {
+  readonly is: "side-effect";
+  readonly how: "scaled-down" | "reclaimed";
+}
+
+/** A new resource is created onto an object of others. Its casualties are what deleting it later would take. */
+export interface Takeover extends Omit<Change, "cause"> {
+  readonly is: "takeover";
+  readonly object: ObjectName;
+  readonly newcomer: Proposed;
 }
 
 /** One object under two URNs. */
@@ -81,10 +104,13 @@ export interface Step {
   readonly deployed: Deployed | undefined;
   /** The object that it declares, if its name is fixed and known. */
   readonly object: ObjectName | undefined;
+  /** Whether a Namespace, CRD or claim that it creates is on the cluster already, where the cluster told. */
+  readonly exists?: boolean | undefined;
   readonly losses: readonly Loss[];
   readonly versionMove?: VersionMove | undefined;
   /** Its provider's configuration changes, or it moves to another provider, and that replaces nothing. */
-  readonly repointed?: { readonly from: Deployed; readonly to: Provider } | undefined;
+  readonly repointed?:
+    { readonly from: Deployed; readonly to: Provider; readonly identities?: Identities | undefined } | undefined;
   /** An unknown value could replace it, but comes from nothing that is created or replaced. So the update decides. */
   readonly leftToUpdate?: boolean | undefined;
   /** What could not be asked of a provider, and why, if no loss says so. */

@@ -5,6 +5,7 @@ import type { Deployed, Proposed, Provider, Settled } from "../model/resources";
 import { isProviderType, ROOT_TYPE } from "../model/urn";
 import { holds, UNKNOWN } from "../model/values";
 import type { Ending, Loss, Reason, Step } from "./changes";
+import { Fallout } from "./cluster/fallout";
 import { Collisions } from "./collisions";
 import { decideResource, isNamespaceReason, type Decision } from "./decisions";
 import { pendingDeletions } from "./pending";
@@ -24,6 +25,7 @@ export class Forecast {
   readonly #collisions: Collisions;
   readonly #unknowns: Unknowns;
   readonly #upgrades: Upgrades;
+  readonly #fallout: Fallout;
   readonly #steps = new Map<string, Step>();
   readonly #stepOf = new Map<Deployed, Step>();
 
@@ -32,11 +34,12 @@ export class Forecast {
     this.#providers = new ProviderChanges(world, this.#unknowns);
     this.#collisions = new Collisions(world, this.#providers);
     this.#upgrades = new Upgrades(world);
+    this.#fallout = new Fallout(world, this.#unknowns);
   }
 
   /** What the next update deletes, whatever the program says. */
-  begin(): Loss[] {
-    return harmful(pendingDeletions(this.world));
+  begin(): Asking<Loss[]> {
+    return this.#fallout.weigh(pendingDeletions(this.world));
   }
 
   *observe(proposed: Proposed): Asking<Step> {
@@ -48,9 +51,10 @@ export class Forecast {
     const own = isLive ? yield* this.#ownChange(proposed, deployed) : { losses: [] };
     const { drops, unseenUpgrades } = yield* this.#upgrades.observe(proposed, deployed);
     const object = this.#collisions.objectOf(proposed);
-    const losses = harmful([loss, ...own.losses, ...drops, this.#collisions.observe({ proposed, deployed, object })]);
+    const losses = [loss, ...own.losses, ...drops, this.#collisions.observe({ proposed, deployed, object })];
+    const found = yield* this.#fallout.ofStep({ proposed, deployed, object, ...effect }, losses);
     const step = toStep(
-      { proposed, deployed, object, ...effect, ...own, unseenUpgrades, ...this.#withNotAsked(losses) },
+      { proposed, deployed, object, ...effect, ...own, unseenUpgrades, ...found, ...this.#withNotAsked(found.losses) },
       this.#isReplaced(deployed),
     );
     this.#steps.set(proposed.urn, step);
@@ -162,7 +166,7 @@ export class Forecast {
     const { world } = this;
     const steps = [...this.#steps.values()];
     const replacements = yield* unforeseenReplacements(steps, settled, world);
-    const overdue = this.#withNotAsked(harmful(yield* this.#unknowns.overdue(settled))).losses;
+    const overdue = this.#withNotAsked(yield* this.#unknowns.overdue(settled)).losses;
     const missing = world.stack.live.filter(
       (resource) => resource.type !== ROOT_TYPE && !this.#stepOf.has(resource) && !settled.has(resource.urn),
     );
@@ -184,12 +188,7 @@ export class Forecast {
     const removed = yield* removals(sorted, this.#collisions.takenOver, world);
     const isChanging = (urn: string): boolean => this.#steps.has(urn) && this.#isChanging(this.#steps.get(urn) as Step);
     const { drops, unseenUpgrades } = yield* this.#upgrades.finish(settled, isChanging);
-    const losses = harmful([...replacements, ...overdue, ...drops, ...collisions, ...removed]);
+    const losses = yield* this.#fallout.weigh([...replacements, ...overdue, ...drops, ...collisions, ...removed]);
     return { steps, losses, unrendered: sorted.unrendered, unseenUpgrades };
   }
-}
-
-/** Two resources on one object are harmful whatever its kind. */
-function harmful(losses: readonly (Loss | undefined)[]): Loss[] {
-  return losses.flatMap((loss) => (loss && (loss.casualties.length || loss.is === "collision") ? [loss] : []));
 }

@@ -1,5 +1,6 @@
 import { ClusterIndex } from "../kubernetes/cluster-index";
 import { isRendering, type Clusters, type Sameness } from "../kubernetes/clusters";
+import { GITOPS_KINDS, rootOf } from "../kubernetes/gitops";
 import { chartName, RELEASE_TYPE, survivesUninstall } from "../kubernetes/helm";
 import { CLUSTER_SCOPED, CRD, GUARDED_KINDS, NAMESPACE, RELEASE, type Worth } from "../kubernetes/kinds";
 import { clusterHosts } from "../kubernetes/machines";
@@ -29,6 +30,8 @@ export interface Thing {
   /** The resource that declares it, or the Helm Release that installed it. */
   readonly resource: Deployed;
   readonly installed: boolean;
+  /** It is in no state. `resource` is then the one that takes it along, and counts as having installed it. */
+  readonly undeclared?: true;
 }
 
 /** What the settings add to the guarded kinds, and take away. */
@@ -36,6 +39,7 @@ export interface Guard {
   readonly guardTypes: readonly string[];
   readonly unguardTypes: readonly string[];
   readonly ignoreNamespaces: readonly string[];
+  readonly disposableStacks: readonly string[];
 }
 
 /** What the deployed resources stand for, which of that is guarded, and what lies inside what. */
@@ -100,22 +104,23 @@ export class Inventory {
     return this.#byChart().get(chart) ?? [];
   }
 
-  /** Nothing, if it is not guarded. */
-  worthOf(thing: Thing, document = this.documentOf(thing)): Worth | undefined {
-    const { object, resource } = thing;
+  /** Nothing, if it is not guarded. `otherwise` is for an object of a kind that the settings and tables do not name. */
+  worthOf(thing: Thing, document = this.documentOf(thing), otherwise?: Worth): Worth | undefined {
+    const { object, resource, installed } = thing;
     const names = [
       ...(object ? namesOf(object) : []),
-      ...(resource.type.startsWith(`${KUBERNETES}:`) ? [] : [resource.type]),
+      ...(installed || resource.type.startsWith(`${KUBERNETES}:`) ? [] : [resource.type]),
     ];
     if (names.some((name) => matchesAny(this.guard.unguardTypes, name))) return undefined;
     if (!object) return "other";
     if (this.ignores(object)) return undefined;
     const special =
+      (!installed && GITOPS_KINDS.get(object.groupKind)?.prunes(rootOf(resource))) ||
       (object.groupKind === "/Service" && valueAt(document, "spec", "type") === "LoadBalancer") ||
       (object.groupKind === "/ConfigMap" && object.namespace === "kube-system" && object.name === "aws-auth");
     return (
       GUARDED_KINDS.get(object.groupKind) ??
-      (special || names.some((name) => matchesAny(this.guard.guardTypes, name)) ? "other" : undefined)
+      (special || names.some((name) => matchesAny(this.guard.guardTypes, name)) ? "other" : otherwise)
     );
   }
 

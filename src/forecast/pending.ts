@@ -25,6 +25,7 @@ export function pendingDeletions(world: World): PendingDeletion[] {
       is: "pending-deletion",
       certainty: "will",
       cause,
+      deleted: entries,
       casualties: casualtiesOf(entries, inventory),
       transition: transition("pending-deletion", "finish-deleting", cause),
       partOf: [cause, ...cause.replacedWith.flatMap((urn) => pendingByUrn.get(urn) ?? [])].flatMap((entry) =>

@@ -157,7 +157,18 @@ export class ProviderChanges {
         ]
       : [];
     const follows = this.world.record(casualties, certainty, transition);
-    return { is: "provider-replacement", certainty, cause: from, to, reasons, casualties, transition, partOf, follows };
+    return {
+      is: "provider-replacement",
+      certainty,
+      cause: from,
+      to,
+      reasons,
+      deleted: replaced,
+      casualties,
+      transition,
+      partOf,
+      follows,
+    };
   }
 
   #versionMove(from: Deployed, to: Provider, inPlace: boolean): VersionMove | undefined {

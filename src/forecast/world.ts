@@ -2,9 +2,10 @@ import { Clusters, type Host } from "../kubernetes/clusters";
 import { DeployedStack } from "../model/deployed-stack";
 import type { CannotJudge } from "../model/errors";
 import type { Deployed } from "../model/resources";
-import type { StackName } from "../model/stack-name";
+import { matchesAnyStack, type StackName } from "../model/stack-name";
 import { Ledger, type Casualty } from "./casualties";
 import type { Certainty, Change } from "./changes";
+import { LiveClusters } from "./cluster/live-cluster";
 import { Inventory, type Guard, type Thing } from "./inventory";
 import { Stakes } from "./stakes";
 import type { Transition } from "./transitions";
@@ -35,6 +36,9 @@ export class World {
   readonly stakes: Stakes;
   /** What could not be asked of a provider since the last step, and why: a line each. */
   readonly notAsked = new Set<string>();
+  readonly live = new LiveClusters();
+  /** Whether the stack's own objects may go. */
+  readonly isDisposable: boolean;
   /** Resources whose replacement is accounted for. */
   readonly replaced = new Ledger<Deployed>();
   /** Workloads that are replaced while their pods run on. */
@@ -53,6 +57,7 @@ export class World {
     this.clusters = new Clusters(start.host);
     this.inventory = new Inventory(this.stack, this.clusters, guard);
     this.stakes = new Stakes(this.stack, this.clusters, this.inventory);
+    this.isDisposable = start.stack !== undefined && matchesAnyStack(guard.disposableStacks, start.stack);
   }
 
   /** Records a change's casualties. If none of them is news, it returns the earlier changes that have them. */

@@ -1,6 +1,7 @@
 import type { Deployed, Provider } from "../model/resources";
 import { isTrue, knownText, valueAt } from "../model/values";
 import { isAtLeast, versionOf } from "../model/versions";
+import { listOf, textAt } from "./live-objects";
 import { kindOf } from "./objects";
 
 /** From this release a create fails on an existing object, unless `upsertExistingObjects` is on. */
@@ -24,12 +25,29 @@ const PROPAGATION_SINCE = "4.12.0";
 /** Their pods keep running without them. A Namespace's contents and a CRD's instances are not spared this way. */
 const POD_OWNERS: readonly (string | undefined)[] = ["apps/StatefulSet", "apps/Deployment", "apps/DaemonSet"];
 
-/** Whether deleting this workload leaves its pods and claims in place. The provider reads that from the deployed inputs. */
-export function orphansItsPods(resource: Deployed, provider: Provider | undefined): boolean {
+/** Whether deleting this object leaves what it owns in place. The provider reads that from the deployed inputs. */
+export function orphansDependents(resource: Deployed, provider: Provider | undefined): boolean {
   const policy = knownText(valueAt(resource.inputs, "metadata", "annotations", PROPAGATION_ANNOTATION));
-  return (
-    policy?.toLowerCase() === "orphan" &&
-    POD_OWNERS.includes(kindOf(resource)?.groupKind) &&
-    isAtLeast(provider && versionOf(provider), PROPAGATION_SINCE)
-  );
+  return policy?.toLowerCase() === "orphan" && isAtLeast(provider && versionOf(provider), PROPAGATION_SINCE);
+}
+
+/** Whether deleting this workload leaves its pods and claims in place. */
+export function orphansItsPods(resource: Deployed, provider: Provider | undefined): boolean {
+  return POD_OWNERS.includes(kindOf(resource)?.groupKind) && orphansDependents(resource, provider);
+}
+
+/** The field managers of tools that create objects, as against controllers that fill them in. */
+const CREATORS = /^(kubectl|helm|argocd|kustomize-controller|pulumi-kubernetes|terraform)/i;
+/** The state notes a resource once its object is ready, which the provider awaits for ten minutes. */
+const LONGEST_CREATE_MS = 30 * 60_000;
+
+/** Whether the state shows that the object was there before its resource, which imported it or took it over. */
+export function existedBefore({ outputs, rawOutputs, created = "" }: Deployed): boolean {
+  const born = textAt(outputs, "metadata", "creationTimestamp");
+  if (Date.parse(created) - Date.parse(born) > LONGEST_CREATE_MS) return true;
+  const own = textAt(outputs, "__fieldManager");
+  const first = listOf(valueAt(rawOutputs, "metadata", "managedFields"))
+    .filter((entry) => textAt(entry, "time") === born)
+    .map((entry) => textAt(entry, "manager"));
+  return own !== "" && !first.includes(own) && first.some((manager) => CREATORS.test(manager));
 }

@@ -133,7 +133,11 @@ function splitName(text: string): { namespace: string | undefined; name: string 
   return { namespace: slash > 0 ? text.slice(0, slash) : undefined, name: text.slice(slash + 1) };
 }
 
-export function objectKey({ groupKind, namespace, name }: ObjectName): string {
+export function objectKey({
+  groupKind,
+  namespace,
+  name,
+}: Pick<ObjectName, "groupKind" | "namespace" | "name">): string {
   return `${groupKind} ${namespace ?? ""}/${name}`;
 }
 

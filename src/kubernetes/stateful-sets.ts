@@ -1,5 +1,6 @@
 import { knownText, MASKED, UNKNOWN, valueAt, type Value } from "../model/values";
 import { listOf } from "./live-objects";
+import { objectKind, type ObjectName } from "./objects";
 
 export const STATEFUL_SET = "apps/StatefulSet";
 /** More pods than one StatefulSet has in practice. It bounds the work for a mistyped count. */
@@ -40,7 +41,7 @@ function isHidden(value: Value | undefined): boolean {
 }
 
 /** The ordinals of its pods. Nothing, if they are not known. */
-function rangeOf(spec: Value | undefined): { start: number; end: number } | undefined {
+export function rangeOf(spec: Value | undefined): { start: number; end: number } | undefined {
   const [start, replicas] = [Number(valueAt(spec, "ordinals", "start") ?? 0), Number(valueAt(spec, "replicas") ?? 1)];
   return Number.isInteger(start + replicas) ? { start, end: start + replicas } : undefined;
 }
@@ -51,7 +52,23 @@ function ordinalsOf(spec: Value | undefined): number[] {
 }
 
 function claimNames(name: string, spec: Value | undefined, ordinals: readonly number[]): string[] {
-  return listOf(valueAt(spec, "volumeClaimTemplates"))
-    .flatMap((template) => knownText(valueAt(template, "metadata", "name")) ?? [])
-    .flatMap((template) => ordinals.map((ordinal) => `${template}-${name}-${ordinal}`));
+  return templatesOf(spec).flatMap((template) => ordinals.map((ordinal) => `${template}-${name}-${ordinal}`));
+}
+
+export function templatesOf(spec: Value | undefined): string[] {
+  return listOf(valueAt(spec, "volumeClaimTemplates")).flatMap(
+    (each) => knownText(valueAt(each, "metadata", "name")) ?? [],
+  );
+}
+
+/** Each way to read a claim's name as `template-set-ordinal`, the longest name for the StatefulSet first. */
+export function setNamesOfClaim(claim: string): { template: string; set: string }[] {
+  const words = /^(.*)-\d+$/.exec(claim)?.[1]?.split("-") ?? [];
+  return words
+    .slice(1)
+    .map((_, at) => ({ template: words.slice(0, at + 1).join("-"), set: words.slice(at + 1).join("-") }));
+}
+
+export function claimNamed(name: string, namespace: string | undefined): ObjectName {
+  return { ...objectKind("", "v1", "PersistentVolumeClaim"), namespace, name };
 }

@@ -15,6 +15,8 @@ export interface PlannedStep {
 export interface Topics extends ClusterTopics {
   /** Null, if the engine has no step for that deployed resource. */
   step: { question: { readonly urn: string }; answer: PlannedStep | null };
+  /** Whether the engine imports this new resource. A policy is not shown the `import` option. */
+  imports: { question: { readonly urn: string }; answer: boolean };
   /** Only asked ahead: it starts a provider's plugin. */
   plugin: { question: ProviderConfig; answer: null };
   diff: { question: DiffQuestion; answer: ProviderDiff };

@@ -77,3 +77,15 @@ export function redeclared(resource: Deployed, provider: Provider | undefined, i
   const { urn, type, name, parent, protect, ignoreChanges } = resource;
   return { urn, type, name, parent, protect, ignoreChanges, inputs, aliases: [], provider };
 }
+
+/** A new resource, as the state will have it before it has outputs. */
+export function asDeployed({ urn, type, name, inputs }: Proposed): Deployed {
+  return {
+    ...{ urn, type, name, inputs, rawInputs: inputs, protect: false, ignoreChanges: [] },
+    ...{ id: "", custom: true, outputs: {}, rawOutputs: {}, dependencies: [], propertyDependencies: {} },
+    ...{ external: false, retainOnDelete: false, pendingDeletion: false, pendingReplacement: false, tainted: false },
+    ...{ replaceOnChanges: [], replacedWith: [], deletedWith: undefined, replacementTrigger: null },
+    isSecretAt: () => false,
+    conceals: () => false,
+  };
+}

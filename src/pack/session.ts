@@ -124,12 +124,13 @@ export class Session {
     const run = (this.#run = new Run(start, this.#rulebook, this.#notices, (findings, at) => this.#post(findings, at)));
     const evidence = { ...DEFAULT_EVIDENCE, ...this.#rulebook.settings().evidence };
     const live = liveSources(evidence, this.#workplace);
+    const asker = new Asker(live.sources, evidence.timeoutSeconds);
     try {
-      run.begin();
+      await asker.answer(run.begin());
     } catch (error) {
       run.fail(error);
     }
-    return { run, asker: new Asker(live.sources, evidence.timeoutSeconds), close: live.close };
+    return { run, asker, close: live.close };
   });
 
   async #readState(): Promise<Pick<Start, "deployed" | "host" | "forces" | "refreshes" | "unselectedStack">> {

@@ -4,11 +4,12 @@ import { PROPAGATION_ANNOTATION } from "../kubernetes/lifecycle";
 import { deployedObject, KUBERNETES, KUBERNETES_PROVIDER } from "../kubernetes/objects";
 import { CLUSTER_IDENTIFIER_SINCE } from "../kubernetes/provider-config";
 import { CONFIG_MAP_MUTABLE, SECRET_MUTABLE } from "../kubernetes/replace-rules";
-import { shortened } from "../model/escape";
+import { quoted, shortened } from "../model/escape";
 import type { Provider, Resource } from "../model/resources";
 import { isDefaultProvider } from "../model/urn";
 import { isAtLeast, versionOf } from "../model/versions";
 import { list } from "../model/words";
+import { whichCluster } from "./cluster-findings";
 
 export const RETAIN_FIRST = "set retainOnDelete on it and deploy. Then make the change.";
 const ORPHAN = `undo the change, add the annotation ${PROPAGATION_ANNOTATION}: orphan, and deploy. Then make the change`;
@@ -39,7 +40,10 @@ export function identifierSetting(provider: Provider): string {
 }
 
 /** The safe way to change a provider, or to move resources to another. */
-export function providerAdvice({ cause, to, reasons, certainty, first }: ProviderReplacement, world: World): string[] {
+export function providerAdvice(
+  { cause, to, reasons, certainty, first, identities }: ProviderReplacement,
+  world: World,
+): string[] {
   const keys = reasons.map(({ key }) => key);
   const component = world.stack.broughtBy(cause);
   const doubt =
@@ -76,8 +80,15 @@ export function providerAdvice({ cause, to, reasons, certainty, first }: Provide
   const upgrade = isAtLeast(versionOf(to), CLUSTER_IDENTIFIER_SINCE)
     ? ""
     : `upgrade the provider to ${CLUSTER_IDENTIFIER_SINCE} or later, `;
+  const which = whichCluster(identities);
+  if (which && identities?.before !== identities?.after)
+    return [
+      which,
+      "To move, deploy to the new cluster from a second provider or stack, copy the data, and remove these last.",
+    ];
+  const identifier = identities?.before ? quoted(identities.before) : "the cluster's own unique ID";
   return [
-    `Same cluster? Undo the change, ${upgrade}set ${identifierSetting(cause)} to the cluster's own unique ID, and deploy.`,
+    `${which ?? "Same cluster?"} Undo the change, ${upgrade}set ${identifierSetting(cause)} to ${identifier}, and deploy.`,
     first ? "Then make the change, with the same clusterIdentifier on the new provider." : "Then make the change.",
     ...doubt,
   ];

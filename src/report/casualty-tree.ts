@@ -1,9 +1,12 @@
 import type { Casualty } from "../forecast/casualties";
 import type { Thing } from "../forecast/inventory";
+import { GITOPS_KINDS } from "../kubernetes/gitops";
 import { CRD, NAMESPACE, RELEASE } from "../kubernetes/kinds";
 import { managedCluster } from "../kubernetes/managed-clusters";
 import { indexBy, memoised } from "../model/collections";
-import { thingLabel } from "./words";
+import { shortened } from "../model/escape";
+import { count } from "../model/words";
+import { objectLabel, thingLabel } from "./words";
 
 const MOST_ROOTS = 8;
 const MOST_BRANCHES = 8;
@@ -13,6 +16,7 @@ const ALSO_TAKES: ReadonlyMap<string | undefined, string> = new Map([
   [NAMESPACE, ", with all in it, even what this stack does not manage"],
   [CRD, ", with every object of that kind on the cluster"],
   [RELEASE, ", with all that it installed"],
+  ...[...GITOPS_KINDS.keys()].map((kind) => [kind, ", with all that it deployed"] as const),
 ]);
 
 /** Each container before its contents. Data comes first and stateless workloads last, and equals go by name, so that the order of registration does not show. */
@@ -38,7 +42,8 @@ export function casualtyTree(casualties: readonly Casualty[], deleted: boolean):
   const lines: string[] = [];
   const draw = (container: Thing | undefined, indent: string): void => {
     const group = inside.get(container) ?? [];
-    for (const [index, { thing, worth }] of group.entries()) {
+    for (const [index, casualty] of group.entries()) {
+      const { thing, listed } = casualty;
       const cut =
         index > 0 &&
         index < group.length - 1 &&
@@ -48,11 +53,29 @@ export function casualtyTree(casualties: readonly Casualty[], deleted: boolean):
       if (cut) return void lines.push(`${branch}and ${size(group.slice(index))} more`);
       const alsoTakes =
         ALSO_TAKES.get(thing.object?.groupKind) ??
-        (managedCluster(thing.resource.type) || (!thing.object && inside.has(thing)) ? ", with everything on it" : "");
-      lines.push(`${branch}${thingLabel(thing)}${worth === "data" ? " (data)" : ""}${deleted ? alsoTakes : ""}`);
+        (!thing.object && (managedCluster(thing.resource.type) || inside.has(thing)) ? ", with everything on it" : "");
+      lines.push(`${branch}${thingLabel(thing)}${details(casualty)}${deleted && !listed ? alsoTakes : ""}`);
       draw(thing, indent + (container ? (last ? "   " : "│  ") : ""));
     }
   };
   draw(undefined, "  ");
   return lines;
+}
+
+const DISKS = { deleted: "disk deleted with it", retained: "disk retained" } as const;
+
+/** What it is worth, and whose it is: ` (200Gi, disk retained; Helm release billing)`. */
+function details({ worth, size, disk, foreign, adopted, managedBy, ownedBy, within }: Casualty): string {
+  const value = [worth === "data" && !disk && "data", size, disk && DISKS[disk]];
+  const whose = adopted ? "was there before this stack" : foreign && shortened(managedBy ?? "not this stack's");
+  const owner = ownedBy && ownedBy !== within && `owned by ${objectLabel({ ...ownedBy, namespace: undefined })}`;
+  const text = [value.filter(Boolean).join(", "), whose, owner].filter(Boolean).join("; ");
+  return text && ` (${text})`;
+}
+
+/** "4 objects, 2 of them not this stack's". */
+export function casualtyCount(casualties: readonly Casualty[]): string {
+  const foreign = casualties.filter((casualty) => casualty.foreign).length;
+  const share = foreign === casualties.length ? "" : `${foreign} of them `;
+  return count(casualties.length, "object") + (foreign ? `, ${share}not this stack's` : "");
 }

@@ -6,12 +6,20 @@ export interface CasualtyReport {
   readonly kind: string;
   readonly namespace?: string;
   readonly name: string;
-  /** The resource that declares it, or the Helm Release that installed it. */
+  /** The resource that declares it, the Helm Release that installed it, or else the resource that takes it along. */
   readonly urn: string;
   /** Whether it holds data that the program cannot bring back. */
   readonly data: boolean;
   /** The index of the casualty that takes it along. */
   readonly within?: number;
+  /** It is not this stack's. */
+  readonly foreign?: true;
+  /** Whose it is then, where that shows: `Helm release billing`. */
+  readonly managedBy?: string;
+  /** Of a claim or a volume: `200Gi`. */
+  readonly size?: string;
+  /** What becomes of the disk behind it. */
+  readonly disk?: "deleted" | "retained";
 }
 
 /** One cause with its casualties, as judged by one policy. */

@@ -1,6 +1,7 @@
 import { plain } from "../model/escape";
-import { count, list } from "../model/words";
-import { casualtyTree, inOrderOfWorth } from "./casualty-tree";
+import { list } from "../model/words";
+import { casualtyCount, casualtyTree, inOrderOfWorth } from "./casualty-tree";
+import { clusterAdvice } from "./cluster-findings";
 import type { CasualtyReport, Finding, Violation } from "./finding";
 import { thingLabel } from "./words";
 
@@ -14,8 +15,11 @@ export function toFinding(
 ): Finding {
   const { urn = "", certainty = "will", lead } = violation;
   const casualties = inOrderOfWorth(violation.casualties ?? []);
-  const [summary, advice] = [plain(violation.summary), [...violation.advice, ...remarks].map(plain)];
-  const deletes = `That ${certainty === "may" ? "would delete" : "deletes"} ${count(casualties.length, "object")}:`;
+  const [summary, advice] = [
+    plain(violation.summary),
+    [...violation.advice, ...clusterAdvice(violation), ...remarks].map(plain),
+  ];
+  const deletes = `That ${certainty === "may" ? "would delete" : "deletes"} ${casualtyCount(casualties)}:`;
   const tree = casualties.length
     ? [lead ?? deletes, ...casualtyTree(casualties, lead === undefined || /delet/.test(lead))].map(plain)
     : [];
@@ -27,14 +31,20 @@ export function toFinding(
   ].join("\n");
 
   const places = new Map(casualties.map(({ thing }, index) => [thing, index]));
-  const reports = casualties.map(({ thing: { kind, name, object, resource }, worth, within }): CasualtyReport => ({
-    kind,
-    ...(object?.namespace !== undefined && { namespace: object.namespace }),
-    name,
-    urn: resource.urn,
-    data: worth === "data",
-    ...(within && { within: places.get(within) }),
-  }));
+  const reports = casualties.map(
+    ({ thing: { kind, name, object, resource }, worth, within, foreign, managedBy, size, disk }): CasualtyReport => ({
+      kind,
+      ...(object?.namespace !== undefined && { namespace: object.namespace }),
+      name,
+      urn: resource.urn,
+      data: worth === "data",
+      ...(within && { within: places.get(within) }),
+      ...(foreign && { foreign }),
+      ...(managedBy && { managedBy }),
+      ...(size && { size }),
+      ...(disk && { disk }),
+    }),
+  );
   return { policy, level, certainty, urn, summary, casualties: reports, advice, ...(waiver && { waiver }), message };
 }
 

@@ -42,7 +42,7 @@ export class Run {
     this.#compares = !this.#isIgnored && Array.isArray(start.deployed);
   }
 
-  begin(): void {
+  *begin(): Asking<void> {
     const { deployed } = this.world.start;
     if (!this.rulebook.entries.has(SETTINGS_POLICY))
       this.notices.say(`${SETTINGS_POLICY} is disabled or is not listed first, so the default settings apply.`);
@@ -55,7 +55,7 @@ export class Run {
       }
       return this.judge.misconfiguration(entry);
     });
-    this.#show(this.#forecast.begin(), (rule, context) => rule.atStart?.(context));
+    this.#show(yield* this.#forecast.begin(), (rule, context) => rule.atStart?.(context));
   }
 
   *resource(proposed: Proposed): Asking<void> {
@@ -87,6 +87,8 @@ export class Run {
 
   /** Losses go first and one by one, so that each is judged before those that follow from it. */
   #show(losses: readonly Loss[], hook: (rule: Rule, context: Context) => Violations, at?: string): void {
+    const { unanswered } = this.world.live;
+    if (unanswered) this.notices.say(`Holdfast could not ask the cluster: ${unanswered}.`);
     const hooks = [
       ...losses.map(
         (loss): typeof hook =>

@@ -39,7 +39,7 @@ export function* wholeRun(
   const run = new Run(start, rulebook, new Notices((text) => notices.push(text), unseen), (found) =>
     findings.push(...found),
   );
-  run.begin();
+  yield* run.begin();
   for (const resource of proposed) yield* run.resource(resource);
   yield* run.end(settled);
   return { blocked: findings.some(({ level }) => level === "mandatory"), findings, notices };

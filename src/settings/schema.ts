@@ -44,6 +44,7 @@ export const DEFAULT_SETTINGS: Settings = {
   unguardTypes: [],
   ignoreNamespaces: [],
   ignoreStacks: [],
+  disposableStacks: [],
   may: "block",
   downgrades: {},
   waivers: [],
@@ -62,6 +63,9 @@ export const SETTINGS_SCHEMA: Readonly<Record<keyof Settings, Schema>> = {
   unguardTypes: patterns("Types not to guard, written the same way."),
   ignoreNamespaces: patterns("Namespaces to leave alone, with all in them."),
   ignoreStacks: patterns("Stacks to leave alone: stack, project/stack or organisation/project/stack."),
+  disposableStacks: patterns(
+    "Stacks whose own objects may go, written the same way. What belongs to others stays guarded.",
+  ),
   may: {
     type: "string",
     enum: ["block", "warn"],

@@ -1,3 +1,4 @@
+import type { Host } from "../kubernetes/clusters";
 import { differences } from "../model/difference";
 import { CannotJudge } from "../model/errors";
 import { overlaps, parsePath } from "../model/paths";
@@ -6,6 +7,7 @@ import type { Sources } from "../model/questions";
 import { nameOf } from "../model/urn";
 import { holds, UNKNOWN } from "../model/values";
 import type { Evidence } from "../settings/schema";
+import { clusterSourcesOf, type ClusterAnswers } from "./cluster-answers";
 
 /** How a provider treats one resource, or its own configuration. */
 export interface ProviderAnswer {
@@ -20,15 +22,16 @@ export interface ProviderAnswer {
 export interface Answers {
   /** By the logical name or URN of a resource or a provider. */
   readonly provider?: Readonly<Record<string, ProviderAnswer>>;
+  readonly cluster?: ClusterAnswers;
 }
 
-export function sourcesOf({ provider = {} }: Answers, allowed: Partial<Evidence>): Sources {
+export function sourcesOf({ provider = {}, cluster }: Answers, allowed: Partial<Evidence>, host: Host): Sources {
   const answers = new Map(allowed.provider === false ? [] : Object.entries(provider));
   const diff = (question: DiffQuestion): ProviderDiff | undefined => {
     const answer = answers.get(question.urn) ?? answers.get(nameOf(question.urn));
     return answer && toDiff(answer, question);
   };
-  return { diff, diffConfig: diff };
+  return { diff, diffConfig: diff, ...(cluster && allowed.cluster !== false && clusterSourcesOf(cluster, host)) };
 }
 
 /** Like most providers, it compares the new inputs with the live values where it has them. */

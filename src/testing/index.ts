@@ -63,5 +63,8 @@ export function evaluate(scenario: Scenario): Verdict {
     proposed: declared.map(({ proposed }) => proposed),
     settled: new Map(declared.map(({ proposed, ...settled }) => [proposed.urn, settled])),
   };
-  return answerAtOnce(wholeRun(stream, rulebook), sourcesOf(scenario.answers ?? {}, rulebook.settings().evidence));
+  return answerAtOnce(
+    wholeRun(stream, rulebook),
+    sourcesOf(scenario.answers ?? {}, rulebook.settings().evidence, host),
+  );
 }

@@ -2,6 +2,7 @@ import { quoted } from "../model/escape";
 import { isRecord } from "../model/values";
 import { suggest } from "../model/words";
 import type { Answers, ProviderAnswer } from "./answers";
+import { isClusterAnswers } from "./cluster-answers";
 import type { ResourceLiteral } from "./literals";
 import type { Scenario } from "./scenario";
 
@@ -75,7 +76,13 @@ const LITERAL: Record<keyof ResourceLiteral, Shape> = {
   pendingReplacement: FLAG,
 };
 
-const ANSWERS: Record<keyof Answers, Shape> = { provider: OBJECT };
+const ANSWERS: Record<keyof Answers, Shape> = {
+  provider: OBJECT,
+  cluster: [
+    isClusterAnswers,
+    "a list of manifests, each with apiVersion, kind and metadata.name, or such lists by server",
+  ],
+};
 const PROVIDER_ANSWER: Record<keyof ProviderAnswer, Shape> = { replacedBy: TEXTS, deleteFirst: FLAG, unanswered: TEXT };
 
 export const FIELDS = { scenario: Object.keys(SCENARIO), literal: Object.keys(LITERAL) };

@@ -9,6 +9,7 @@ const holdfast = require("pulumi-holdfast");
 const testing = require("pulumi-holdfast/testing");
 const { RULES } = require("../../dist/src/run/rules");
 const { HELP } = require("../../dist/src/cli/help");
+const { answerAtOnce } = require("../../dist/src/run/answers");
 const { Run } = require("../../dist/src/run/run");
 const { rulebookFor } = require("../../dist/src/run/whole-run");
 const { judgeStream } = require("./support/run");
@@ -69,7 +70,7 @@ const STAGED = {
       rulebook,
       workplace: { stack: STACK, env: { PULUMI_HOME: scratch } },
     });
-    run.begin();
+    answerAtOnce(run.begin(), {});
     return findings;
   },
   "no-pending-deletion"() {
@@ -338,7 +339,19 @@ describe("check.md", () => {
       encoding: "utf8",
     });
     assert.equal(status, 1, stderr);
-    assertSameMembers(new Set(assertFits(JSON.parse(stdout), schema, "report")), placesIn(schema, "report"));
+    // Some fields come only from a cluster.
+    const metadata = { name: "ledger", namespace: "shop", annotations: { "meta.helm.sh/release-name": "billing" } };
+    const spec = { capacity: { storage: "1Gi" }, persistentVolumeReclaimPolicy: "Retain" };
+    const cluster = [
+      { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata, spec: { volumeName: "disk" } },
+      { apiVersion: "v1", kind: "PersistentVolume", metadata: { name: "disk" }, spec },
+    ];
+    const { findings } = judge({ deployed: [provider(), namespace()], proposed: [provider()], answers: { cluster } });
+    const reports = [JSON.parse(stdout), { ...JSON.parse(stdout), findings }];
+    assertSameMembers(
+      new Set(reports.flatMap((each) => assertFits(each, schema, "report"))),
+      placesIn(schema, "report"),
+    );
   });
 
   test("the tables list the schema's fields", () => {

@@ -1,17 +1,14 @@
-import { spawn, type ChildProcess, type SpawnOptions } from "node:child_process";
+import { type ChildProcess, type SpawnOptions } from "node:child_process";
 import type { RequestOptions } from "node:https";
 import * as path from "node:path";
 import { named } from "../../kubernetes/kubeconfig";
 import { listOf, textAt } from "../../kubernetes/live-objects";
 import { CannotJudge } from "../../model/errors";
 import { valueAt } from "../../model/values";
-import { killTree } from "../../pulumi/process-tree";
+import { spawnTethered } from "../../pulumi/tether";
 import type { Login } from "./login";
 
 const MOST_OUTPUT_BYTES = 1024 * 1024;
-const NOT_FOUND = 127;
-/** Kills its process group once descriptor 3 closes, which it does even when this process is killed. */
-const ON_A_LEASH = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
 
 /** Has the Kubernetes client run the user's `exec` plugin, and add its token or certificate to `options`. */
 export async function applyCredentialPlugin(
@@ -42,8 +39,7 @@ export async function applyCredentialPlugin(
   } catch {
     // What a plugin prints can hold a secret.
     const code = plugin?.exitCode;
-    const how =
-      code === NOT_FOUND || !plugin?.pid ? "was not found" : code ? `exited with ${code}` : "gave no credentials";
+    const how = !plugin?.pid ? "was not found" : code ? `exited with ${code}` : "gave no credentials";
     throw new CannotJudge(`the kubeconfig's credential plugin ${how}`);
   }
 }
@@ -56,23 +52,12 @@ function execInfo({ user, cluster }: Login): string {
   return JSON.stringify({ apiVersion: textAt(exec, "apiVersion"), kind: "ExecCredential", spec });
 }
 
-/** In a session of its own it has no terminal to prompt on. */
+/** It has no terminal and no input, so it cannot prompt. */
 function start(command: string, args: string[], options: SpawnOptions, signal: AbortSignal): ChildProcess {
-  const windows = process.platform === "win32";
-  const plugin = windows
-    ? spawn(command, args, { ...options, stdio: ["ignore", "pipe", "pipe"], windowsHide: true })
-    : spawn("/bin/sh", ["-c", ON_A_LEASH, "sh", command, ...args], {
-        ...options,
-        stdio: ["ignore", "pipe", "pipe", "pipe"],
-        detached: true,
-      });
-  const stop = (): void => {
-    if (windows && plugin.exitCode === null) killTree(plugin);
-    for (const pipe of plugin.stdio) pipe?.destroy();
-  };
+  const { child, kill } = spawnTethered(command, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
   let printed = 0;
-  for (const output of [plugin.stdout, plugin.stderr])
-    output?.on("data", (chunk: string) => (printed += chunk.length) > MOST_OUTPUT_BYTES && stop());
-  signal.addEventListener("abort", stop, { once: true });
-  return plugin.on("exit", () => plugin.stdio[3]?.destroy());
+  for (const output of [child.stdout, child.stderr])
+    output?.on("data", (chunk: string) => (printed += chunk.length) > MOST_OUTPUT_BYTES && kill());
+  signal.addEventListener("abort", () => kill(), { once: true });
+  return child;
 }

@@ -1,0 +1,88 @@
+import { GITOPS_KINDS } from "../../kubernetes/gitops";
+import { accessOf } from "../../kubernetes/live-objects";
+import { objectKind, type ObjectKind } from "../../kubernetes/objects";
+import { ask, together, type Asking } from "../../model/asking";
+import type { ClusterAccess, ClusterTopics, LiveObject, ServedKind } from "../../model/cluster-questions";
+import { memoised } from "../../model/collections";
+import type { Provider } from "../../model/resources";
+
+/** Past this many gets of one kind in one namespace, one list is cheaper. */
+const MOST_GETS = 10;
+
+type Where = Omit<ClusterTopics["objects"]["question"], "access">;
+
+/** The clusters of a run's providers, and the first reason for which one gave no answer. */
+export class LiveClusters {
+  unanswered: string | undefined;
+  readonly #byAccess = memoised(
+    (access: string) => new LiveCluster(JSON.parse(access) as ClusterAccess | null, (why) => (this.unanswered ??= why)),
+  );
+  readonly of = memoised((provider: Provider | undefined) =>
+    this.#byAccess(JSON.stringify(accessOf(provider) ?? null)),
+  );
+}
+
+/** The questions that the forecast puts to one cluster. Each gives nothing where there is no answer. */
+export class LiveCluster {
+  readonly #gets = new Map<string, number>();
+  readonly #byName = memoised((objects: readonly LiveObject[]) => new Map(objects.map((each) => [each.name, each])));
+
+  constructor(
+    private readonly access: ClusterAccess | null,
+    private readonly onUnanswered: (why: string) => void,
+  ) {}
+
+  *ask<T extends keyof ClusterTopics>(
+    topic: T,
+    about: Omit<ClusterTopics[T]["question"], "access">,
+  ): Asking<ClusterTopics[T]["answer"] | undefined> {
+    if (!this.access) return undefined;
+    const { value, unanswered } = yield* ask(topic, { ...about, access: this.access } as never);
+    if (unanswered !== undefined) this.onUnanswered(unanswered);
+    return value as ClusterTopics[T]["answer"] | undefined;
+  }
+
+  list({ groupKind, namespace, whole = false }: Where): Asking<readonly LiveObject[] | undefined> {
+    return this.ask("objects", { groupKind, namespace, whole });
+  }
+
+  /** One answer for each name: null where there is no such object. */
+  *lookUp(where: Where, names: readonly string[]): Asking<(LiveObject | null | undefined)[]> {
+    const { groupKind, namespace, whole = false } = where;
+    const key = `${groupKind} ${namespace} ${whole}`;
+    const gets = (this.#gets.get(key) ?? 0) + names.length;
+    this.#gets.set(key, gets);
+    const listed = gets > MOST_GETS ? yield* this.list(where) : undefined;
+    if (listed) return names.map((name) => this.#byName(listed).get(name) ?? null);
+    // Credentials that may not list may still get.
+    const got = yield* together(
+      names.slice(0, MOST_GETS).map((name) => this.ask("object", { groupKind, namespace, name, whole })),
+    );
+    return names.map((_, index) => got[index]);
+  }
+
+  *get(object: Where & { name: string }): Asking<LiveObject | null | undefined> {
+    return (yield* this.lookUp(object, [object.name]))[0];
+  }
+
+  /**
+   * The objects of some kinds, in one namespace or everywhere. `complete` is false if a kind could not be listed.
+   * A GitOps root comes whole, since its spec tells whether it is guarded.
+   */
+  *survey(
+    namespace: string | undefined,
+    isWanted: (kind: ObjectKind & ServedKind) => boolean,
+    alsoWhole?: string,
+  ): Asking<{ objects: LiveObject[]; complete: boolean }> {
+    const served = yield* this.ask("kinds", {});
+    const kinds = (served ?? [])
+      .map((kind) => ({ ...kind, ...objectKind(kind.group, kind.version, kind.kind) }))
+      .filter((kind) => (kind.namespaced || namespace === undefined) && isWanted(kind));
+    const lists = yield* together(
+      kinds.map(({ groupKind }) =>
+        this.list({ groupKind, namespace, whole: groupKind === alsoWhole || GITOPS_KINDS.has(groupKind) }),
+      ),
+    );
+    return { objects: lists.flatMap((list) => list ?? []), complete: served !== undefined && lists.every(Boolean) };
+  }
+}

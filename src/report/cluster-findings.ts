@@ -1,0 +1,70 @@
+// The words for what only the cluster shows.
+import type { Casualty } from "../forecast/casualties";
+import type { Change, Identities, SideEffect, Takeover } from "../forecast/changes";
+import { GITOPS_KINDS } from "../kubernetes/gitops";
+import { CLAIM } from "../kubernetes/kinds";
+import { count } from "../model/words";
+import type { Violation } from "./finding";
+import { objectLabel, resourceLabel } from "./words";
+
+export function sideEffectViolation(loss: SideEffect): Violation {
+  const subject = resourceLabel(loss.cause);
+  const words =
+    loss.how === "scaled-down"
+      ? {
+          summary: `${subject} ${loss.certainty === "may" ? "may be" : "is"} scaled down, and its whenScaled policy deletes the claims of the pods that go.`,
+          advice: ["To keep them, set spec.persistentVolumeClaimRetentionPolicy.whenScaled to Retain."],
+        }
+      : {
+          summary: `${subject} goes from Retain to Delete, and its claim is gone or goes in this change.`,
+          advice: ["To keep the disk, leave spec.persistentVolumeReclaimPolicy at Retain."],
+        };
+  return { ...loss, urn: loss.cause.urn, ...words };
+}
+
+export function takeoverViolation(loss: Takeover): Violation {
+  const { newcomer, object, casualties } = loss;
+  const others = casualties.filter(({ foreign, within }) => foreign && within).length;
+  return {
+    ...loss,
+    urn: newcomer.urn,
+    summary: `${resourceLabel(newcomer)} would take over ${objectLabel(object)}, which already exists.`,
+    lead:
+      object.groupKind === CLAIM
+        ? "Removing it later, or destroying this stack, then deletes it:"
+        : `Removing it later, or destroying this stack, then deletes it with ${count(others, "object")} of others:`,
+    advice: [
+      "To use it, read it with .get. To change it, use a Patch. If it is meant to be this stack's, run `pulumi import` first.",
+    ],
+  };
+}
+
+/** Which cluster a provider's new address is, in a sentence. Nothing, if one of the two did not answer. */
+export function whichCluster({ before, after }: Identities = {}): string | undefined {
+  if (!before || !after) return undefined;
+  return before === after
+    ? "It is the same cluster: kube-system has the same UID at both addresses."
+    : `It is another cluster: the UID of kube-system is ${after} there, and ${before} at the deployed address.`;
+}
+
+const IN_DISPOSABLE: Record<NonNullable<Change["despiteDisposable"]>, string> = {
+  others: "This stack is disposable, but not all of that is its own.",
+  unseen: "This stack is disposable, but without the cluster Holdfast cannot tell whether others have objects there.",
+};
+
+/** How to keep what the cluster would delete along with the cause. */
+export function clusterAdvice({ casualties = [], despiteDisposable }: Violation): string[] {
+  const isTaken = (by: Casualty["takenBy"]): boolean => casualties.some(({ takenBy }) => takenBy === by);
+  const roots = casualties.flatMap(({ thing, within }) => (within ? [] : [thing.object?.groupKind ?? ""]));
+  return [
+    ...(despiteDisposable ? [IN_DISPOSABLE[despiteDisposable]] : []),
+    ...(isTaken("owner")
+      ? ["To keep an object whose owner goes, first take that owner out of its ownerReferences."]
+      : []),
+    ...(isTaken("retention") ? ["To keep a StatefulSet's claims, first deploy it with whenDeleted: Retain."] : []),
+    ...[...new Set(roots)].flatMap((groupKind) => {
+      const toOrphan = GITOPS_KINDS.get(groupKind)?.toOrphan;
+      return toOrphan ? `To keep what the ${groupKind.split("/")[1]} deployed, first ${toOrphan}, and deploy.` : [];
+    }),
+  ];
+}
