@@ -614,6 +614,7 @@ describe("a disposable stack", () => {
   const born = "2026-01-01T00:00:00Z";
   const made = (manager) => ({
     outputs: {
+      spec: claim().inputs.spec,
       __fieldManager: "pulumi-kubernetes-1",
       metadata: { creationTimestamp: born, managedFields: [{ manager, time: born }] },
     },
