@@ -21,7 +21,9 @@ export const deployedStateReadable = defineRule({
       advice: [
         "Without it, no downgrade, replacement or removal can be seen.",
         ...(unreadable.remedy ? [unreadable.remedy] : []),
+        "A waiver leaves every run unchecked until its date, for as long as the state cannot be read.",
       ],
+      unchecked: "This run is not checked for downgrades, replacements or removals.",
       transition: { verb: "unreadable", subject: "state", facts: [stack.project, stack.stack] },
     };
   },

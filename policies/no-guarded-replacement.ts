@@ -1,4 +1,5 @@
 import type { Reason, Replacement } from "../src/forecast/changes";
+import { sealedText } from "../src/forecast/reasons";
 import { defineRule, type Context } from "../src/judge/rule";
 import { kindOf } from "../src/kubernetes/objects";
 import { quoted, shortened } from "../src/model/escape";
@@ -8,7 +9,8 @@ import type { Violation } from "../src/report/finding";
 import { withComponent } from "../src/report/versions";
 import { resourceLabel } from "../src/report/words";
 
-function because({ source, path, certain, from, to }: Reason, { cause }: Replacement): string {
+function because({ source, path, certain, from, to, sealed }: Reason, { cause }: Replacement): string {
+  if (sealed) return sealedText(path, certain);
   if (source === "taint") return "it is tainted in the state";
   if (source === "type") return `its alias leads to a ${shortened(path)}`;
   if (source === "forced" && !certain)

@@ -2,6 +2,7 @@ import type { Sources } from "../model/questions";
 import type { Workplace } from "../pulumi/workplace";
 import { chartSources } from "./chart/party";
 import { clusterParty } from "./cluster/party";
+import { withoutMasks } from "./masks";
 import { lazyPlugins, providerSources } from "./plugins/party";
 
 export interface LiveSources {
@@ -18,11 +19,11 @@ export function liveSources(
   if (!workplace) return { sources: {}, close: () => undefined };
   const [plugins, cluster] = [lazyPlugins(workplace), clusterParty(workplace)];
   return {
-    sources: {
+    sources: withoutMasks({
       ...(allowed.provider && providerSources(plugins.open)),
       ...(allowed.chart && chartSources(plugins.open, workplace)),
       ...(allowed.cluster && cluster.sources),
-    },
+    }),
     close: () => [plugins, cluster].forEach(({ close }) => close()),
   };
 }

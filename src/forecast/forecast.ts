@@ -12,6 +12,7 @@ import { pendingDeletions } from "./pending";
 import { ProviderChanges } from "./provider-changes";
 import { removals, sortMissing } from "./removals";
 import { replacement, takesOthers } from "./replacements";
+import { SealedSecrets } from "./sealed-secrets";
 import { toStep } from "./step";
 import { replacing } from "./transitions";
 import { unforeseenReplacements } from "./unforeseen";
@@ -26,6 +27,7 @@ export class Forecast {
   readonly #unknowns: Unknowns;
   readonly #upgrades: Upgrades;
   readonly #fallout: Fallout;
+  readonly #secrets: SealedSecrets;
   readonly #steps = new Map<string, Step>();
   readonly #stepOf = new Map<Deployed, Step>();
 
@@ -34,6 +36,7 @@ export class Forecast {
     this.#providers = new ProviderChanges(world, this.#unknowns);
     this.#collisions = new Collisions(world, this.#providers);
     this.#upgrades = new Upgrades(world);
+    this.#secrets = new SealedSecrets(world, this.#providers);
     this.#fallout = new Fallout(world, this.#unknowns);
   }
 
@@ -44,14 +47,22 @@ export class Forecast {
 
   *observe(proposed: Proposed): Asking<Step> {
     const deployed = this.world.stack.match(proposed);
+    this.#secrets.presume(proposed, deployed);
     const { loss, ...effect } = yield* isProviderType(proposed.type)
       ? this.#providers.ofProvider(proposed, deployed)
       : this.#providers.ofResource(proposed, deployed);
     const isLive = deployed?.custom && !deployed.external && !deployed.pendingReplacement;
     const own = isLive ? yield* this.#ownChange(proposed, deployed) : { losses: [] };
+    const bySecrets = yield* this.#secrets.ofStep();
     const { drops, unseenUpgrades } = yield* this.#upgrades.observe(proposed, deployed);
     const object = this.#collisions.objectOf(proposed);
-    const losses = [loss, ...own.losses, ...drops, this.#collisions.observe({ proposed, deployed, object })];
+    const losses = [
+      loss,
+      ...own.losses,
+      ...bySecrets,
+      ...drops,
+      this.#collisions.observe({ proposed, deployed, object }),
+    ];
     const found = yield* this.#fallout.ofStep({ proposed, deployed, object, ...effect }, losses);
     const step = toStep(
       { proposed, deployed, object, ...effect, ...own, unseenUpgrades, ...found, ...this.#withNotAsked(found.losses) },
@@ -165,6 +176,7 @@ export class Forecast {
   *finish(settled: ReadonlyMap<string, Settled>): Asking<Ending> {
     const { world } = this;
     const steps = [...this.#steps.values()];
+    const bySecrets = yield* this.#secrets.ofPreview(this.#stepOf, settled);
     const replacements = yield* unforeseenReplacements(steps, settled, world);
     const overdue = this.#withNotAsked(yield* this.#unknowns.overdue(settled)).losses;
     const missing = world.stack.live.filter(
@@ -188,7 +200,14 @@ export class Forecast {
     const removed = yield* removals(sorted, this.#collisions.takenOver, world);
     const isChanging = (urn: string): boolean => this.#steps.has(urn) && this.#isChanging(this.#steps.get(urn) as Step);
     const { drops, unseenUpgrades } = yield* this.#upgrades.finish(settled, isChanging);
-    const losses = yield* this.#fallout.weigh([...replacements, ...overdue, ...drops, ...collisions, ...removed]);
+    const losses = yield* this.#fallout.weigh([
+      ...bySecrets,
+      ...replacements,
+      ...overdue,
+      ...drops,
+      ...collisions,
+      ...removed,
+    ]);
     return { steps, losses, unrendered: sorted.unrendered, unseenUpgrades };
   }
 }

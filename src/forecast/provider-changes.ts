@@ -79,6 +79,12 @@ export class ProviderChanges {
     };
   }
 
+  /** The provider's replacement, for reasons that were found elsewhere. */
+  replace(from: Deployed, to: Provider, reasons: ProviderDecision["reasons"]): ProviderReplacement {
+    this.world.replaced.record([from], certaintyOf(reasons));
+    return this.#loss(from, to, { reasons, replaced: this.world.stack.under(from), masked: false });
+  }
+
   continues(provider: Provider): Deployed | undefined {
     return this.#continued.has(provider.urn) ? this.#continued.get(provider.urn) : this.world.stack.get(provider.urn);
   }

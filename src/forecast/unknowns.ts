@@ -1,7 +1,7 @@
 import type { Asking } from "../model/asking";
 import { indexBy, once } from "../model/collections";
 import type { Deployed, Proposed, Settled } from "../model/resources";
-import { holds, UNKNOWN } from "../model/values";
+import { holds, MASKED, UNKNOWN } from "../model/values";
 import type { Loss, Step } from "./changes";
 import { decideInPlace } from "./decisions";
 import type { World } from "./world";
@@ -61,7 +61,11 @@ export class Unknowns {
 
   /** Whether the inputs under `keys` can wait. If the end of the preview shows otherwise, `judge` is called then. */
   *defer(node: Node, keys: readonly string[], judge: Waiting["judge"]): Asking<boolean> {
-    const canWait = this.world.start.preview && (yield* this.#trace(node, keys, this.#deployedGraph));
+    const { preview, sealed } = this.world.start;
+    // The update will have nothing to compare the value with.
+    const isSealed =
+      sealed && keys.some((key) => holds(node.deployed?.inputs[key === "stringData" ? "data" : key], MASKED));
+    const canWait = preview && !isSealed && (yield* this.#trace(node, keys, this.#deployedGraph));
     if (canWait) this.#waiting.set(node.deployed, { node, keys, judge });
     return canWait;
   }

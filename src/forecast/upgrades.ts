@@ -4,7 +4,7 @@ import type { ChartQuestion } from "../model/chart-questions";
 import { differences } from "../model/difference";
 import { sentInputs } from "../model/plugin-values";
 import type { Deployed, Proposed, Settled } from "../model/resources";
-import { holds, UNKNOWN } from "../model/values";
+import { holds, isRecord, UNKNOWN } from "../model/values";
 import type { Drop, UnseenUpgrade } from "./changes";
 import { engineStep } from "./decisions";
 import { dropsOf } from "./drops";
@@ -48,10 +48,14 @@ export class Upgrades {
 
   /** `isChanging` tells whether a resource's outputs can be unknown in this preview. */
   *finish(settled: ReadonlyMap<string, Settled>, isChanging: (urn: string) => boolean): Asking<Upgraded> {
-    const upgrades = this.#waiting.map((upgrade) => {
-      const sources = sourcesOfMissingInputs(upgrade, settled.get(upgrade.proposed.urn));
-      return sources.some(isChanging) ? { ...upgrade, question: undefined } : upgrade;
-    });
+    // A sealed secret among its values makes a Release look upgraded. One that keeps its status is not.
+    const isKept = ({ proposed }: Upgrade): boolean => isRecord(settled.get(proposed.urn)?.outputs?.status);
+    const upgrades = this.#waiting
+      .filter((upgrade) => !(this.world.start.sealed && isKept(upgrade)))
+      .map((upgrade) => {
+        const sources = sourcesOfMissingInputs(upgrade, settled.get(upgrade.proposed.urn));
+        return sources.some(isChanging) ? { ...upgrade, question: undefined } : upgrade;
+      });
     const each = yield* together(upgrades.map((upgrade) => this.#judge(upgrade)));
     return {
       drops: each.flatMap(({ drops }) => drops),

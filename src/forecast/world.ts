@@ -7,6 +7,7 @@ import { Ledger, type Casualty } from "./casualties";
 import type { Certainty, Change } from "./changes";
 import { LiveClusters } from "./cluster/live-cluster";
 import { Inventory, type Guard, type Thing } from "./inventory";
+import type { Fate } from "./reasons";
 import { Stakes } from "./stakes";
 import type { Transition } from "./transitions";
 
@@ -24,6 +25,10 @@ export interface Start {
   readonly forces?: ((urn: string) => boolean) | undefined;
   /** Whether the engine refreshes first, and so may compare with another state than the one read. */
   readonly refreshes?: boolean | undefined;
+  /** Set where the state's secrets could not be decrypted. It carries what a preview showed of them to its update. */
+  readonly sealed?:
+    | { remember(urn: string, facts: string, fate: Fate): void; recall(urn: string, facts: string): Fate | undefined }
+    | undefined;
   /** The stack to name in a waiver command, if it is not the selected one. */
   readonly unselectedStack?: string | undefined;
 }

@@ -53,9 +53,10 @@ export class Judge {
   failure(entry: Entry, error: unknown): Finding[] {
     const remedy = error instanceof CannotJudge ? error.remedy : "Please report this error.";
     const summary = `Holdfast cannot judge this run, so it blocks: ${describeError(error)}.`;
+    const unchecked = "A part of this run is not checked.";
     const { project = "", stack = "" } = this.world.start.stack ?? {};
     const transition = { verb: "unjudged", subject: "run", facts: [project, stack, summary] };
-    return this.#weigh(entry, { summary, advice: remedy ? [remedy] : [], transition }, "fault");
+    return this.#weigh(entry, { summary, advice: remedy ? [remedy] : [], transition, unchecked }, "fault");
   }
 
   readonly #contextOf = memoised((entry: Entry): Context => {
@@ -108,7 +109,7 @@ export class Judge {
       ? `by the ${grant.name}, "${grant.expires} ${shortened(grant.reason)}"`
       : preview && may === "warn" && violation.certainty === "may" && 'because the setting "may" is "warn"';
     if (leave) {
-      this.notices.say(`Let through ${leave}. ${brief(violation)}`);
+      this.notices.say(`Let through ${leave}. ${[violation.unchecked, brief(violation)].filter(Boolean).join(" ")}`);
       return [];
     }
 

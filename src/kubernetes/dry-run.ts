@@ -39,15 +39,29 @@ export function previewedAsCreate(
   return hadStatus || gainsManager(old, next, outputs);
 }
 
-/** Each create applies the whole object under a new field manager. A Patch has a manager of its own too, but owns only a part. */
-function gainsManager(old: Deployed, next: Proposed, outputs: Properties): boolean {
+/** Whether a deployed resource's outputs in a preview rule out a create. */
+export function previewedAsKept(old: Deployed, next: Proposed, outputs: Properties): boolean {
+  // A cloud resource gets its ID when it is made.
+  if (!kindOf(old)) return old.id !== "" && outputs.id === old.id;
+  if (isRecord(outputs.status) || isRecord(old.outputs.status)) return isRecord(outputs.status);
+  const [oldUid, uid] = [old.outputs, outputs].map((each) => knownText(valueAt(each, "metadata", "uid")));
+  const namesItsManager = valueAt(next.inputs, "metadata", "annotations", "pulumi.com/patchFieldManager") !== undefined;
+  return uid !== undefined && uid === oldUid && !namesItsManager && gainedManagers(old, outputs)?.length === 0;
+}
+
+/** The provider's field managers that a dry run added. Nothing, if the state lists none to compare with. */
+function gainedManagers(old: Deployed, outputs: Properties): Properties[] | undefined {
   const managersOf = (each: Properties): Properties[] =>
     [valueAt(each, "metadata", "managedFields")].flat().filter(isRecord);
   const known = new Set(managersOf(old.outputs).map(({ manager }) => manager));
-  const gained = managersOf(outputs).filter(
-    ({ manager }) => !known.has(manager) && knownText(manager)?.startsWith(MANAGER_PREFIX),
-  );
-  if (!known.size || !gained.length) return false;
+  const isGained = ({ manager }: Properties): boolean =>
+    !known.has(manager) && knownText(manager)?.startsWith(MANAGER_PREFIX) === true;
+  return known.size ? managersOf(outputs).filter(isGained) : undefined;
+}
+
+/** Each create applies the whole object under a new field manager. A Patch has a manager of its own too, but owns only a part. */
+function gainsManager(old: Deployed, next: Proposed, outputs: Properties): boolean {
+  const gained = gainedManagers(old, outputs) ?? [];
   const body = next.inputs.spec === undefined ? "data" : "spec";
   const fields = isRecord(next.inputs[body]) ? Object.keys(next.inputs[body]) : [];
   return (

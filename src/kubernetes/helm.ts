@@ -1,7 +1,7 @@
 // What Helm and the provider's Release do: Helm 3.18's action and kube packages, and the provider's helm_release.go.
 import { differences, same } from "../model/difference";
 import type { Deployed, Provider } from "../model/resources";
-import { isRecord, isTrue, knownText, valueAt, type Properties, type Value } from "../model/values";
+import { isRecord, isTrue, knownText, MASKED, valueAt, type Properties, type Value } from "../model/values";
 import { parseYaml } from "../model/yaml";
 import { CLUSTER_SCOPED } from "./kinds";
 import { objectKind, type ObjectName } from "./objects";
@@ -73,6 +73,7 @@ export function upgradeValues(last: Value | undefined, inputs: Properties): Valu
 }
 
 function merged(base: Value | undefined, overrides: Value): Value {
+  if (base === MASKED && isRecord(overrides)) return MASKED;
   if (!isRecord(base) || !isRecord(overrides)) return overrides;
   const entries = Object.entries(overrides).map(([key, value = null]) => [key, merged(valueAt(base, key), value)]);
   return { ...base, ...(Object.fromEntries(entries) as Properties) };

@@ -12,6 +12,8 @@ import { KUBERNETES } from "./objects";
 export interface ConfigReason {
   readonly key: string;
   readonly certain: boolean;
+  /** The key is a secret that is encrypted in the state. */
+  readonly sealed?: true;
   /** Names keys and fields, never a value. */
   readonly text: string;
 }

@@ -40,6 +40,8 @@ export interface Deployed extends Common {
   readonly deletedWith: string | undefined;
   /** Null, if it has none. */
   readonly replacementTrigger: Value;
+  /** Puts `inputs` in the place of its secrets that are still encrypted. If there were any, returns it as it was. */
+  presume?(inputs: Properties): Deployed | undefined;
   /** Whether the input at `path`, or anything around or in it, is marked secret. */
   isSecretAt(path: readonly (string | number)[]): boolean;
   /** Whether the value at `path` is secret in the inputs or in the outputs, and so may not be quoted. `*` is any key. */

@@ -8,7 +8,7 @@ import { NO_HOST } from "../kubernetes/clusters";
 import type { Asking } from "../model/asking";
 import { once } from "../model/collections";
 import { CannotJudge, describeError } from "../model/errors";
-import { matchesAnyStack, type StackName } from "../model/stack-name";
+import { fullName, matchesAnyStack, type StackName } from "../model/stack-name";
 import { ROOT_TYPE } from "../model/urn";
 import { isPreview, stackConfigFrom, stackFrom } from "../pulumi/environment";
 import { localHost } from "../pulumi/host";
@@ -25,6 +25,7 @@ import { DEFAULT_EVIDENCE } from "../settings/schema";
 import { headStartWith, type HeadStart } from "./head-start";
 import { gateUpdate, recordPreview, type Gate } from "./preview-gate";
 import { Receipts } from "./receipts";
+import { ShownSecrets } from "./shown-secrets";
 
 type Configurable = Pick<ResourceValidationArgs, "getConfig">;
 
@@ -42,6 +43,7 @@ export class Session {
   #sent: ReadonlyMap<string, Sent> | undefined;
   #run: Run | undefined;
   #workplace: Workplace | undefined;
+  #shown: ShownSecrets | undefined;
   #clean = true;
 
   constructor(private readonly env: NodeJS.ProcessEnv) {
@@ -133,7 +135,9 @@ export class Session {
     return { run, asker, close: live.close };
   });
 
-  async #readState(): Promise<Pick<Start, "deployed" | "host" | "forces" | "refreshes" | "unselectedStack">> {
+  async #readState(): Promise<
+    Pick<Start, "deployed" | "host" | "forces" | "refreshes" | "sealed" | "unselectedStack">
+  > {
     const settings = this.#rulebook.settings();
     if (!this.stack || matchesAnyStack(settings.ignoreStacks, this.stack))
       return { deployed: undefined, host: NO_HOST };
@@ -146,6 +150,9 @@ export class Session {
         host: localHost(programFolder, this.env),
         forces: commandLine?.forces(),
         refreshes,
+        sealed: (this.#shown = workplace.isSealed
+          ? new ShownSecrets(fullName(this.stack), workplace.engine?.identity, this.env)
+          : undefined),
         unselectedStack: workplace.unselectedStack(),
       };
     } catch (error) {
@@ -164,6 +171,7 @@ export class Session {
   readonly #finish = once(() => {
     const gate = isPreview(this.env) ? this.#gate() : undefined;
     if (gate) recordPreview(gate, this.#clean);
+    this.#shown?.save();
     void this.#ready().then(({ close }) => close());
   });
 

@@ -1,7 +1,18 @@
 import { CannotJudge } from "../model/errors";
 import type { Deployed } from "../model/resources";
 import { nameOf } from "../model/urn";
-import { decode, decodeProperties, isRecord, isSecret, type Properties, type Value } from "../model/values";
+import {
+  asSecret,
+  decode,
+  decodeProperties,
+  holds,
+  isRecord,
+  isSecret,
+  MASKED,
+  UNKNOWN,
+  type Properties,
+  type Value,
+} from "../model/values";
 
 const NONE: readonly string[] = [];
 
@@ -28,7 +39,7 @@ export class StateEntry implements Deployed {
   readonly deletedWith: string | undefined;
   readonly propertyDependencies: Readonly<Record<string, readonly string[]>>;
   // Private, so that logging or serialising an entry cannot spill a secret.
-  readonly #raw: Properties;
+  #raw: Properties;
   #inputs: Properties | undefined;
   #outputs: Properties | undefined;
 
@@ -90,6 +101,16 @@ export class StateEntry implements Deployed {
     return decode(this.#raw.replacementTrigger);
   }
 
+  presume(known: Properties): Deployed | undefined {
+    const sealed = this.#raw;
+    const inputs = unsealed(sealed.inputs, known);
+    const opened = decodeProperties(inputs);
+    const outputs = unsealed(sealed.outputs, { ...opened, __inputs: opened });
+    if (inputs === sealed.inputs && outputs === sealed.outputs) return undefined;
+    [this.#raw, this.#inputs, this.#outputs] = [{ ...sealed, inputs, outputs }, undefined, undefined];
+    return new StateEntry(sealed);
+  }
+
   isSecretAt(path: readonly (string | number)[]): boolean {
     let value = this.#raw.inputs;
     for (const key of path) {
@@ -119,6 +140,17 @@ export function withoutBulk(properties: unknown): unknown {
       ? { ...metadata, managedFields: metadata.managedFields.map(nameOnly) }
       : metadata;
   return { ...properties, metadata: lean, __inputs: undefined, __internal: undefined };
+}
+
+/** `raw` itself, unless it holds an encrypted secret for which `known` has a value. That value stays marked secret. */
+function unsealed(raw: Value | undefined, known: Value | undefined): Value | undefined {
+  if (typeof raw !== "object" || raw === null || known === undefined) return raw;
+  if (isSecret(raw))
+    return "ciphertext" in raw && !holds(decode(known), UNKNOWN) && !holds(known, MASKED) ? asSecret(known) : raw;
+  if (typeof known !== "object" || known === null) return raw;
+  const entries = Object.entries(raw).map(([key, item]) => [key, unsealed(item, (known as Properties)[key])] as const);
+  if (entries.every(([key, item]) => item === (raw as Properties)[key])) return raw;
+  return Array.isArray(raw) ? entries.map(([, item = null]) => item) : Object.fromEntries(entries);
 }
 
 function holdsSecret(value: Value | undefined): boolean {

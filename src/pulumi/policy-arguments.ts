@@ -54,9 +54,9 @@ const urnsOf = (resources: readonly PolicyResource[]): string[] => resources.map
 export function settled(resources: readonly PolicyResource[]): Map<string, Settled> {
   return new Map(
     resources.map(({ urn, props, dependencies, propertyDependencies }) => {
-      const { status, metadata, name } = unwrapped(props);
+      const { status, metadata, id, name } = unwrapped(props);
       const identity = isRecord(metadata) ? { uid: metadata.uid, managedFields: metadata.managedFields } : undefined;
-      const outputs = { status: isRecord(status) ? {} : undefined, metadata: identity, name };
+      const outputs = { status: isRecord(status) ? {} : undefined, metadata: identity, id, name };
       const byProperty = Object.entries(propertyDependencies).map(([key, from]) => [key, urnsOf(from)] as const);
       return [
         urn,

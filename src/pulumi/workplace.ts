@@ -5,7 +5,7 @@ import { fullName, type StackName } from "../model/stack-name";
 import { findEngine } from "./ancestors";
 import { CommandLine, type Operation } from "./command-line";
 import { environmentForCli, isSelected } from "./environment";
-import { exportStack } from "./export-stack";
+import { exportAsFarAsAllowed } from "./passphrase";
 import { findProject, PROJECT_VARIABLE, projectOptions, type Project } from "./project";
 import type { CliCall } from "./pulumi-cli";
 
@@ -29,6 +29,8 @@ export class Workplace {
   readonly refreshes: boolean;
   /** The stack's name, as the CLI takes it here. */
   readonly stackArgument: string;
+  /** Whether the state had to be read with its secrets encrypted. */
+  isSealed = false;
 
   constructor(
     readonly stack: StackName,
@@ -64,13 +66,11 @@ export class Workplace {
     };
   }
 
-  readState(): Promise<Deployed[]> {
-    return exportStack({
-      ...this.cli,
-      stack: this.stackArgument,
-      showSecrets: true,
-      timeoutMs: this.settings.exportTimeoutSeconds * 1000,
-    });
+  async readState(): Promise<Deployed[]> {
+    const timeoutMs = this.settings.exportTimeoutSeconds * 1000;
+    const { deployed, isSealed } = await exportAsFarAsAllowed({ ...this.cli, stack: this.stackArgument, timeoutMs });
+    this.isSealed = isSealed;
+    return deployed;
   }
 
   /** The stack's name, if the command line chose another than the selected one. */

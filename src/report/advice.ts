@@ -7,12 +7,16 @@ import { CONFIG_MAP_MUTABLE, SECRET_MUTABLE } from "../kubernetes/replace-rules"
 import { quoted, shortened } from "../model/escape";
 import type { Provider, Resource } from "../model/resources";
 import { isDefaultProvider } from "../model/urn";
+import { holds, MASKED } from "../model/values";
 import { isAtLeast, versionOf } from "../model/versions";
 import { list } from "../model/words";
 import { whichCluster } from "./cluster-findings";
 
 export const RETAIN_FIRST = "set retainOnDelete on it and deploy. Then make the change.";
 const ORPHAN = `undo the change, add the annotation ${PROPAGATION_ANNOTATION}: orphan, and deploy. Then make the change`;
+const GIVE_PASSPHRASE = [
+  "A typed passphrase does not reach a policy pack. Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE, and run it again.",
+];
 /** This release fills in the provider's `cluster` input, and then takes that for a change. */
 const MISREADS_CLUSTER = { version: "4.5.0", use: "4.5.1" } as const;
 
@@ -33,6 +37,11 @@ export function installAdvice(name: string, version: string, component: string |
   ];
 }
 
+/** Whether a doubt is one that the update cannot settle either, for want of the deployed secret. */
+function needsPassphrase(cause: Resource, reasons: readonly { sealed?: true }[], { start }: World): boolean {
+  return start.sealed !== undefined && (reasons.some(({ sealed }) => sealed) || holds(cause.inputs, MASKED));
+}
+
 export function identifierSetting(provider: Provider): string {
   return isDefaultProvider(provider.name)
     ? `${KUBERNETES}:clusterIdentifier in the stack's configuration`
@@ -50,6 +59,7 @@ export function providerAdvice(
     certainty === "may" && world.start.preview
       ? ["The update decides on the real value, and blocks if that replaces anything."]
       : [];
+  if (certainty === "may" && needsPassphrase(cause, reasons, world)) return GIVE_PASSPHRASE;
   if (cause.type !== KUBERNETES_PROVIDER)
     return ["Undo the change. To move, build the new cluster beside the old one, and remove the old one last."];
   if (
@@ -143,6 +153,7 @@ export function replacementAdvice(
   const paths = [...new Set(reasons.map(({ path }) => path))];
   const ignore = `list ${list(paths)} in its ignoreChanges`;
   const [{ source } = { source: "forced" }] = reasons;
+  if (certainty === "may" && needsPassphrase(cause, reasons, world)) return GIVE_PASSPHRASE;
   if (source === "taint") return ["To take the mark off, run `pulumi state untaint` with its URN."];
   if (ontoItself)
     return ["Set deleteBeforeReplace: true on it, or drop its metadata.name, so that the new one is a second object."];

@@ -60,6 +60,8 @@ export interface Violation extends Partial<Omit<Change, "cause">> {
   /** The safe way to do it, a line each. */
   readonly advice: readonly string[];
   readonly versions?: Request["versions"];
+  /** What goes unchecked if it is let through. The notice says so each time. */
+  readonly unchecked?: string;
   /** It was so before this run too. Only a mandatory policy says it again. */
   readonly standing?: boolean;
 }

@@ -12,6 +12,11 @@ import type { Finding } from "../report/finding";
 import type { Notices } from "../report/notices";
 
 const STATE_POLICY = "deployed-state-readable";
+/** Settings that can turn the guard off, and what is then left guarded. */
+const UNGUARDING = [
+  ["ignoreNamespaces", "nothing in a namespace"],
+  ["unguardTypes", "nothing"],
+] as const;
 
 /** One event of the stream, as any policy is to judge it. */
 interface Event {
@@ -47,6 +52,10 @@ export class Run {
     if (!this.rulebook.entries.has(SETTINGS_POLICY))
       this.notices.say(`${SETTINGS_POLICY} is disabled or is not listed first, so the default settings apply.`);
     if (this.#isIgnored) this.notices.say("The settings leave this stack alone (ignoreStacks), so nothing is checked.");
+    for (const [name, left] of UNGUARDING) {
+      if (this.#compares && this.rulebook.settings()[name].some((pattern) => /^\*+$/.test(pattern)))
+        this.notices.say(`The setting ${name} matches everything, so ${left} is guarded.`);
+    }
     this.#emit((entry) => {
       if (deployed instanceof CannotJudge && entry.rule.compares && !this.rulebook.entries.has(STATE_POLICY)) {
         this.notices.say(

@@ -14,7 +14,9 @@ export function* withIdentities(loss: Loss, world: World): Asking<Loss> {
   const isReaddressed =
     loss.is === "provider-replacement" &&
     loss.to.type === KUBERNETES_PROVIDER &&
-    loss.reasons.some(({ key }) => SELECTING_KEYS.includes(key));
+    loss.reasons.some(({ key }) => SELECTING_KEYS.includes(key)) &&
+    // The deployed address is not known, and the new one stands in for it.
+    !loss.reasons.some(({ sealed }) => sealed);
   return isReaddressed ? { ...loss, identities: yield* compare(loss.cause, loss.to, world) } : loss;
 }
 
