@@ -196,7 +196,7 @@ function installed(object: ObjectName, release: Deployed): Thing {
 
 /** A path stops where a secret begins, since its keys are secret too. */
 function changedInputs(release: Deployed, next: Proposed): Path[] {
-  const isInSecret = (path: Path): boolean => release.isSecretAt([...path, "\0"]);
+  const isInSecret = (path: Path): boolean => release.conceals([...path, "\0"]);
   return differences(release.inputs, next.inputs).flatMap(({ path }) => {
     const secretAt = path.findIndex((_, depth) => isInSecret(path.slice(0, depth + 1)));
     return RENDERED_FROM.includes(`${path[0]}`) ? [secretAt < 0 ? path : path.slice(0, secretAt + 1)] : [];
@@ -205,5 +205,5 @@ function changedInputs(release: Deployed, next: Proposed): Path[] {
 
 function versionsOf(release: Deployed, next: Proposed): Drop["chartVersions"] {
   const [from, to] = [knownText(release.inputs.version), knownText(next.inputs.version)];
-  return from && to && from !== to && !release.isSecretAt(["version"]) ? { from, to } : undefined;
+  return from && to && from !== to && !release.conceals(["version"]) ? { from, to } : undefined;
 }

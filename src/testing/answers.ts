@@ -7,6 +7,7 @@ import type { Sources } from "../model/questions";
 import { nameOf } from "../model/urn";
 import { holds, UNKNOWN } from "../model/values";
 import type { Evidence } from "../settings/schema";
+import { chartSourcesOf, type ChartAnswer } from "./chart-answers";
 import { clusterSourcesOf, type ClusterAnswers } from "./cluster-answers";
 
 /** How a provider treats one resource, or its own configuration. */
@@ -22,16 +23,27 @@ export interface ProviderAnswer {
 export interface Answers {
   /** By the logical name or URN of a resource or a provider. */
   readonly provider?: Readonly<Record<string, ProviderAnswer>>;
+  /** By the logical name or URN of a Helm Release. */
+  readonly chart?: Readonly<Record<string, ChartAnswer>>;
   readonly cluster?: ClusterAnswers;
 }
 
-export function sourcesOf({ provider = {}, cluster }: Answers, allowed: Partial<Evidence>, host: Host): Sources {
+export function sourcesOf(
+  { provider = {}, chart = {}, cluster }: Answers,
+  allowed: Partial<Evidence>,
+  host: Host,
+): Sources {
   const answers = new Map(allowed.provider === false ? [] : Object.entries(provider));
   const diff = (question: DiffQuestion): ProviderDiff | undefined => {
     const answer = answers.get(question.urn) ?? answers.get(nameOf(question.urn));
     return answer && toDiff(answer, question);
   };
-  return { diff, diffConfig: diff, ...(cluster && allowed.cluster !== false && clusterSourcesOf(cluster, host)) };
+  return {
+    diff,
+    diffConfig: diff,
+    ...(allowed.chart !== false && chartSourcesOf(chart)),
+    ...(cluster && allowed.cluster !== false && clusterSourcesOf(cluster, host)),
+  };
 }
 
 /** Like most providers, it compares the new inputs with the live values where it has them. */

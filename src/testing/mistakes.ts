@@ -2,6 +2,7 @@ import { quoted } from "../model/escape";
 import { isRecord } from "../model/values";
 import { suggest } from "../model/words";
 import type { Answers, ProviderAnswer } from "./answers";
+import type { ChartAnswer } from "./chart-answers";
 import { isClusterAnswers } from "./cluster-answers";
 import type { ResourceLiteral } from "./literals";
 import type { Scenario } from "./scenario";
@@ -78,11 +79,14 @@ const LITERAL: Record<keyof ResourceLiteral, Shape> = {
 
 const ANSWERS: Record<keyof Answers, Shape> = {
   provider: OBJECT,
+  chart: OBJECT,
   cluster: [
     isClusterAnswers,
     "a list of manifests, each with apiVersion, kind and metadata.name, or such lists by server",
   ],
 };
+const MANIFESTS: Shape = [(value) => Array.isArray(value) && value.every(isRecord), "a list of manifests"];
+const CHART_ANSWER: Record<keyof ChartAnswer, Shape> = { proposed: MANIFESTS, deployed: MANIFESTS, unanswered: TEXT };
 const PROVIDER_ANSWER: Record<keyof ProviderAnswer, Shape> = { replacedBy: TEXTS, deleteFirst: FLAG, unanswered: TEXT };
 
 export const FIELDS = { scenario: Object.keys(SCENARIO), literal: Object.keys(LITERAL) };
@@ -93,6 +97,8 @@ export function refuseMistakes(scenario: Scenario): void {
   check(scenario.answers ?? {}, ANSWERS, [], "answers");
   for (const [name, answer] of Object.entries(scenario.answers?.provider ?? {}))
     check(answer, PROVIDER_ANSWER, [], `answers.provider[${quoted(name)}]`);
+  for (const [name, answer] of Object.entries(scenario.answers?.chart ?? {}))
+    check(answer, CHART_ANSWER, [], `answers.chart[${quoted(name)}]`);
   for (const side of ["deployed", "proposed"] as const) {
     const resources: unknown = scenario[side];
     if (Array.isArray(resources))

@@ -25,7 +25,7 @@ export async function readChart(chart: string): Promise<ChartFiles> {
     if (bytes > LIMITS.chartBytes) throw new CannotJudge(`the chart is larger than ${megabytes(LIMITS.chartBytes)}`);
   };
   const take = async (name: string, content: Buffer): Promise<void> => {
-    if (TEMPLATE.test(name)) templates.push(content.toString());
+    if (TEMPLATE.test(name)) templates.push(new TextDecoder().decode(content));
     else for (const entry of await unpack(content, spend)) await take(...entry);
   };
   const walk = async (name: string): Promise<void> => {
@@ -59,7 +59,7 @@ async function unpack(archive: Buffer, spend: (bytes: number) => void): Promise<
         } catch (error) {
           return parser.abort(error as Error);
         }
-        if (isWanted(entry.path)) entries.push(entry.concat().then((content) => [entry.path, content]));
+        if (entry.size && isWanted(entry.path)) entries.push(entry.concat().then((content) => [entry.path, content]));
         else entry.resume();
       },
     });

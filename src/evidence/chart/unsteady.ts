@@ -27,8 +27,7 @@ const ASSIGNMENT = /^ ?(\$\w+)(?: ?, ?(\$\w+))? ?:?=/;
 const MUTATION = /\b(?:set|unset|merge\w*) (\$\w+)/;
 const CALL = /\b(?:include|template) "([^"]*)"/g;
 
-const KIND = /^["']?kind["']?:[ \t]*["']?([\w*]+).*/m;
-const NAME = /^metadata:(?:[^\n]*?[{,]|(?:[^\n]*\n(?![a-z]))*?[ ]{1,3})[ ]?name:([^\n,}#]*)/m;
+const KIND = /^["']?kind["']?:[ \t]*["']?([\w*]+)[^\n]*/m;
 /** In an outline, a private-use character and an index into `sways` stand for what decides that place. */
 const MARKS = /\uE000(\d+);/g;
 
@@ -85,10 +84,27 @@ export function unsteadyObjects(templates: readonly string[]): Unsteady[] {
 function objectIn(document: string, { sways }: Body, inherited: Sway | undefined): Unsteady[] {
   const [kindLine, kind = ""] = KIND.exec(document) ?? [];
   if (!kindLine || /helm\.sh\/hook["']?:/.test(document)) return [];
-  const name = NAME.exec(document)?.[1] ?? "";
-  const sway = [...(kindLine + name).matchAll(MARKS)].map(([, index]) => sways[Number(index)]).reduce(both, inherited);
-  const pattern = name.replace(MARKS, "").replace(/["'\s]/g, "") || "*";
-  return sway ? [{ kind, name: pattern, on: sway.on, mayVanish: sway.sign < 1 }] : [];
+  return nameLines(document).flatMap((line) => {
+    const sway = [...(kindLine + line).matchAll(MARKS)]
+      .map(([, index]) => sways[Number(index)])
+      .reduce(both, inherited);
+    const [, name = "", another] = line.replace(MARKS, "").split(/\bname:/);
+    const pattern = name.replace(/[,}#].*|["'\s]/g, "");
+    const isPlain = another === undefined && /^[\w.:*-]+$/.test(pattern);
+    return sway ? [{ kind, name: isPlain ? pattern : "*", on: sway.on, mayVanish: sway.sign < 1 }] : [];
+  });
+}
+
+/** The lines that give `metadata.name`: more than one, where branches choose. */
+function nameLines(document: string): string[] {
+  const [first = "", ...inside] =
+    document
+      .split(/^metadata:/m)[1]
+      ?.split(/\n[a-z]/, 1)[0]
+      ?.split("\n") ?? [];
+  const indent = inside.map((line) => /^ +(?=\w)/.exec(line)?.[0]).find(Boolean);
+  const named = inside.filter((line) => line.startsWith(`${indent}name:`));
+  return named.length ? named : [first];
 }
 
 /** Walks one file's blocks, and adds the templates that it defines to `named`. */
@@ -111,6 +127,9 @@ function read(text: string, named: Map<string, Body>): Body {
     const carried = assignment.endsWith(":=") && !MUTATION.test(action) ? own : signed(both(own, branch), 0);
     for (const name of [...assigned, MUTATION.exec(action)?.[1]]) if (carried && name) variables.set(name, carried);
 
+    // A block that opens or closes within a line leaves that line's text unknown.
+    if (keyword && body.outline.slice(body.outline.lastIndexOf("\n") + 1).trim())
+      body.outline += `?${body.mark(signed(both(own, branch), 0))}`;
     if (keyword === "define" || keyword === "block") blocks.push({ body: new Body(), defines: action.split('"')[1] });
     else if (keyword === "end") {
       const defines = blocks.pop()?.defines;

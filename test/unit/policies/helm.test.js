@@ -1,0 +1,243 @@
+const assert = require("node:assert/strict");
+const { describe, test } = require("node:test");
+const { secret, unknown } = require("pulumi-holdfast/testing");
+const { upgradeValues } = require("../../../dist/src/kubernetes/helm");
+const { blocking, cases, granted, judge, lost } = require("../support/cases");
+const { TOKEN, configMap, deployment, namespace, provider, release } = require("../support/literals");
+
+const REMOVAL = "no-guarded-removal";
+const manifest = (apiVersion, kind) => (name, fields, annotations) => ({
+  apiVersion,
+  kind,
+  metadata: { name, annotations },
+  ...fields,
+});
+const claim = manifest("v1", "PersistentVolumeClaim");
+const service = (type) => manifest("v1", "Service")("door", { spec: { type } });
+const worker = manifest("apps/v1", "Deployment");
+const database = (replicas, whenScaled) =>
+  manifest("apps/v1", "StatefulSet")("db", {
+    spec: { replicas, persistentVolumeClaimRetentionPolicy: { whenScaled }, volumeClaimTemplates: [claim("data")] },
+  });
+const withPolicy = (object, policy = "keep") => ({
+  ...object,
+  metadata: { ...object.metadata, annotations: { "helm.sh/resource-policy": policy } },
+});
+const [files, logs] = [claim("files"), claim("logs")];
+
+/** A Release that has installed these objects. */
+function holding(objects, inputs, { name = "store", revision = 1, ...more } = {}) {
+  const resourceNames = {};
+  for (const { apiVersion, kind, metadata } of objects) {
+    const group = apiVersion.includes("/") ? `.${apiVersion.split("/")[0]}` : "";
+    (resourceNames[`${kind}${group}/${apiVersion}`] ??= []).push(metadata.name);
+  }
+  const outputs = { resourceNames, status: { status: "deployed", revision } };
+  return release({ name, version: "1.0.0", ...inputs }, { name, outputs, ...more });
+}
+
+/** An upgrade from one manifest to another. `from` and `to` are the Release's inputs. */
+const upgrade = (
+  deployed,
+  proposed,
+  { from = { values: { on: true } }, to = { values: { on: false } }, answer, revision } = {},
+) => ({
+  deployed: [provider(), holding(deployed, from, { revision })],
+  proposed: [provider(), holding(deployed, to)],
+  answers: { chart: { store: { deployed, proposed, ...answer } } },
+});
+const UNRENDERED = { answer: { deployed: undefined, unanswered: "no answer came in 30 s" } };
+
+describe("an upgrade", () => {
+  cases({
+    "drops a claim": {
+      ...upgrade([files, logs], [logs]),
+      blocks: REMOVAL,
+      loses: ["PersistentVolumeClaim files"],
+      says: /will drop PersistentVolumeClaim shop\/files from its chart: values.on changed/,
+    },
+    "drops a claim, in the update": { ...upgrade([files], []), preview: false, blocks: REMOVAL },
+    "drops a claim with a new version": {
+      ...upgrade([files], [], { from: {}, to: { version: "2.0.0" } }),
+      blocks: REMOVAL,
+      says: /chart: the chart goes from 1.0.0 to 2.0.0\.$/m,
+    },
+    "moves a claim to another namespace": {
+      ...upgrade([files], [{ ...files, metadata: { name: "files", namespace: "other" } }]),
+      blocks: REMOVAL,
+    },
+    "spells out the namespace": upgrade([files], [{ ...files, metadata: { name: "files", namespace: "shop" } }]),
+    "moves a workload to another API version": {
+      ...upgrade([manifest("extensions/v1beta1", "Deployment")("web")], [worker("web")]),
+      notes: /^$/,
+    },
+    "puts a claim in a List": upgrade([files], [{ apiVersion: "v1", kind: "List", items: [files] }]),
+    "turns a claim into a hook": {
+      ...upgrade([files], [claim("files", {}, { "helm.sh/hook": "pre-install" })]),
+      blocks: REMOVAL,
+    },
+    "drops a kept claim": { ...upgrade([withPolicy(files)], []), notes: /^$/ },
+    "drops a claim whose policy is misspelt": { ...upgrade([withPolicy(files, "Keep")], []), blocks: REMOVAL },
+    "drops a kept claim with its Namespace": {
+      ...upgrade([manifest("v1", "Namespace")("shop"), withPolicy(files)], []),
+      blocks: REMOVAL,
+      says: /PersistentVolumeClaim shop\/files \(data\)/,
+    },
+    "drops a LoadBalancer": { ...upgrade([service("LoadBalancer")], []), blocks: REMOVAL, loses: ["Service door"] },
+    "drops another Service": upgrade([service("ClusterIP")], []),
+    "drops a Service whose type cannot be learnt": {
+      ...upgrade([service("ClusterIP")], [], { answer: { deployed: undefined } }),
+      blocks: REMOVAL,
+      says: /may drop[^]*may be a LoadBalancer/,
+    },
+    "drops a claim in an ignored namespace": { ...upgrade([files], []), settings: { ignoreNamespaces: ["shop"] } },
+    "scales down a StatefulSet that deletes its claims": {
+      ...upgrade([database(3, "Delete")], [database(1, "Delete")]),
+      blocks: REMOVAL,
+      loses: ["PersistentVolumeClaim data-db-1", "PersistentVolumeClaim data-db-2"],
+    },
+    "scales down one that retains them": upgrade([database(3, "Delete")], [database(1, "Retain")]),
+    "scales one up": upgrade([database(1, "Delete")], [database(3, "Delete")]),
+    "reuses its values with another version": {
+      ...upgrade([files], [files], { from: {}, to: { version: "2.0.0", reuseValues: true } }),
+      blocks: REMOVAL,
+      says: /may drop[^]*reuseValues/,
+    },
+    "reuses its values with the same version": upgrade([files], [files], { to: { reuseValues: true } }),
+    "changes a secret, whose keys are secret too": {
+      ...upgrade([files], [], {
+        from: { values: { login: secret({ [TOKEN]: "a" }) } },
+        to: { values: { login: secret({ [TOKEN]: TOKEN }) } },
+      }),
+      blocks: REMOVAL,
+      says: /: values.login changed/,
+    },
+  });
+});
+
+describe("an upgrade that is not rendered", () => {
+  const sourced = (mode, values) => [
+    provider(),
+    configMap(mode),
+    holding([files], { values }, { dependsOn: { values: ["settings"] } }),
+  ];
+  const { answers } = upgrade([files], []);
+  cases({
+    "its render fails": {
+      ...upgrade([files, worker("web")], undefined, UNRENDERED),
+      blocks: REMOVAL,
+      says: /may drop[^]*could not be rendered: no answer came in 30 s/,
+    },
+    "its render fails, and it holds nothing guarded": upgrade([service("ClusterIP")], undefined, UNRENDERED),
+    "its render fails, and its claim is kept": upgrade([withPolicy(files)], undefined, {
+      answer: { unanswered: "why" },
+    }),
+    "charts are turned off": {
+      ...upgrade([files], []),
+      settings: { evidence: { chart: false } },
+      notes: /^Release "store" is upgraded, and its chart was not rendered to see whether it drops \w+ shop\/files.$/,
+    },
+    "a value is unknown": { ...upgrade([files], [], { to: { values: { on: unknown } } }), notes: /not known yet/ },
+    "the provider could not resolve its version": {
+      ...upgrade([files], [], { to: { version: undefined } }),
+      notes: /not known yet/,
+    },
+    "a value is missing while its source changes": {
+      deployed: sourced("a", { on: true }),
+      proposed: sourced("b", {}),
+      answers,
+      notes: /not known yet/,
+    },
+    "a value is missing while its source stays": {
+      deployed: sourced("a", { on: true }),
+      proposed: sourced("a", {}),
+      answers,
+      blocks: REMOVAL,
+    },
+  });
+});
+
+describe("stateless workloads that leave charts", () => {
+  const two = (name) => [worker(`${name}-a`), worker(`${name}-b`)];
+  const both = (on) => ["one", "two"].map((name) => holding(two(name), { values: { on } }, { name }));
+  const change = {
+    deployed: [provider(), ...both(true)],
+    proposed: [provider(), ...both(false)],
+    answers: { chart: { one: { proposed: [] }, two: { proposed: [] } } },
+  };
+  const few = upgrade(two("web"), []);
+  cases({
+    "a few": { ...few, notes: /will drop Deployment shop\/web-a and Deployment shop\/web-b.*Up to 3/ },
+    "too many over two Releases": { ...change, blocks: [REMOVAL, REMOVAL], says: /4 stateless workloads/ },
+    "the same in the update, which stops at the second": { ...change, preview: false, blocks: REMOVAL, says: /"two"/ },
+    "too many with the program's own": {
+      ...few,
+      deployed: [...few.deployed, ...["x", "y"].map((name) => deployment({ name }))],
+      blocks: REMOVAL,
+      says: /4 stateless workloads/,
+    },
+  });
+});
+
+describe("an uninstall", () => {
+  const objects = [withPolicy(files), logs, service("LoadBalancer")];
+  const answers = { chart: { store: { deployed: objects } } };
+  cases({
+    "spares a kept claim, and takes a LoadBalancer": {
+      deployed: [provider(), holding(objects)],
+      proposed: [provider()],
+      answers,
+      blocks: REMOVAL,
+      loses: ["Release store", "PersistentVolumeClaim logs", "Service door"],
+    },
+    "by a replacement spares it too": {
+      deployed: [provider(), holding(objects)],
+      proposed: [provider(), holding(objects, { namespace: "other" })],
+      answers,
+      blocks: "no-guarded-replacement",
+      loses: ["Release store", "PersistentVolumeClaim logs", "Service door"],
+    },
+    "does not spare it from its Namespace": {
+      deployed: [provider(), namespace(), holding(objects)],
+      proposed: [provider()],
+      answers,
+      blocks: REMOVAL,
+      says: /shop\/files/,
+    },
+  });
+});
+
+describe("the waiver of an upgrade", () => {
+  const waiving = (first, second) =>
+    blocking(judge({ ...second, stackConfig: granted(blocking(judge(first))) })).flatMap(lost);
+  const dropsFiles = upgrade([files, logs], [logs]);
+
+  test("holds in the update", () => assert.deepEqual(waiving(dropsFiles, { ...dropsFiles, preview: false }), []));
+  test("covers no other object", () => {
+    assert.deepEqual(waiving(dropsFiles, upgrade([files, logs], [files])), ["PersistentVolumeClaim logs"]);
+    assert.equal(waiving(dropsFiles, upgrade([files, logs], [])).length, 2);
+  });
+  test("is spent with its revision", () => {
+    assert.deepEqual(waiving(dropsFiles, upgrade([files, logs], [logs], { revision: 3 })), [
+      "PersistentVolumeClaim files",
+    ]);
+  });
+  test("granted without a render, holds with one", () => {
+    assert.deepEqual(waiving(upgrade([files, logs], undefined, UNRENDERED), dropsFiles), []);
+  });
+  test("granted without knowing what is kept, holds once that is known", () => {
+    const objects = [withPolicy(files), logs, claim("stays")];
+    const blind = upgrade(objects, [claim("stays")], { answer: { deployed: undefined } });
+    assert.deepEqual(waiving(blind, upgrade(objects, [claim("stays")])), []);
+  });
+});
+
+test("an upgrade takes the last revision's values where it has none, or is told to reuse them", () => {
+  const last = { a: { b: 1, c: [1, 2] }, d: 1 };
+  const values = { a: { c: [3] } };
+  assert.deepEqual(upgradeValues(last, {}), last);
+  assert.deepEqual(upgradeValues(last, { resetValues: true }), {});
+  assert.deepEqual(upgradeValues(last, { values }), values);
+  assert.deepEqual(upgradeValues(last, { values, reuseValues: true }), { a: { b: 1, c: [3] }, d: 1 });
+  assert.deepEqual(upgradeValues(last, { values, reuseValues: true, resetValues: true }), values);
+});
