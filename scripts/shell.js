@@ -1,14 +1,25 @@
 // What the scripts share: finding and running programs, and ending with a message in place of a stack trace.
 const { spawn } = require("node:child_process");
 const fs = require("node:fs");
+const os = require("node:os");
 const path = require("node:path");
 
 const HEARTBEAT_MS = 30_000;
 
-/** A failure that the person at the terminal can mend, so its message is all that is printed. */
+/** A failure that the person at the terminal can fix, so its message is all that is printed. */
 class Failure extends Error {}
 
 const progress = (line) => console.error(line);
+
+const colour = process.stdout.isTTY && !process.env.NO_COLOR;
+const say = (line) => console.log(colour ? `\x1b[1m${line}\x1b[0m` : line);
+
+/** Runs `cleanUp` when this process ends, by a signal too. */
+function atExit(cleanUp) {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
+    process.on(signal, () => process.exit(128 + os.constants.signals[signal]));
+  process.on("exit", cleanUp);
+}
 
 /** The path of the program `name` on PATH, if there is one. */
 function which(name) {
@@ -27,7 +38,11 @@ function step(command, args, { title = [path.basename(command), ...args.slice(0,
   );
   return new Promise((resolve, reject) => {
     spawn(command, args, { stdio: ["ignore", 2, 2], ...options })
-      .on("error", (error) => reject(new Failure(`\`${title}\` could not be started: ${error.message}`)))
+      .on("error", ({ name, message }) =>
+        reject(
+          new Failure(`\`${title}\` ${name === "AbortError" ? "took too long." : `could not be started: ${message}`}`),
+        ),
+      )
       .on("close", (code, signal) =>
         code === 0 ? resolve() : reject(new Failure(`\`${title}\` failed (${signal ?? `exit code ${code}`}).`)),
       );
@@ -45,4 +60,4 @@ function main(body) {
   );
 }
 
-module.exports = { Failure, main, progress, step, which };
+module.exports = { Failure, atExit, colour, main, progress, say, step, which };

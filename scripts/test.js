@@ -1,5 +1,6 @@
 // usage: node scripts/test.js [unit|e2e] [PART-OF-A-FILE-NAME...]
 const fs = require("node:fs");
+const os = require("node:os");
 const path = require("node:path");
 const { finished } = require("node:stream/promises");
 const { run } = require("node:test");
@@ -8,14 +9,21 @@ const { root, setUp } = require("./setup");
 const { Failure, main, progress } = require("./shell");
 
 const SUITES = ["unit", "e2e"];
-const FILES_AT_ONCE = 2;
+// One more than the cores, since several files spend much of their time waiting for a retry or a deadline.
+const FILES_AT_ONCE = Math.min(os.availableParallelism() + 1, 6);
+/** The longest files start first, so that none runs alone at the end. */
+const LONGEST = ["automation", "cloud", "coverage", "package"];
 const FILE_LIMIT_MS = 12 * 60_000;
 
 function testFiles(suite, parts) {
   const folder = path.join(root, "test", suite);
   const names = fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true }).sort() : [];
   const chosen = (name) => name.endsWith(".test.js") && (!parts.length || parts.some((part) => name.includes(part)));
-  return names.filter(chosen).map((name) => path.join(folder, name));
+  const isLong = (name) => LONGEST.includes(path.basename(name, ".test.js"));
+  return names
+    .filter(chosen)
+    .sort((a, b) => isLong(b) - isLong(a))
+    .map((name) => path.join(folder, name));
 }
 
 async function runFiles(files) {

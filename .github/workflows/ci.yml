@@ -29,13 +29,7 @@ jobs:
         with:
           path: ~/.cache/holdfast/tools
           key: tools-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('scripts/tools/**') }}
-      - if: steps.tools.outputs.cache-hit != 'true'
-        uses: actions/setup-go@v5
-        with:
-          go-version: stable
-          cache: false
-      - if: steps.tools.outputs.cache-hit != 'true'
-        uses: mamba-org/setup-micromamba@v2
+      # The official releases, with the real Node language host. Only the provider is built.
       - if: steps.tools.outputs.cache-hit != 'true'
         run: node scripts/tools
       # Saved before the tests, so that a failing test does not cost the next run the build.

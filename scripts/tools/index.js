@@ -1,177 +1,153 @@
-// Installs the real programs that the end-to-end tests and the demo run, once, into a cache folder.
-// `node scripts/tools` installs them all and prints that folder.
+// Installs the real programs that the end-to-end tests and the demo run, once, each into a cache folder named for its version.
+// The makers' own download comes first, then conda-forge or the Go modules. `node scripts/tools` installs them all.
 const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
 const { Failure, main, progress, step, which } = require("../shell");
+const { buildCli, buildProvider } = require("./build");
+const { download } = require("./download");
+const { RELEASES } = require("./releases");
 
-const ENGINE = "v3.260.0";
-const PROVIDER = "v4.0.0-20260115033456-f47bc2d6f199"; // the commit tagged v4.25.0
-const YAML_HOST = "v1.25.0";
-const KUBERNETES = "1.34.3";
 const ENGINE_GO = "1.26.6"; // what the engine's go.mod asks for
 const OLDEST_GO = "1.24"; // the first with `go get -tool`
 
-const folder = path.resolve(process.env.HOLDFAST_TOOLS || path.join(os.homedir(), ".cache/holdfast/tools"));
-const at = (...parts) => path.join(folder, ...parts);
-const paths = {
-  folder,
-  bin: at("bin"),
-  engine: at("bin/pulumi"),
-  yamlHost: at("bin/pulumi-language-yaml"),
-  launcher: at("bin/pulumi-analyzer-policy-nodejs"),
-  provider: at("provider/pulumi-resource-kubernetes"),
-  kube: (name) => at("kube/bin", name),
-};
+const cache = path.resolve(process.env.HOLDFAST_TOOLS || path.join(os.homedir(), ".cache/holdfast/tools"));
+const folderOf = ({ name, version }) => path.join(cache, `${name}-${version}`);
+const binOf = (tool, program = "") => path.join(folderOf(tool), "bin", program);
+const releaseOf = (tool) => RELEASES[path.basename(folderOf(tool))];
 
-const builtFrom = (binary, module, pin) =>
-  fs.existsSync(binary) &&
-  fs.existsSync(at(module, "go.mod")) &&
-  fs.readFileSync(at(module, "go.mod"), "utf8").includes(pin);
-const condaHas = (prefix) =>
-  fs.existsSync(at("kube/conda-meta")) && fs.readdirSync(at("kube/conda-meta")).some((file) => file.startsWith(prefix));
+const cli = (version, options) => ({
+  name: "pulumi",
+  version,
+  minutes: 5,
+  build: (go, folder) => buildCli(go, folder, { version, yamlHost: paths.yamlHost, ...options }),
+});
 
-/** In the order of installation: the quick ones first, so that a fault in them shows before the long builds. */
+/** In the order of installation. `conda` lists a tool's packages, and `minutes` is what its `build` takes on two cores. */
 const TOOLS = {
-  launcher: {
-    title: "the policy pack launcher",
-    ready: () => fs.existsSync(paths.launcher),
-    install: () =>
-      fs.writeFileSync(paths.launcher, fs.readFileSync(path.join(__dirname, "launcher.sh")), { mode: 0o755 }),
-  },
   kubernetes: {
-    title: `the Kubernetes ${KUBERNETES} control plane, from conda-forge`,
-    needs: "conda",
-    ready: () => [`kubernetes-server-${KUBERNETES}-`, `kubernetes-client-${KUBERNETES}-`, "etcd-"].every(condaHas),
-    install: () =>
-      condaCreate(at("kube"), `kubernetes-server=${KUBERNETES}`, `kubernetes-client=${KUBERNETES}`, "etcd"),
+    name: "kubernetes",
+    version: "1.34.3",
+    conda: ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd"],
   },
-  engine: {
-    title: `the Pulumi CLI ${ENGINE}, from source (about 5 minutes on two cores)`,
-    needs: "go",
-    ready: () => builtFrom(paths.engine, "engine", `pulumi/pkg/v3 ${ENGINE}`),
-    async install() {
-      const command = "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi";
-      const go = await goModule("engine", paths.engine);
-      await go("get", "-tool", `${command}@${ENGINE}`);
-      await go(
-        "build",
-        "-ldflags",
-        `-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=${ENGINE}`,
-        "-o",
-        paths.engine,
-        command,
-      );
-    },
-  },
-  // One Go module for the two, since they share most of their dependencies.
-  provider: {
-    title: "the Kubernetes provider and the Pulumi YAML host, from source (about 10 minutes on two cores)",
-    needs: "go",
-    ready: () =>
-      builtFrom(paths.provider, "provider", PROVIDER) &&
-      builtFrom(paths.yamlHost, "provider", `pulumi-yaml ${YAML_HOST}`),
-    async install() {
-      const provider = "github.com/pulumi/pulumi-kubernetes/provider/v4";
-      const host = "github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml";
-      const go = await goModule("provider", paths.provider, paths.yamlHost);
-      fs.copyFileSync(path.join(__dirname, "provider.go"), at("provider/main.go"));
-      await go("get", `${provider}/pkg/provider@${PROVIDER}`);
-      await go("get", "-tool", `${host}@${YAML_HOST}`);
-      const source = execFileSync(findGo(), ["list", "-m", "-f", "{{.Dir}}", provider], {
-        cwd: at("provider"),
-        env: goEnv(),
-        encoding: "utf8",
-      }).trim();
-      // Not copied: that would keep the module cache's read-only mode.
-      fs.writeFileSync(
-        at("provider/schema.json"),
-        fs.readFileSync(path.join(source, "cmd/pulumi-resource-kubernetes/schema.json")),
-      );
-      await go("build", "-ldflags", "-s -w", "-o", paths.provider, ".");
-      await go("build", "-ldflags", "-s -w", "-o", paths.yamlHost, host);
-    },
-  },
+  node20: { name: "node", version: "20", conda: ["nodejs=20"] },
+  node22: { name: "node", version: "22", conda: ["nodejs=22"] },
+  provider: { name: "pulumi-kubernetes", version: "4.25.0", minutes: 10, build: buildProvider },
+  cli: cli("3.277.0"),
+  oldestCli: cli("3.180.0", { usesLauncher: true }),
+};
+const GO = { name: "go", version: "1.26", conda: [`go-nocgo>=${OLDEST_GO}`] };
+const MICROMAMBA = { name: "micromamba", version: "2.9.0" };
+
+const isThisNode = ({ name, version }) => name === "node" && process.version.startsWith(`v${version}.`);
+
+const paths = {
+  folder: cache,
+  bin: binOf(TOOLS.cli),
+  engine: binOf(TOOLS.cli, "pulumi"),
+  oldestBin: binOf(TOOLS.oldestCli),
+  provider: binOf(TOOLS.provider, "pulumi-resource-kubernetes"),
+  yamlHost: binOf(TOOLS.provider, "pulumi-language-yaml"),
+  kube: (program) => binOf(TOOLS.kubernetes, program),
+  /** The folder with `node` and `npm` of a major version. */
+  node: (major) => (isThisNode(TOOLS[`node${major}`]) ? path.dirname(process.execPath) : binOf(TOOLS[`node${major}`])),
 };
 
-const findConda = () => ["micromamba", "mamba", "conda"].map(which).find(Boolean);
-const findGo = () => [which("go"), at("go/bin/go")].find((go) => go && fs.existsSync(go) && recentEnough(go));
-const goEnv = () => ({ ...process.env, CGO_ENABLED: "0", GOWORK: "off" });
+// Written last, so that an installation cut short is not taken as done.
+const receiptOf = (tool) => path.join(folderOf(tool), "installed");
+const isInstalled = (tool) => isThisNode(tool) || fs.existsSync(receiptOf(tool));
+const titleOf = ({ name, version }) => `${name} ${version}`;
+
+async function install(tool, how, fill) {
+  const clear = () => fs.rmSync(folderOf(tool), { recursive: true, force: true });
+  clear();
+  await fill(folderOf(tool)).catch((error) => {
+    clear();
+    throw error;
+  });
+  fs.writeFileSync(receiptOf(tool), `${how}\n`);
+}
+
+const fromRelease = (tool, signal) =>
+  install(tool, "the official release", (folder) => download(releaseOf(tool), folder, signal));
+
+/** Whether the tool is there, or could be downloaded. If not, it says why. */
+async function downloaded(tool) {
+  if (isInstalled(tool)) return true;
+  progress(`${titleOf(tool)}: the official release`);
+  try {
+    await fromRelease(tool);
+    return true;
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    progress(`  not used: ${error.message}`);
+    return false;
+  }
+}
+
+async function obtainConda(forWhat) {
+  const own = ["micromamba", "mamba", "conda"].map(which).find(Boolean);
+  if (own) return own;
+  if (await downloaded(MICROMAMBA)) return binOf(MICROMAMBA, "micromamba");
+  throw new Failure(
+    `${forWhat} could not be downloaded, and neither could micromamba, which would install it from conda-forge.\n` +
+      "Put micromamba, mamba or conda on the PATH, or set HOLDFAST_DOWNLOADS to a mirror (docs/development.md).",
+  );
+}
+
+async function fromConda(tool) {
+  const conda = await obtainConda(titleOf(tool));
+  progress(`${titleOf(tool)}: from conda-forge`);
+  const options = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"];
+  await install(tool, "conda-forge", (folder) =>
+    step(conda, ["create", ...options, "--prefix", folder, ...tool.conda]),
+  );
+}
 
 /** An older Go will do where it is allowed to download a newer toolchain. */
-function recentEnough(go) {
+function isRecent(go) {
   const [version, toolchain] = execFileSync(go, ["env", "GOVERSION", "GOTOOLCHAIN"], { encoding: "utf8" }).split("\n");
   return version.localeCompare(`go${toolchain.endsWith("auto") ? OLDEST_GO : ENGINE_GO}`, "en", { numeric: true }) >= 0;
 }
 
-function condaCreate(prefix, ...packages) {
-  fs.rmSync(prefix, { recursive: true, force: true });
-  return step(findConda(), [
-    "create",
-    "--yes",
-    "--quiet",
-    "--prefix",
-    prefix,
-    "--override-channels",
-    "--channel",
-    "conda-forge",
-    ...packages,
-  ]);
+async function obtainGo() {
+  const own = which("go");
+  if (own && isRecent(own)) return own;
+  if (!(await downloaded(GO))) await fromConda(GO);
+  if (isRecent(binOf(GO, "go"))) return binOf(GO, "go");
+  throw new Failure(
+    `the Go from conda-forge is older than ${ENGINE_GO}. Install a newer one, or set GOTOOLCHAIN=auto.`,
+  );
 }
 
-/** Starts an empty Go module, and returns a function that runs `go` in it. Old binaries go first, so that a build cut short is not taken as done. */
-async function goModule(name, ...binaries) {
-  for (const old of [...binaries, at(name)]) fs.rmSync(old, { recursive: true, force: true });
-  fs.mkdirSync(at(name));
-  const go = (...args) => step(findGo(), args, { cwd: at(name), env: goEnv() });
-  await go("mod", "init", `holdfast/${name}`);
-  return go;
-}
-
-/** Fails before any long build when a prerequisite is missing and cannot be had. */
-async function obtainPrerequisites(missing) {
-  const needed = (what) => missing.some(({ needs }) => needs === what);
-  const lacksGo = needed("go") && !findGo();
-  if ((needed("conda") || lacksGo) && !findConda()) {
-    const purposes = [
-      needed("conda") && "the Kubernetes control plane",
-      lacksGo && `Go (no Go ${ENGINE_GO} or later is on PATH)`,
-    ];
-    throw new Failure(
-      `micromamba, mamba or conda must be on PATH, to install ${purposes.filter(Boolean).join(" and ")}.\n` +
-        "Install micromamba (`brew install micromamba`, or see https://mamba.readthedocs.io), then run this again.",
+async function fromSource(tools) {
+  const go = await obtainGo();
+  for (const [index, tool] of tools.entries()) {
+    const left = tools.slice(index).reduce((sum, { minutes }) => sum + minutes, 0);
+    progress(
+      `${titleOf(tool)}: build ${index + 1} of ${tools.length} from source, about ${left} minutes to go on two cores`,
     );
-  }
-  if (lacksGo) {
-    progress(`Installing Go from conda-forge, since no Go ${ENGINE_GO} or later is on PATH`);
-    await condaCreate(at("go"), `go-nocgo>=${OLDEST_GO}`);
-    if (!findGo())
-      throw new Failure(
-        `the Go from conda-forge is older than ${ENGINE_GO}. Install a newer one (https://go.dev/dl), or set GOTOOLCHAIN=auto.`,
-      );
+    await install(tool, "built from source", (folder) => tool.build(go, folder));
   }
 }
 
-const isInstalled = (name) => TOOLS[name].ready();
-
-/** Installs those of the named tools that the cache lacks. */
-async function installTools(names = Object.keys(TOOLS)) {
-  const missing = Object.keys(TOOLS)
-    .filter((name) => names.includes(name) && !isInstalled(name))
-    .map((name) => TOOLS[name]);
+/** Installs those of the tools that the cache lacks. The builds come last, so that any other failure shows at once. */
+async function installTools(tools = Object.values(TOOLS)) {
+  const missing = tools.filter((tool) => !isInstalled(tool));
   if (!missing.length) return;
   if (process.platform === "win32")
     throw new Failure("the Kubernetes control plane does not run on Windows. Use WSL, or run `npm run test:unit`.");
-  fs.mkdirSync(paths.bin, { recursive: true });
-  await obtainPrerequisites(missing);
-  progress(`Installing into ${folder}. This happens once.`);
-  for (const [index, { title, install }] of missing.entries()) {
-    progress(`[${index + 1}/${missing.length}] ${title}`);
-    await install();
+  progress(`Installing ${missing.map(titleOf).join(", ")} into ${cache}. This happens once.`);
+  const toBuild = [];
+  for (const tool of missing) {
+    if (await downloaded(tool)) continue;
+    if (tool.conda) await fromConda(tool);
+    else toBuild.push(tool);
   }
+  if (toBuild.length) await fromSource(toBuild);
 }
 
-module.exports = { installTools, isInstalled, paths };
+module.exports = { TOOLS, binOf, fromRelease, installTools, isInstalled, paths, releaseOf };
 
-if (require.main === module) main(() => installTools().then(() => console.log(folder)));
+if (require.main === module) main(() => installTools().then(() => console.log(cache)));

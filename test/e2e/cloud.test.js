@@ -40,7 +40,6 @@ before(async () => {
     projectName: "shop",
     stackName: "prod",
     init: false,
-    nodeHost: true,
     envVars,
   });
 

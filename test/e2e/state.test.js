@@ -29,7 +29,7 @@ test("the state comes from the project's own backend, through -C and a language 
   const env = { PULUMI_BACKEND_URL: "", PULUMI_CREDENTIALS_PATH: lab.folder() };
   await must(decoy.pulumi(["login", decoy.backend], { env }));
 
-  const it = await lab.project({ stackName: "prod", nodeHost: true, init: false });
+  const it = await lab.project({ stackName: "prod", init: false });
   const declare = (options) => it.declare(shopProgram({ backend: { url: it.backend }, ...options }));
   const pulumi = (...args) => it.pulumi(["-C", path.join(it.workDir, "deep"), ...args], { env, cwd: decoy.workDir });
   it.write("deep/.keep", "");
@@ -77,9 +77,9 @@ test("a wrong passphrase blocks with its cause, and with no stack nothing is com
   );
 });
 
-for (const nodeHost of [false, true]) {
-  test(`an interrupted preview leaves no export behind, ${nodeHost ? "with" : "without"} a language host`, async () => {
-    const it = await lab.project({ program: shopProgram(), nodeHost });
+for (const oldestCli of [false, true]) {
+  test(`an interrupted preview leaves no export behind, ${oldestCli ? "without" : "with"} a language host`, async () => {
+    const it = await lab.project({ program: shopProgram(), oldestCli });
     const pidFile = path.join(it.workDir, "pid");
     const env = { ...process.env, ...it.envVars, ...brokenExport(it, `echo $$ > "${pidFile}"; exec sleep 300`) };
     const engine = spawn("pulumi", [...PREVIEW, "--non-interactive"], { cwd: it.workDir, env, stdio: "ignore" });

@@ -12,6 +12,8 @@ const { createSite, enterSite, fileBackend, linkPlugin } = require("./site");
 
 let opening;
 
+const pathWith = (folder) => `${path.resolve(folder)}${path.delimiter}${process.env.PATH}`;
+
 const lab = {
   /** The checkout, for `--policy-pack`. */
   pack: path.join(__dirname, "../.."),
@@ -39,26 +41,20 @@ async function open() {
   lab.port = enterSite(lab.site);
   if (process.env.NODE_TEST_CONTEXT)
     process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(require.resolve("./quick-start"))}`;
-  process.env.PATH = `${paths.bin}${path.delimiter}${process.env.PATH}`;
+  process.env.PATH = pathWith(process.env.HOLDFAST_CLI || paths.bin);
   return lab;
 }
 
-/** HOLDFAST_NODE_HOST names a folder that holds the real pulumi-language-nodejs. */
-const withNodeHost = () => ({
-  NODE_OPTIONS: "",
-  PATH: [process.env.HOLDFAST_NODE_HOST || path.join(__dirname, "node-host"), process.env.PATH].join(path.delimiter),
-});
-
 /**
  * What stacks and projects share: a tag for their objects' names, a folder, and a backend of their own.
- * With `nodeHost`, a language host stands between the engine and the pack, as in a normal installation.
+ * With `oldestCli`, they run on the oldest CLI that the pack supports, which starts a pack with no language host in between.
  */
-async function workspace({ projectName = "lab", stackName, nodeHost, envVars: extra }) {
+async function workspace({ projectName = "lab", stackName, oldestCli, envVars: extra }) {
   await lab.open();
   const tag = `t${randomBytes(4).toString("hex")}`;
   const workDir = path.join(lab.site, tag);
   const backend = fileBackend(path.join(workDir, "state"));
-  const envVars = { PULUMI_BACKEND_URL: backend, ...(nodeHost && withNodeHost()), ...extra };
+  const envVars = { PULUMI_BACKEND_URL: backend, ...(oldestCli && { PATH: pathWith(paths.oldestBin) }), ...extra };
   const it = {
     tag,
     workDir,

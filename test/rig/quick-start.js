@@ -1,5 +1,5 @@
 // Preloaded into the tests' processes. Pulumi's runner loads the TypeScript compiler for every pack, though a compiled one has no use
-// for it, and that is a quarter of each run. Tests with a language host do without this.
+// for it, and that is a quarter of each run. The tests of the installed package do without this.
 const Module = require("node:module");
 
 if (/run-policy-pack/.test(process.argv[1] ?? "")) {

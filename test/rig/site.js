@@ -3,6 +3,7 @@ const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
 const { pathToFileURL } = require("node:url");
+const { atExit } = require("../../scripts/shell");
 const { paths } = require("../../scripts/tools");
 const { CLOUDS, installCloud } = require("./cloud-kit");
 const { startCluster } = require("./cluster");
@@ -10,9 +11,9 @@ const { startCluster } = require("./cluster");
 const PLUGIN_VERSIONS = ["3.30.2", "4.4.0", "4.5.0", "4.5.1", "4.9.1", "4.10.0", "4.18.0", "4.25.0"];
 
 /** The user's own settings, which could lead to a real backend or cluster, or change a verdict. */
-const FOREIGN = /^(PULUMI_|HELM_|KUBE|HOLDFAST_(?!TOOLS$|LAB$|KEEP$|NODE_HOST$))/;
+const FOREIGN = /^(PULUMI_|HELM_|KUBE|HOLDFAST_(?!TOOLS$|LAB$|KEEP$|CLI$))/;
 
-/** Installs one of the tools as a plugin. Every version of the provider is the one build, which reports the number in its folder's name. */
+/** Installs a plugin. Every version of the provider is the one build, which reports the number in its folder's name. */
 function linkPlugin(home, version, binary = paths.provider) {
   const name = path.basename(binary);
   const link = path.join(home, "plugins", `${name.replace("pulumi-", "")}-v${version}`, name);
@@ -26,12 +27,13 @@ function fileBackend(folder) {
   return pathToFileURL(folder).href;
 }
 
-/** Returns the site's folder. It is removed when this process exits, unless HOLDFAST_KEEP is set. */
-async function createSite({ pluginVersions = PLUGIN_VERSIONS } = {}) {
+/**
+ * Returns the site's folder. It is removed when this process exits, unless HOLDFAST_KEEP is set.
+ * `listen` starts what kubeconfigs are to point at, and returns its port.
+ */
+async function createSite({ pluginVersions = PLUGIN_VERSIONS, listen = startCluster } = {}) {
   const site = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "holdfast-")));
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
-    process.on(signal, () => process.exit(128 + os.constants.signals[signal]));
-  process.on("exit", () => {
+  atExit(() => {
     if (process.env.HOLDFAST_KEEP) console.error(`Kept ${site}`);
     else fs.rmSync(site, { recursive: true, force: true, maxRetries: 3 });
   });
@@ -45,7 +47,7 @@ async function createSite({ pluginVersions = PLUGIN_VERSIONS } = {}) {
     path.join(home, "credentials.json"),
     JSON.stringify({ current: fileBackend(path.join(site, "ambient")) }),
   );
-  fs.writeFileSync(path.join(site, "port"), `${await startCluster(site)}`);
+  fs.writeFileSync(path.join(site, "port"), `${await listen(site)}`);
   return site;
 }
 
@@ -54,6 +56,7 @@ function enterSite(site) {
   for (const name of Object.keys(process.env)) if (FOREIGN.test(name)) delete process.env[name];
   Object.assign(process.env, {
     HOLDFAST_LAB: site,
+    HOLDFAST_DOWNLOADS: "off",
     KUBECONFIG: path.join(site, "kubeconfig"),
     KUBECACHEDIR: path.join(site, "kubectl"),
     HELM_CACHE_HOME: path.join(site, "helm"),
