@@ -3,6 +3,7 @@ const fs = require("node:fs");
 const path = require("node:path");
 const { before, describe, test } = require("node:test");
 const { pathToFileURL } = require("node:url");
+const { paths } = require("../../scripts/tools");
 const { lab, must, run, shopProgram, violated } = require("../rig");
 const { NPM_ENV, copyCheckout, npm } = require("../rig/package");
 
@@ -12,12 +13,23 @@ const ENTRY_POINTS = {
   "pulumi-holdfast/automation": "guardedUp",
 };
 
+/** The oldest SDK that @pulumi/policy takes, the newest that runs on Node 20, and the newest. Each has a Node for each program. */
+const APPLICATIONS = [
+  { sdk: "3.204.0", typescriptOn: 20, moduleOn: 22 },
+  { sdk: "3.248.0", typescriptOn: 22, moduleOn: 20 },
+  { sdk: "3.279.0", typescriptOn: 22, moduleOn: 22 },
+];
+
+const onNode = (major) => ({ ...NPM_ENV, PATH: `${paths.node(major)}${path.delimiter}${process.env.PATH}` });
+const sdksIn = (folder) =>
+  Object.entries(JSON.parse(fs.readFileSync(path.join(folder, "node_modules/.package-lock.json"), "utf8")).packages)
+    .filter(([place]) => place.endsWith("/@pulumi/pulumi"))
+    .map(([, { version }]) => version);
+
+let shop, tarball;
+
 const SOURCES = {
-  async "the tarball of npm pack"() {
-    const copy = copyCheckout({ dependencies: true });
-    const [{ filename }] = JSON.parse((await npm(copy, "pack", "--json")).stdout);
-    return path.join(copy, filename);
-  },
+  "the tarball of npm pack": () => tarball,
   async "a git URL"() {
     const cwd = copyCheckout({ dependencies: false });
     const git = (...args) =>
@@ -42,10 +54,13 @@ function pathWithIdlePulumi() {
   return `${folder}${path.delimiter}${process.env.PATH}`;
 }
 
-let shop;
 before(async () => {
-  shop = await lab.project({ program: shopProgram(), nodeHost: true });
+  // As for a user, Pulumi's runner loads its TypeScript compiler.
+  shop = await lab.project({ program: shopProgram(), envVars: { NODE_OPTIONS: "" } });
   await must(shop.pulumi(["up", "--yes", "--skip-preview"]));
+  const copy = copyCheckout({ dependencies: true });
+  const [{ filename }] = JSON.parse((await npm(copy, "pack", "--json")).stdout);
+  tarball = path.join(copy, filename);
 });
 
 for (const [source, make] of Object.entries(SOURCES)) {
@@ -90,6 +105,45 @@ for (const [source, make] of Object.entries(SOURCES)) {
         ["dist"],
       );
       assert.deepEqual(fs.readdirSync(path.join(cwd, "node_modules/@pulumi")).sort(), ["policy", "pulumi"]);
+    });
+  });
+}
+
+// Node 22 would take the newest SDK, as does Node 20 under an npm before 10.8.2, which does not look at `engines`.
+test("installed as an enforced pack is, it gets an SDK that runs on Node 20, whichever Node installs it", async () => {
+  const cwd = lab.folder("enforced");
+  await must(run("tar", ["-xzf", tarball, "--strip-components=1"], { cwd }));
+  await must(run("npm", ["install", "--production"], { cwd, env: onNode(22) }));
+  assert.deepEqual(sdksIn(cwd), [require("@pulumi/pulumi/package.json").version]);
+  shop.declare(shopProgram({ version: "4.18.0" }));
+  const downgrade = await shop.pulumi(["preview", "--policy-pack", cwd], { env: onNode(20) });
+  assert.deepEqual(violated(downgrade), ["no-provider-downgrade"], downgrade.output);
+});
+
+for (const { sdk, typescriptOn, moduleOn } of APPLICATIONS) {
+  describe(`in an application with SDK ${sdk}`, () => {
+    let app;
+    const node = (major, ...args) =>
+      must(run("node", args, { cwd: app.workDir, env: { ...app.envVars, ...onNode(major) } }));
+    before(async () => {
+      app = await lab.project({ init: false });
+      fs.rmSync(path.join(app.workDir, "Pulumi.yaml"));
+      fs.cpSync(path.join(__dirname, "application"), app.workDir, { recursive: true });
+      app.write("package.json", { private: true, dependencies: { "@pulumi/pulumi": sdk } });
+      await must(run("npm", ["install", tarball], { cwd: app.workDir, env: onNode(moduleOn) }));
+    });
+
+    test("there is one copy of the SDK", () => assert.deepEqual(sdksIn(app.workDir), [sdk]));
+
+    test(`a TypeScript program type-checks, and deploys through guardedUp on Node ${typescriptOn}`, async () => {
+      const options = ["--strict", "--skipLibCheck", "--module", "node16", "--target", "es2022", "--lib", "es2022"];
+      await node(typescriptOn, require.resolve("typescript/bin/tsc"), ...options, "deploy.ts");
+      assert.equal((await node(typescriptOn, "deploy.js", app.tag)).stdout, "succeeded\n");
+    });
+
+    test(`an ES module's removal is blocked on Node ${moduleOn}`, async () => {
+      assert.match((await node(moduleOn, "remove.mjs", app.tag)).stdout, /^blocked: [^]*no-guarded-removal/);
+      assert.deepEqual([...app.liveObjects().values()], ["Namespace/shop"]);
     });
   });
 }

@@ -24,6 +24,10 @@ function copyCheckout({ dependencies }) {
     if (![".git", "dist", "node_modules"].includes(name))
       fs.cpSync(path.join(lab.pack, name), path.join(copy, name), { recursive: true });
   }
+  // The checkout's own build has checked the types, which is most of the compiler's work.
+  const config = JSON.parse(fs.readFileSync(path.join(copy, "tsconfig.json"), "utf8"));
+  config.compilerOptions.noCheck = true;
+  fs.writeFileSync(path.join(copy, "tsconfig.json"), JSON.stringify(config));
   if (dependencies) fs.symlinkSync(path.join(lab.pack, "node_modules"), path.join(copy, "node_modules"));
   return copy;
 }
