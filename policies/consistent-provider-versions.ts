@@ -5,6 +5,7 @@ import { indexBy, memoised } from "../src/model/collections";
 import { isProviderType, packageOf } from "../src/model/urn";
 import { versionOf } from "../src/model/versions";
 import { list } from "../src/model/words";
+import { SAFE_WAYS } from "../src/report/safe-ways";
 import { resourceLabel } from "../src/report/words";
 
 export const consistentProviderVersions = defineRule({
@@ -14,32 +15,31 @@ export const consistentProviderVersions = defineRule({
   level: "advisory",
   severity: "low",
   remediation: "Dedupe the provider's SDK. `holdfast doctor` names the package that brings each copy.",
-  link: "https://www.pulumi.com/docs/iac/concepts/options/",
+  link: "https://www.pulumi.com/docs/iac/concepts/plugins/",
   compares: false,
 
   atEnd({ steps }, { world }) {
     const version = memoised(versionOf);
-    const uses = steps.flatMap(({ proposed }) => {
+    const uses = steps.flatMap(({ proposed, deployed }) => {
       const provider = usersOwnProvider(proposed, world.stack);
-      return provider && version(provider) ? [{ user: proposed, provider, version: version(provider) ?? "" }] : [];
+      const [now, old] = [provider && version(provider), deployed && (world.stack.providerOf(deployed) ?? deployed)];
+      return provider && now ? [{ user: proposed, provider, version: now, before: old && version(old) }] : [];
     });
+    const users = (group: typeof uses): string => {
+      const labels = (ofProviders: boolean): string[] =>
+        group.flatMap(({ user }) => (isProviderType(user.type) === ofProviders ? resourceLabel(user) : [])).sort();
+      return list([...labels(true), ...labels(false)], 3);
+    };
     return [...indexBy(uses, ({ provider }) => [packageOf(provider.type)])].flatMap(([name, ofPackage]) => {
       const byVersion = [...indexBy(ofPackage, (use) => [use.version])].sort(([a], [b]) => compare(b, a));
       if (byVersion.length < 2) return [];
-      const users = (group: typeof uses): string =>
-        list(
-          group
-            .map(({ user }) => `${isProviderType(user.type) ? "\0" : ""}${resourceLabel(user)}`)
-            .sort()
-            .map((label) => label.replace(/^\0/, "")),
-          3,
-        );
       return {
         summary: `This stack uses ${byVersion.length} versions of ${name}:`,
         advice: [
           ...byVersion.slice(0, 10).map(([each, group]) => `  ${each}: ${users(group)}`),
-          "Move them all to the highest. `holdfast doctor` names the package that brings each copy.",
+          SAFE_WAYS.alignVersions(),
         ],
+        standing: new Set(ofPackage.flatMap(({ before }) => before ?? [])).size >= byVersion.length,
         transition: {
           verb: "mixed",
           subject: name,

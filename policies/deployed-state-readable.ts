@@ -10,7 +10,7 @@ export const deployedStateReadable = defineRule({
   severity: "high",
   remediation:
     "Make `pulumi stack export --show-secrets` work in the project's folder, for the identity that runs the update.",
-  link: "https://www.pulumi.com/docs/intro/concepts/state/",
+  link: "https://www.pulumi.com/docs/iac/cli/commands/pulumi_stack_export/",
   compares: false,
 
   atStart({ world }) {

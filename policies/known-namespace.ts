@@ -5,6 +5,7 @@ import { quoted } from "../src/model/escape";
 import type { Proposed } from "../src/model/resources";
 import { withinOneEdit } from "../src/model/words";
 import type { Violation } from "../src/report/finding";
+import { SAFE_WAYS } from "../src/report/safe-ways";
 import { resourceLabel } from "../src/report/words";
 
 const SHORTEST_TYPO = 5;
@@ -77,7 +78,7 @@ export const knownNamespace = defineRule({
   level: "advisory",
   severity: "low",
   remediation: "Take the namespace from the Namespace resource's metadata.name.",
-  link: "https://www.pulumi.com/docs/iac/concepts/options/",
+  link: "https://www.pulumi.com/docs/iac/concepts/resources/options/dependson/",
   compares: false,
 
   onStep({ proposed, deployed, object }, context) {
@@ -92,9 +93,7 @@ export const knownNamespace = defineRule({
     const violation = (user: Proposed, used: string, meant: string): Violation => ({
       urn: user.urn,
       summary: `${resourceLabel(user)} goes into the namespace ${quoted(used)}, but the stack declares ${quoted(meant)}.`,
-      advice: [
-        "If it is meant for that one, take the name from the Namespace resource's metadata.name. That also makes Pulumi create the two in order.",
-      ],
+      advice: [SAFE_WAYS.namespaceFromOutput()],
       transition: { verb: "namespace", subject: used, facts: [used, meant] },
     });
     if (object.groupKind === NAMESPACE) {

@@ -1,12 +1,15 @@
 import type { Change, Drop, Removal, Step } from "../src/forecast/changes";
 import { identityOf } from "../src/forecast/transitions";
+import { namespacesEmptied } from "../src/forecast/workloads";
 import type { World } from "../src/forecast/world";
 import { defineRule, type Context } from "../src/judge/rule";
 import { patchedKind } from "../src/kubernetes/objects";
 import { PATCHES_SAFE_SINCE } from "../src/kubernetes/patches";
+import { quoted } from "../src/model/escape";
 import { capitalised, count, list } from "../src/model/words";
 import { sideEffectViolation } from "../src/report/cluster-findings";
 import type { Violation } from "../src/report/finding";
+import { SAFE_WAYS } from "../src/report/safe-ways";
 import { dropViolation, unseenUpgradeLine } from "../src/report/upgrades";
 import { resourceLabel, thingLabel } from "../src/report/words";
 
@@ -51,14 +54,14 @@ function violation(removals: readonly Removal[], { world }: Context, remark = ""
   const { certainty, casualties } = removal;
   const subject = `${capitalised(list(causes.map(resourceLabel)))} ${certainty === "may" ? "may be" : causes.length > 1 ? "are" : "is"} no longer in the program${remark}.`;
   const tooLate = [
-    "This update has already run its deletes: only a preview can stop a removal. Restore from a backup if it was not meant.",
-    "To be stopped in time, preview first, deploy with guardedUp, or set the mode of preview-before-update.",
+    "Only a preview can stop a removal, and this update has run its deletes. If that was not meant, restore from a backup.",
+    SAFE_WAYS.holdToPreview(),
   ];
   const inTime = [
     certainty === "may"
       ? "Its parent has unknown inputs, so the update may declare it after all."
       : "Not meant? Look for a swallowed error, an early return, or a resource made inside an apply.",
-    "To stop managing it and keep it, as for a move to .get or to another stack: put it back, set retainOnDelete, and deploy. Then remove it.",
+    SAFE_WAYS.retainThenRemove(),
   ];
   return {
     ...removal,
@@ -111,7 +114,7 @@ export const noGuardedRemoval = defineRule({
       type: "integer",
       minimum: 0,
       description:
-        "How many Deployments, DaemonSets and CronJobs one update may remove with only a notice. 3 by default.",
+        "How many Deployments, DaemonSets and CronJobs one update may remove with only a notice. Unless it is set, 3, and never the last of a namespace.",
     },
   },
 
@@ -124,13 +127,10 @@ export const noGuardedRemoval = defineRule({
       : [];
   },
 
-  atEnd({ losses, unrendered, unseenUpgrades }, context) {
+  atEnd({ steps, losses, unrendered, unseenUpgrades }, context) {
     noticeUnseen({ unseenUpgrades }, context);
-    const {
-      notices,
-      world,
-      options: { maxStatelessRemovals: most = DEFAULT_MAX_STATELESS },
-    } = context;
+    const { notices, world, options } = context;
+    const most = options.maxStatelessRemovals ?? DEFAULT_MAX_STATELESS;
     for (const component of unrendered) {
       notices.say(
         `${resourceLabel(component)} lists no children while a value is unknown, so Holdfast cannot see whether the update removes any.`,
@@ -143,9 +143,14 @@ export const noGuardedRemoval = defineRule({
       ...revealed.map((one) => [one]),
     ];
     const violations = groups.map((group) => violation(group, context));
-    const workloads = asOne(stateless).casualties.map(({ thing }) => thingLabel(thing));
+    const going = asOne(stateless).casualties.map(({ thing }) => thing);
+    const workloads = going.map(thingLabel);
     const amount = workloads.length + droppedWorkloads(context);
     if (workloads.length && amount > most) return [...violations, violation(stateless, context, tooMany(amount, most))];
+    // That is what a program leaves when it is cut short, however small the stack.
+    const emptied = options.maxStatelessRemovals === undefined ? namespacesEmptied(going, steps, world) : [];
+    const places = list(emptied.map((name) => `namespace ${quoted(name)}`));
+    if (places) return [...violations, violation(stateless, context, `, which leaves no workload in ${places}`)];
     if (workloads.length)
       notices.say(
         `This ${world.start.preview ? "removes" : "removed"} ${list(workloads)}. Up to ${most} stateless workloads are allowed.`,

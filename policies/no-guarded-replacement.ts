@@ -48,7 +48,7 @@ export const noGuardedReplacement = defineRule({
   level: "mandatory",
   severity: "critical",
   remediation: "Undo the change to the field that the message names, and make it in the way that the message gives.",
-  link: "https://www.pulumi.com/docs/iac/concepts/options/",
+  link: "https://www.pulumi.com/docs/iac/concepts/resources/options/deletebeforereplace/",
   compares: true,
 
   onStep(step, context) {

@@ -1,4 +1,5 @@
 import { defineRule } from "../src/judge/rule";
+import { SAFE_WAYS } from "../src/report/safe-ways";
 import { resourceLabel } from "../src/report/words";
 
 export const noPendingDeletion = defineRule({
@@ -9,7 +10,7 @@ export const noPendingDeletion = defineRule({
   severity: "critical",
   remediation:
     'Export the state, take out the objects marked "delete": true or make them the live ones again, and import it.',
-  link: "https://www.pulumi.com/docs/intro/concepts/state/",
+  link: "https://www.pulumi.com/docs/iac/cli/commands/pulumi_stack_import/",
   compares: true,
 
   onLoss(loss) {
@@ -19,7 +20,7 @@ export const noPendingDeletion = defineRule({
       urn: loss.cause.urn,
       summary: `A failed update left the old ${resourceLabel(loss.cause)} pending deletion. The next update carries that out, whatever the program says.`,
       advice: [
-        'To keep what is live: run `pulumi stack export`, take out the entries marked "delete": true but for providers, and `pulumi stack import` the rest.',
+        SAFE_WAYS.editState(),
         "Holdfast's docs/policies/no-pending-deletion.md has the commands, and the way back to the old objects.",
       ],
     };

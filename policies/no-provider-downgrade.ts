@@ -21,7 +21,7 @@ export const noProviderDowngrade = defineRule({
   severity: "critical",
   remediation:
     "Install the deployed version of the provider's SDK. `holdfast doctor` says where the lower one comes from.",
-  link: "https://www.pulumi.com/docs/iac/concepts/options/",
+  link: "https://www.pulumi.com/docs/iac/concepts/resources/options/version/",
   compares: true,
 
   onStep({ versionMove: move }, context) {

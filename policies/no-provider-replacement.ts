@@ -11,7 +11,7 @@ export const noProviderReplacement = defineRule({
   level: "mandatory",
   severity: "critical",
   remediation: "Undo the change, set the provider's clusterIdentifier and deploy. Then make the change.",
-  link: "https://www.pulumi.com/docs/iac/concepts/options/",
+  link: "https://www.pulumi.com/docs/iac/concepts/resources/options/provider/",
   compares: true,
 
   onLoss(loss, { world }) {

@@ -11,7 +11,7 @@ export const noSilentAdoption = defineRule({
   level: "advisory",
   severity: "medium",
   remediation: "If the object exists, import it, read it with .get, or use a Patch.",
-  link: "https://www.pulumi.com/docs/iac/concepts/options/import/",
+  link: "https://www.pulumi.com/docs/iac/concepts/resources/options/import/",
   compares: true,
 
   onStep({ proposed, deployed, object, losses, exists }, { world: { stack, inventory, clusters, start } }) {

@@ -7,6 +7,7 @@ import type { Provider } from "../src/model/resources";
 import { isTrue } from "../src/model/values";
 import { capitalised } from "../src/model/words";
 import type { Violation } from "../src/report/finding";
+import { SAFE_WAYS } from "../src/report/safe-ways";
 import { providerLabel, resourceLabel } from "../src/report/words";
 
 const WEAKENINGS: readonly {
@@ -19,14 +20,13 @@ const WEAKENINGS: readonly {
     key: "clusterIdentifier",
     applies: (from, to) => from.inputs.clusterIdentifier !== undefined && to.inputs.clusterIdentifier === undefined,
     what: "loses its clusterIdentifier",
-    effect: "A new address or certificate in its kubeconfig then replaces everything under it. Put it back.",
+    effect: "A new address or certificate in its kubeconfig then replaces everything under it.",
   },
   {
     key: "deleteUnreachable",
     applies: (from, to) => !isTrue(from.inputs.deleteUnreachable) && isTrue(to.inputs.deleteUnreachable),
     what: "turns on deleteUnreachable",
-    effect:
-      "An expired credential then makes a refresh drop its resources from the state. Turn it on only to clean up after a cluster that is gone.",
+    effect: "An expired credential then makes a refresh drop its resources from the state.",
   },
 ];
 
@@ -55,7 +55,7 @@ export const noWeakenedProtection = defineRule({
   level: "advisory",
   severity: "medium",
   remediation: "Put the option back, unless this prepares a deletion that is meant.",
-  link: "https://www.pulumi.com/docs/iac/concepts/options/protect/",
+  link: "https://www.pulumi.com/docs/iac/concepts/resources/options/protect/",
   compares: true,
 
   onStep(step, context) {
@@ -68,7 +68,7 @@ export const noWeakenedProtection = defineRule({
       ? weakenings.map(({ key, what, effect }) => ({
           urn: repointed.from.urn,
           summary: `${capitalised(providerLabel(repointed.from))} ${what}.`,
-          advice: [effect],
+          advice: [effect, SAFE_WAYS.putBack()],
           transition: transition(undefined, "weaken", repointed.from, repointed.from.modified ?? "", key),
         }))
       : [];
@@ -79,9 +79,7 @@ export const noWeakenedProtection = defineRule({
       {
         urn: deployed.urn,
         summary: `${resourceLabel(deployed)} loses its protect option.`,
-        advice: [
-          "Nothing then stops `pulumi destroy` from deleting it. Put the option back, unless this prepares a deletion that is meant.",
-        ],
+        advice: ["Nothing then stops `pulumi destroy` from deleting it.", SAFE_WAYS.putBack()],
         transition: transition(undefined, "unprotect", deployed),
       },
     ];

@@ -16,7 +16,7 @@ export const noWithdrawnProvider = defineRule({
   level: "mandatory",
   severity: "critical",
   remediation: "Install the substitute release that the message names.",
-  link: "https://www.pulumi.com/docs/iac/concepts/options/",
+  link: "https://github.com/pulumi/pulumi-kubernetes/issues/2626",
   compares: true,
   options: {
     withdrawn: {
@@ -48,7 +48,7 @@ export const noWithdrawnProvider = defineRule({
     const use = substituteFor(name, version, context.options.withdrawn) ?? row.use;
     const component = stack.broughtBy(provider);
     if (!move && peers.some((other) => versionOf(other) === version))
-      return void context.notices.say(`This stack is on ${name} ${version}, which was withdrawn. Move to ${use}.`);
+      return void context.notices.remind(`This stack is on ${name} ${version}, which was withdrawn. Move to ${use}.`);
     const from = move?.from ?? peers.find((other) => stack.under(other).length);
     return {
       urn: provider.urn,

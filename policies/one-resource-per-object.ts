@@ -1,12 +1,11 @@
 import type { Collision } from "../src/forecast/changes";
 import { defineRule } from "../src/judge/rule";
 import { quoted, shortened } from "../src/model/escape";
-import { aliasFor, RETAIN_FIRST } from "../src/report/advice";
+import { aliasFor } from "../src/report/advice";
 import { takeoverViolation } from "../src/report/cluster-findings";
 import type { Violation } from "../src/report/finding";
+import { SAFE_WAYS } from "../src/report/safe-ways";
 import { objectLabel, resourceLabel } from "../src/report/words";
-
-const DECLARE_ONCE = "If both are meant to stay, declare the object once, and use a Patch or .get for the other.";
 
 function wording({ how, object, holder, newcomer }: Collision): Pick<Violation, "summary" | "advice"> {
   const [old, next] =
@@ -20,36 +19,33 @@ function wording({ how, object, holder, newcomer }: Collision): Pick<Violation, 
         summary: `${label} is declared twice, as ${old} and as ${next}.`,
         advice: [
           'The second ends in "already exists" or takes the object over in silence, and removing either then deletes it.',
-          DECLARE_ONCE,
+          SAFE_WAYS.declareOnce(),
         ],
       };
     case "renamed":
       return {
         summary: `${label} is deployed under ${old}, and now declared under ${next} with no alias. Pulumi would create onto the live object, then delete it.`,
-        advice: [
-          `If it was renamed or moved, add to the options of ${quoted(newcomer.name)}: ${aliasFor(holder, newcomer)}`,
-          DECLARE_ONCE,
-        ],
+        advice: [SAFE_WAYS.alias(quoted(newcomer.name), aliasFor(holder, newcomer)), SAFE_WAYS.declareOnce()],
       };
     case "handed-over":
       return {
         summary: `${label} passes from ${old} to ${next}. Pulumi would create onto the live object, then delete it.`,
-        advice: [`To hand it over, undo the change, find ${old}, ${RETAIN_FIRST}`],
+        advice: [SAFE_WAYS.retainFirst("hand it over", old)],
       };
     case "installed":
       return {
         summary: `${label} belongs to Helm ${resourceLabel(holder)}, and is now also declared as ${next}. Helm deletes it when it leaves the Release.`,
-        advice: [`To change it, use a Patch. To move off the Release, undo the change, ${RETAIN_FIRST}`],
+        advice: [SAFE_WAYS.declareOnce()],
       };
     case "pending-deletion":
       return {
         summary: `${label} is declared as ${next}, but a failed update left it pending deletion. Pulumi would create onto it, then delete it.`,
-        advice: ["To keep it, take the old entry back first: see docs/policies/no-pending-deletion.md."],
+        advice: [SAFE_WAYS.editState()],
       };
     case "removed":
       return {
         summary: `Removing ${old} deletes ${label}, which ${next} still declares.`,
-        advice: [`Put ${old} back, ${RETAIN_FIRST}`],
+        advice: [SAFE_WAYS.retainFirst("keep the object", old)],
       };
   }
 }
@@ -61,7 +57,7 @@ export const oneResourcePerObject = defineRule({
   level: "mandatory",
   severity: "critical",
   remediation: "Give the renamed resource the alias that the message prints, or declare the object once.",
-  link: "https://www.pulumi.com/docs/iac/concepts/options/",
+  link: "https://www.pulumi.com/docs/iac/concepts/resources/options/aliases/",
   compares: true,
 
   onLoss: (loss) => {

@@ -2,10 +2,13 @@ import satisfies from "semver/functions/satisfies";
 import minVersion from "semver/ranges/min-version";
 import { usersOwnProvider } from "../src/forecast/ownership";
 import { defineRule } from "../src/judge/rule";
+import { withdrawnIn } from "../src/judge/withdrawn";
+import { substituteFor } from "../src/kubernetes/withdrawn";
 import { packageOf } from "../src/model/urn";
 import { versionOf } from "../src/model/versions";
 import { capitalised } from "../src/model/words";
 import { installAdvice } from "../src/report/advice";
+import { SAFE_WAYS } from "../src/report/safe-ways";
 import { providerLabel } from "../src/report/words";
 
 export const providerVersionInRange = defineRule({
@@ -15,7 +18,7 @@ export const providerVersionInRange = defineRule({
   level: "mandatory",
   severity: "high",
   remediation: "Install a version of the provider's SDK that is in the range, and commit the lock file.",
-  link: "https://www.pulumi.com/docs/iac/concepts/options/",
+  link: "https://www.pulumi.com/docs/iac/concepts/resources/options/version/",
   compares: false,
   options: {
     ranges: {
@@ -25,7 +28,11 @@ export const providerVersionInRange = defineRule({
     },
   },
 
-  onStep({ proposed }, { world, options: { ranges } }) {
+  onStep({ proposed }, context) {
+    const {
+      world,
+      options: { ranges },
+    } = context;
     const provider = ranges && usersOwnProvider(proposed, world.stack);
     if (!provider) return undefined;
     const [name, version] = [packageOf(provider.type), versionOf(provider)];
@@ -35,7 +42,10 @@ export const providerVersionInRange = defineRule({
     const deployed = world.stack.providers
       .filter((other) => other.type === provider.type)
       .flatMap((other) => versionOf(other) ?? []);
-    const wanted = deployed.find((other) => satisfies(other, range)) ?? minVersion(range)?.version;
+    const usable = (candidate: string): string => substituteFor(name, candidate, withdrawnIn(context)) ?? candidate;
+    const wanted = [...deployed, minVersion(range)?.version ?? "0.0.0"]
+      .map(usable)
+      .find((other) => satisfies(other, range));
     const found =
       version === undefined
         ? `names no version of ${name}, so Holdfast cannot tell that it is in`
@@ -46,7 +56,7 @@ export const providerVersionInRange = defineRule({
       advice:
         wanted && wanted !== "0.0.0"
           ? installAdvice(name, wanted, undefined)
-          : ["Install a version of the provider's SDK that is in the range."],
+          : [SAFE_WAYS.installAny("a version in that range")],
       transition: {
         verb: "out-of-range",
         subject: `${name}-${version ?? "any"}`,

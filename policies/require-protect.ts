@@ -2,6 +2,7 @@ import { defineRule } from "../src/judge/rule";
 import { kindOf, namesOf } from "../src/kubernetes/objects";
 import { matchesAny } from "../src/model/glob";
 import { isProviderType, ROOT_TYPE } from "../src/model/urn";
+import { SAFE_WAYS } from "../src/report/safe-ways";
 import { resourceLabel } from "../src/report/words";
 import { patterns } from "../src/settings/schema";
 
@@ -12,7 +13,7 @@ export const requireProtect = defineRule({
   level: "mandatory",
   severity: "high",
   remediation: "Set protect: true in the resource's options.",
-  link: "https://www.pulumi.com/docs/iac/concepts/options/protect/",
+  link: "https://www.pulumi.com/docs/iac/concepts/resources/options/protect/",
   compares: false,
   options: { types: patterns("Pulumi type tokens or Kubernetes kinds that must be protected. * matches anything.") },
 
@@ -23,7 +24,7 @@ export const requireProtect = defineRule({
     return {
       urn: proposed.urn,
       summary: `${resourceLabel(proposed)} is not protected.`,
-      advice: ["Set protect: true in its options. That is the one guard that also holds under `pulumi destroy`."],
+      advice: [SAFE_WAYS.protect()],
       transition: {
         verb: "unprotected",
         subject: proposed.name,

@@ -3,15 +3,17 @@ import { transition } from "../src/forecast/transitions";
 import { defineRule } from "../src/judge/rule";
 import { isRendering } from "../src/kubernetes/clusters";
 import { GUARDED_KINDS } from "../src/kubernetes/kinds";
+import { managedCluster } from "../src/kubernetes/managed-clusters";
 import { kindOf, KUBERNETES_PROVIDER } from "../src/kubernetes/objects";
 import { CLUSTER_IDENTIFIER_SINCE } from "../src/kubernetes/provider-config";
 import { indexBy } from "../src/model/collections";
 import type { Provider } from "../src/model/resources";
 import { isAtLeast, versionOf } from "../src/model/versions";
 import { capitalised, list } from "../src/model/words";
-import { identifierSetting } from "../src/report/advice";
+import { clusterBehind, identifierSetting } from "../src/report/advice";
 import { whichCluster } from "../src/report/cluster-findings";
-import { providerLabel } from "../src/report/words";
+import { SAFE_WAYS } from "../src/report/safe-ways";
+import { providerLabel, resourceLabel } from "../src/report/words";
 
 function isExposed(provider: Provider): boolean {
   const { kubeconfig, clusterIdentifier } = provider.inputs;
@@ -29,7 +31,7 @@ export const stableClusterIdentity = defineRule({
   level: "advisory",
   severity: "medium",
   remediation: "Set the provider's clusterIdentifier to the cluster's own unique ID.",
-  link: "https://www.pulumi.com/docs/iac/concepts/options/",
+  link: "https://www.pulumi.com/registry/packages/kubernetes/api-docs/provider/",
   compares: true,
 
   onStep({ repointed }, { world: { stack, clusters, inventory } }) {
@@ -50,13 +52,15 @@ export const stableClusterIdentity = defineRule({
       summary: `The resources of ${providerLabel(from)} now point at another server, yet nothing is replaced.`,
       advice: [
         ...(which ? [which] : []),
-        "If that is another cluster, Pulumi will update and delete objects there, and lose sight of those here. Check the context and the kubeconfig.",
+        "If that is another cluster, Pulumi will update and delete objects there, and lose sight of those here.",
+        SAFE_WAYS.putBack(),
       ],
       transition: transition(undefined, "repoint", from, from.modified ?? "", to.urn),
     };
   },
 
-  atEnd({ steps }, { world: { stack, inventory } }) {
+  atEnd({ steps }, { world }) {
+    const { stack, inventory } = world;
     const guarded = steps.filter(({ proposed, deployed }) =>
       deployed ? inventory.isGuarded(deployed) : GUARDED_KINDS.has(kindOf(proposed)?.groupKind ?? ""),
     );
@@ -69,12 +73,18 @@ export const stableClusterIdentity = defineRule({
     const wasThere = ({ deployed }: Step): boolean =>
       Boolean(deployed && stack.providerOf(deployed)?.inputs.kubeconfig);
     const [first] = exposed;
+    // A new provider's dependencies are not in the state, so a stack's only cluster is taken to be its own.
+    const [only, another] = steps.map(({ proposed }) => proposed).filter(({ type }) => managedCluster(type));
+    const old = first && stack.match(first);
+    const cluster = old ? clusterBehind(old, world) : another ? undefined : only;
     return (
       first && {
         urn: first.urn,
         summary: `${capitalised(list(exposed.map(providerLabel)))} ${exposed.length > 1 ? "are" : "is"} one edit from replacement: a new address or certificate in the kubeconfig would delete what runs there.`,
         advice: [
-          `Set ${identifierSetting(first)} to the cluster's own unique ID, such as the UID of its kube-system Namespace.`,
+          cluster
+            ? SAFE_WAYS.setIdentifierOutput(resourceLabel(cluster))
+            : SAFE_WAYS.setIdentifier(identifierSetting(first)),
         ],
         transition: { verb: "unidentified", subject: first.name, facts: exposed.map(({ urn }) => urn) },
         standing: exposed.every(({ urn }) => under.get(urn)?.some(wasThere)),

@@ -29,6 +29,8 @@ export interface Start {
   readonly sealed?:
     | { remember(urn: string, facts: string, fate: Fate): void; recall(urn: string, facts: string): Fate | undefined }
     | undefined;
+  /** Whether to report what is merely still so, as an audit does. */
+  readonly thorough?: boolean | undefined;
   /** The stack to name in a waiver command, if it is not the selected one. */
   readonly unselectedStack?: string | undefined;
 }

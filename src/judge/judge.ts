@@ -44,6 +44,12 @@ export class Judge {
     }
   }
 
+  /** A waiver that matches nothing matters beside a finding, which it may have been meant for. */
+  close(): void {
+    const isBlocked = [...this.#counts.keys()].some(({ level }) => level === "mandatory");
+    for (const text of this.waivers.unused()) this.notices[isBlocked ? "mention" : "remind"](text);
+  }
+
   misconfiguration(entry: Entry): Finding[] {
     const [summary, advice] = [`The configuration of ${entry.rule.name} is wrong:`, entry.errors.slice(0, MOST_SHOWN)];
     return advice.length ? this.#weigh(entry, { summary, advice }) : [];
@@ -100,7 +106,7 @@ export class Judge {
     const { grant, refusals } = transition
       ? this.waivers.consult({ transitions, urns: causes, versions })
       : { grant: undefined, refusals: [] };
-    if (violation.standing && level === "advisory") return [];
+    if (violation.standing && level === "advisory" && !this.world.start.thorough) return [];
     this.#reporters.set(identity, entry);
     const { may, allowLocalOverrides } = this.rulebook.settings();
     const { preview, now, unselectedStack } = this.world.start;

@@ -8,9 +8,10 @@ export function list(items: readonly string[], most = 5): string {
   return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}` : (shown[0] ?? "");
 }
 
+/** A type token or a kind, as in `aws:rds/instance:Instance "books"`, keeps its case. */
 export function capitalised(text: string): string {
-  // A type token keeps its spelling.
-  return /^[\w-]+:\S/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
+  if (/^\S*:\S|^(?!provider )\S+ "/.test(text)) return text;
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 export function suggest(typed: string, known: readonly string[]): string {

@@ -1,34 +1,38 @@
-import type { ProviderReplacement, Replacement } from "../forecast/changes";
+import type { ProviderReplacement, Reason, Replacement } from "../forecast/changes";
 import type { World } from "../forecast/world";
-import { PROPAGATION_ANNOTATION } from "../kubernetes/lifecycle";
-import { deployedObject, KUBERNETES, KUBERNETES_PROVIDER } from "../kubernetes/objects";
+import { managedCluster } from "../kubernetes/managed-clusters";
+import {
+  deployedObject,
+  isAutoNamed,
+  kindOf,
+  KUBERNETES,
+  KUBERNETES_PROVIDER,
+  type ObjectName,
+} from "../kubernetes/objects";
 import { CLUSTER_IDENTIFIER_SINCE } from "../kubernetes/provider-config";
 import { CONFIG_MAP_MUTABLE, SECRET_MUTABLE } from "../kubernetes/replace-rules";
 import { quoted, shortened } from "../model/escape";
-import type { Provider, Resource } from "../model/resources";
+import type { Deployed, Provider, Resource } from "../model/resources";
 import { isDefaultProvider } from "../model/urn";
 import { holds, MASKED } from "../model/values";
 import { isAtLeast, versionOf } from "../model/versions";
 import { list } from "../model/words";
 import { whichCluster } from "./cluster-findings";
+import { SAFE_WAYS } from "./safe-ways";
+import { resourceLabel } from "./words";
 
-export const RETAIN_FIRST = "set retainOnDelete on it and deploy. Then make the change.";
-const ORPHAN = `undo the change, add the annotation ${PROPAGATION_ANNOTATION}: orphan, and deploy. Then make the change`;
-const GIVE_PASSPHRASE = [
-  "A typed passphrase does not reach a policy pack. Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE, and run it again.",
-];
 /** This release fills in the provider's `cluster` input, and then takes that for a change. */
 const MISREADS_CLUSTER = { version: "4.5.0", use: "4.5.1" } as const;
+const UPDATE_DECIDES = "The update decides on the real value, and blocks if that replaces anything.";
 
 /** How to install one version of a provider's SDK, in each language. */
 export function installAdvice(name: string, version: string, component: string | undefined): string[] {
-  if (component)
-    return [`The version is built into ${component}: change that component's package, not the provider's.`];
-  if (!/^[a-z][a-z0-9-]*$/.test(name)) return [`Install version ${version} of the provider's SDK.`];
+  if (component) return [SAFE_WAYS.changeComponent(component)];
+  if (!/^[a-z][a-z0-9-]*$/.test(name)) return [SAFE_WAYS.installAny(`version ${version}`)];
   const major = Number.parseInt(version);
   const dotnet = name.replace(/(?:^|-)([a-z])/g, (_, letter: string) => letter.toUpperCase());
   return [
-    `To get ${version} (\`holdfast doctor\` says where the other version comes from):`,
+    SAFE_WAYS.install(version),
     `  npm   npm install @pulumi/${name}@${version}`,
     `  pip   pip install pulumi-${name}==${version}`,
     `  Go    go get github.com/pulumi/pulumi-${name}/sdk${major > 1 ? `/v${major}` : ""}@v${version}`,
@@ -38,8 +42,9 @@ export function installAdvice(name: string, version: string, component: string |
 }
 
 /** Whether a doubt is one that the update cannot settle either, for want of the deployed secret. */
-function needsPassphrase(cause: Resource, reasons: readonly { sealed?: true }[], { start }: World): boolean {
-  return start.sealed !== undefined && (reasons.some(({ sealed }) => sealed) || holds(cause.inputs, MASKED));
+function needsPassphrase({ cause, reasons, certainty }: Replacement | ProviderReplacement, { start }: World): boolean {
+  const isSealed = reasons.some(({ sealed }) => sealed) || holds(cause.inputs, MASKED);
+  return certainty === "may" && start.sealed !== undefined && isSealed;
 }
 
 export function identifierSetting(provider: Provider): string {
@@ -48,152 +53,119 @@ export function identifierSetting(provider: Provider): string {
     : "the provider's clusterIdentifier";
 }
 
+/** The resource of this stack that a provider's kubeconfig comes from, if it is of another provider. */
+export function clusterBehind(provider: Deployed | undefined, { stack }: World): Deployed | undefined {
+  const sources = (provider?.propertyDependencies.kubeconfig ?? []).flatMap((urn) => stack.get(urn) ?? []);
+  const made = sources.filter((source) => source.custom && !source.external && !kindOf(source));
+  return made.find(({ type }) => managedCluster(type)) ?? (made.length === 1 ? made[0] : undefined);
+}
+
 /** The safe way to change a provider, or to move resources to another. */
-export function providerAdvice(
+export function providerAdvice(loss: ProviderReplacement, world: World): string[] {
+  if (needsPassphrase(loss, world)) return [SAFE_WAYS.givePassphrase()];
+  return [...providerWay(loss, world), ...(loss.certainty === "may" && world.start.preview ? [UPDATE_DECIDES] : [])];
+}
+
+function providerWay(
   { cause, to, reasons, certainty, first, identities }: ProviderReplacement,
   world: World,
 ): string[] {
-  const keys = reasons.map(({ key }) => key);
+  const blames = (key: string): boolean => reasons.some((reason) => reason.key === key);
+  const { version, use } = MISREADS_CLUSTER;
+  if (cause.type !== KUBERNETES_PROVIDER) return [SAFE_WAYS.undo(), SAFE_WAYS.buildBeside("resource")];
+  if (blames("cluster") && versionOf(to) === version && versionOf(cause) !== version) {
+    return [
+      `Version ${version} does this by itself, with no change to the program.`,
+      SAFE_WAYS.installAny(`version ${use}`),
+    ];
+  }
+  if (blames("namespace")) return [SAFE_WAYS.pinNamespace()];
+  if (blames("renderYamlToDirectory")) return [SAFE_WAYS.renderElsewhere()];
+  if (blames("clusterIdentifier"))
+    return [certainty === "may" ? SAFE_WAYS.knownIdentifier() : SAFE_WAYS.renameIdentifier()];
   const component = world.stack.broughtBy(cause);
-  const doubt =
-    certainty === "may" && world.start.preview
-      ? ["The update decides on the real value, and blocks if that replaces anything."]
-      : [];
-  if (certainty === "may" && needsPassphrase(cause, reasons, world)) return GIVE_PASSPHRASE;
-  if (cause.type !== KUBERNETES_PROVIDER)
-    return ["Undo the change. To move, build the new cluster beside the old one, and remove the old one last."];
-  if (
-    keys.includes("cluster") &&
-    versionOf(to) === MISREADS_CLUSTER.version &&
-    versionOf(cause) !== MISREADS_CLUSTER.version
-  ) {
-    return [
-      `Version ${MISREADS_CLUSTER.version} does this by itself, with no change to the program. Use ${MISREADS_CLUSTER.use}.`,
-    ];
-  }
-  if (keys.includes("namespace")) return ["To keep them where they are, give each its metadata.namespace.", ...doubt];
-  if (keys.includes("renderYamlToDirectory"))
-    return ["To render files and keep what is live, render from a second provider, or another stack."];
-  if (keys.includes("clusterIdentifier")) {
-    return [
-      certainty === "may"
-        ? "Give clusterIdentifier a value that a preview knows: plain text, not another resource's output."
-        : "Same cluster? Put clusterIdentifier back. To rename it, remove it in one deployment and add the new one in the next.",
-      ...doubt,
-    ];
-  }
-  if (component)
-    return [
-      `This provider belongs to ${component}, and takes no clusterIdentifier: undo the change to that component.`,
-      ...doubt,
-    ];
+  if (component) return [`This provider belongs to ${component}, and takes no clusterIdentifier.`, SAFE_WAYS.undo()];
+
   const upgrade = isAtLeast(versionOf(to), CLUSTER_IDENTIFIER_SINCE)
     ? ""
     : `upgrade the provider to ${CLUSTER_IDENTIFIER_SINCE} or later, `;
   const which = whichCluster(identities);
   if (which && identities?.before !== identities?.after)
-    return [
-      which,
-      "To move, deploy to the new cluster from a second provider or stack, copy the data, and remove these last.",
-    ];
-  const identifier = identities?.before ? quoted(identities.before) : "the cluster's own unique ID";
+    return [which, SAFE_WAYS.undo(), SAFE_WAYS.buildBeside("provider and its resources")];
+  const cluster = clusterBehind(cause, world);
+  const known = identities?.before ? quoted(identities.before) : "the cluster's own unique ID";
+  const steps = `${upgrade}set ${identifierSetting(cause)}`;
   return [
-    `${which ?? "Same cluster?"} Undo the change, ${upgrade}set ${identifierSetting(cause)} to ${identifier}, and deploy.`,
-    first ? "Then make the change, with the same clusterIdentifier on the new provider." : "Then make the change.",
-    ...doubt,
+    `${which ?? "Same cluster?"} ${SAFE_WAYS.identifyFirst(steps, cluster ? `the id output of ${resourceLabel(cluster)}` : known)}`,
+    ...(first ? [SAFE_WAYS.sameIdentifier()] : []),
   ];
 }
 
-type Remedy = readonly [applies: RegExp, lines: readonly string[]];
+type Remedy = readonly [applies: RegExp, lines: (object: ObjectName) => string[]];
 
-const mutable = (kind: string, flag: string): string[] => [
-  `To edit it in place, set ${flag} on the provider, and leave immutable off. Its pods then need a restart to see the change.`,
-  `Or drop its metadata.name: an auto-named ${kind} is created first, and its users roll over to it.`,
-];
+/** Others find the objects of kube-system by name, such as aws-auth: under another, nobody could log in to the cluster. */
+const mutable =
+  (flag: string) =>
+  ({ kind, namespace }: ObjectName): string[] => [
+    SAFE_WAYS.editInPlace(flag),
+    ...(namespace === "kube-system" ? [] : [SAFE_WAYS.autoName(kind)]),
+  ];
+/** A name that the API server would refuse never goes into a command. */
+const inCommand = (name = ""): string => (/^[a-z0-9][a-z0-9.-]*$/.test(name) ? name : "NAME");
 
 /** Matched against `group/Kind field`. The first that applies is given. */
 const REMEDIES: readonly Remedy[] = [
-  [/^\/ConfigMap (data|binaryData)$/, mutable("ConfigMap", CONFIG_MAP_MUTABLE.input)],
-  [/^\/Secret (data|stringData)$/, mutable("Secret", `${SECRET_MUTABLE.input} (from ${SECRET_MUTABLE.since})`)],
-  [
-    /^\/Namespace /,
-    [
-      "A Namespace cannot be renamed. Declare the new one beside it, move workloads and data across, and remove the old one last.",
-    ],
-  ],
+  [/^\/ConfigMap (data|binaryData)$/, mutable(CONFIG_MAP_MUTABLE.input)],
+  [/^\/Secret (data|stringData)$/, mutable(`${SECRET_MUTABLE.input} (from ${SECRET_MUTABLE.since})`)],
+  [/^\/Namespace /, () => ["A Namespace cannot be renamed.", SAFE_WAYS.buildBeside("Namespace")]],
   [
     /^apps\/StatefulSet spec\./,
-    [
-      `To keep its pods running and its claims bound, ${ORPHAN}.`,
-      "Existing claims keep their size and class: to grow one, edit the claim itself.",
+    ({ name, namespace }) => [
+      SAFE_WAYS.orphanStatefulSet(inCommand(name), inCommand(namespace)),
+      "Existing claims keep their size and class.",
     ],
   ],
-  [
-    /^apps\/(Deployment|DaemonSet) spec\.selector$/,
-    [
-      "A selector cannot change. Keep it, and put new labels on the pod template only.",
-      `Or, to keep the old pods running meanwhile, ${ORPHAN}.`,
-    ],
-  ],
-  [
-    /^\/PersistentVolume(Claim)? spec\./,
-    [
-      "The new one starts empty. Declare a second one beside it, copy the data, and remove this one last.",
-      "If you only wrote down a value that the cluster had filled in, take it out again or list it in ignoreChanges.",
-    ],
-  ],
-  [/ (metadata\.)?(name|namespace)$/, [`To leave the old object in place, undo the change, ${RETAIN_FIRST}`]],
+  [/^apps\/(Deployment|DaemonSet) spec\.selector$/, () => [SAFE_WAYS.keepSelector(), SAFE_WAYS.orphanWorkload()]],
+  [/^\/PersistentVolume(Claim)? spec\./, ({ kind }) => [SAFE_WAYS.buildBeside(kind), SAFE_WAYS.dropFilledIn()]],
+  [/ (metadata\.)?(name|namespace)$/, () => [SAFE_WAYS.retainFirst("leave the old object in place", "it")]],
 ];
 
+const BY_SOURCE: Partial<Record<Reason["source"], () => string>> = {
+  taint: SAFE_WAYS.untaint,
+  type: SAFE_WAYS.dropAlias,
+  forced: SAFE_WAYS.dropForce,
+  replaceOnChanges: SAFE_WAYS.dropReplaceOnChanges,
+};
+
 /** The safe way to make the change that replaces a resource. */
-export function replacementAdvice(
-  { cause, reasons, certainty, deleteFirst, ontoItself, casualties }: Replacement,
-  world: World,
-): string[] {
+export function replacementAdvice(loss: Replacement, world: World): string[] {
+  const { cause, reasons, certainty, deleteFirst, ontoItself, casualties } = loss;
+  if (needsPassphrase(loss, world)) return [SAFE_WAYS.givePassphrase()];
+  const bySource = BY_SOURCE[reasons[0]?.source ?? "forced"];
+  if (ontoItself && reasons[0]?.source !== "taint") return [SAFE_WAYS.notOntoItself()];
+  if (reasons.every(({ source }) => source === "provider"))
+    return ["No edit explains that: see the provider's release notes.", SAFE_WAYS.undo()];
+  if (bySource) return [bySource()];
   const paths = [...new Set(reasons.map(({ path }) => path))];
-  const ignore = `list ${list(paths)} in its ignoreChanges`;
-  const [{ source } = { source: "forced" }] = reasons;
-  if (certainty === "may" && needsPassphrase(cause, reasons, world)) return GIVE_PASSPHRASE;
-  if (source === "taint") return ["To take the mark off, run `pulumi state untaint` with its URN."];
-  if (ontoItself)
-    return ["Set deleteBeforeReplace: true on it, or drop its metadata.name, so that the new one is a second object."];
-  if (source === "type")
-    return [
-      `An alias keeps an object only for a resource of the same kind. Take the alias off, put the resource back, ${RETAIN_FIRST}`,
-    ];
-  if (source === "forced")
-    return ["Drop --replace, or the replaceOnChanges, replaceWith or replacementTrigger option that asks for it."];
-  if (source === "replaceOnChanges")
-    return [
-      "To update it in place, undo the change, drop its replaceOnChanges option, and deploy. Then make the change.",
-    ];
-  if (reasons.every((reason) => reason.source === "provider"))
-    return [
-      "No edit explains that. If the provider's version or configuration changed, undo that, and read its release notes.",
-    ];
-  if (reasons.every((reason) => reason.source === "drift"))
-    return [`Write the live value into the program and run \`pulumi refresh\`, or ${ignore}.`];
+  const ignore = SAFE_WAYS.ignoreChanges(list(paths));
+  if (reasons.every(({ source }) => source === "drift")) return [SAFE_WAYS.matchLive(), ignore];
 
   const object = deployedObject(cause);
-  const remedy = REMEDIES.find(([applies]) => paths.some((path) => applies.test(`${object?.groupKind} ${path}`)))?.[1];
+  const row = REMEDIES.find(([applies]) => paths.some((path) => applies.test(`${object?.groupKind} ${path}`)));
+  const remedy =
+    object?.name === "aws-auth" && world.stack.broughtBy(cause)
+      ? [SAFE_WAYS.editAwsAuth()]
+      : object && row?.[1](object);
   if (certainty === "may") {
-    const inPlace = /^\/(ConfigMap|Secret)$/.test(object?.groupKind ?? "") ? (remedy ?? []) : [];
-    return [
-      `Give it a value that a preview knows, or ${ignore}.`,
-      ...inPlace,
-      "The update decides on the real value, and blocks if that replaces anything.",
-    ];
+    const inPlace = /^\/(ConfigMap|Secret)$/.test(object?.groupKind ?? "") ? remedy : undefined;
+    return [...(inPlace ?? [SAFE_WAYS.knownValue(), ignore]), ...(world.start.preview ? [UPDATE_DECIDES] : [])];
   }
-  if (world.inventory.isCluster(cause))
-    return [`Undo the change, or ${ignore}. To move, build the new cluster beside this one, and remove this one last.`];
-  if (object?.name === "aws-auth" && world.stack.broughtBy(cause))
-    return ["Set enableConfigMapMutable on the EKS Cluster, so that aws-auth is edited in place."];
-  const takesOthers = deleteFirst && casualties.some(({ thing, within }) => !within && thing.resource !== cause);
-  const fallback =
-    takesOthers && object
-      ? "Drop its metadata.name or deleteBeforeReplace, so that the new one is created first."
-      : `Undo the change, or ${ignore}.`;
-  return [...(remedy ?? [fallback])];
+  const isOwnLoss = casualties.some(({ thing }) => thing.resource === cause);
+  if (object && deleteFirst && !isOwnLoss && (!remedy || isAutoNamed(cause))) return [SAFE_WAYS.createFirst()];
+  if (remedy) return remedy;
+  return object
+    ? [SAFE_WAYS.undo(), ignore]
+    : [SAFE_WAYS.buildBeside(world.inventory.isCluster(cause) ? "cluster" : "resource"), ignore];
 }
 
 const LONGEST_ALIAS = 2000;

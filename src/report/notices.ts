@@ -9,10 +9,11 @@ export class Notices {
   readonly #important = new Set<string>();
   readonly #minor = new Set<string>();
 
-  /** `unseen` collects what the run could not look at, for a report that lists that apart. */
+  /** `unseen` collects what the run could not look at, for a report that lists that apart. `thorough` is for an audit. */
   constructor(
     private readonly print: (text: string) => void,
     private readonly unseen?: string[],
+    private readonly thorough = false,
   ) {}
 
   notSeen(text: string): void {
@@ -28,6 +29,11 @@ export class Notices {
   /** Said at the end, so that it drowns nothing. */
   mention(text: string): void {
     this.#minor.add(text);
+  }
+
+  /** What was so before this run too. */
+  remind(text: string): void {
+    if (this.thorough) this.print(plain(text));
   }
 
   close(): void {

@@ -78,7 +78,7 @@ export class Run {
       const ending = yield* this.#forecast.finish(settled);
       this.#show(ending.losses, (rule, context) => rule.atEnd?.(ending, context));
     }
-    for (const text of this.#compares ? this.judge.waivers.unused() : []) this.notices.mention(text);
+    if (this.#compares) this.judge.close();
     this.notices.close();
   }
 

@@ -36,7 +36,7 @@ export function* wholeRun(
   unseen?: string[],
 ): Asking<Verdict> {
   const [findings, notices] = [[] as Finding[], [] as string[]];
-  const run = new Run(start, rulebook, new Notices((text) => notices.push(text), unseen), (found) =>
+  const run = new Run(start, rulebook, new Notices((text) => notices.push(text), unseen, start.thorough), (found) =>
     findings.push(...found),
   );
   yield* run.begin();

@@ -6,6 +6,7 @@ const { test } = require("node:test");
 const { lab, must, run, shopProgram, violations } = require("../rig");
 const { blocks, read, section } = require("../unit/support/manual");
 const { deployed, expect, halting } = require("./support/guarded");
+const { follows } = require("./support/safe-ways");
 
 const shown = (page, title, language) => blocks(section(read(`docs/${page}.md`), title), language).join("\n");
 const shell = (it, script) => must(run("sh", ["-ec", script], { cwd: it.workDir, env: it.envVars }));
@@ -18,6 +19,8 @@ for (const [what, change] of Object.entries({
     test(`${what} replacement fails midway: "${way}" loses nothing`, async () => {
       const it = await deployed(halting());
       assert.equal((await it.up(halting({ ...change, fails: true }), { policyPacks: [] })).verdict, "error");
+      if (change.suffix && way.startsWith("Keeping"))
+        assert.match(violations(await it.up(halting(change))), follows("editState"));
       await shell(it, ["Prefer", way].map((title) => shown("policies/no-pending-deletion", title, "sh")).join("\n"));
       const keeps = way.startsWith("Keeping");
       const next = await it.up(halting(keeps ? change : {}));

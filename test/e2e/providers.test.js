@@ -2,6 +2,7 @@ const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const { TOKEN, notices, violations } = require("../rig");
 const { deployed, expect } = require("./support/guarded");
+const { follows } = require("./support/safe-ways");
 
 const shop =
   (args = () => ({}), opts = {}, name = undefined) =>
@@ -17,6 +18,7 @@ test("a downgrade is blocked, again on the retry, under a renamed provider too, 
     violations(blocked),
     /from 4\.25\.0 to 4\.18\.0[^]*PersistentVolumeClaim \w+\/uploads \(data[^]*npm install @pulumi\/kubernetes@4\.25\.0/,
   );
+  assert.match(violations(blocked), follows("install"));
   expect(await it.up(lower), "no-provider-downgrade");
   expect(
     await it.up(shop(undefined, { version: "4.18.0" }, "primary"), { continueOnError: true }),

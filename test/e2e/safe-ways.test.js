@@ -1,106 +1,90 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
-const { lab, notices, violations } = require("../rig");
+const { guardedUp } = require("pulumi-holdfast/automation");
+const { lab, must, notices, violations } = require("../rig");
+const { follows } = require("./support/safe-ways");
 const { deployed, expect } = require("./support/guarded");
 
-test("four changes are blocked, and each passes with nothing lost when made as its message says", async () => {
-  const program =
-    ({ changed, prepared, safely }) =>
-    (k) => {
-      const provider = k.provider({ clusterIdentifier: "lab" });
-      const mutable = k.provider({ clusterIdentifier: "lab", enableConfigMapMutable: safely }, {}, "second");
-      const namespace = k.namespace(
-        { provider, aliases: safely && [{ name: "shop" }] },
-        { logical: changed ? "storefront" : "shop" },
-      ).metadata.name;
-      for (const [name, opts, fixedName] of [
-        ["edited", { provider: mutable }, true],
-        ["rolled", { provider }, !safely],
-      ]) {
-        const settings = new k.k8s.core.v1.ConfigMap(
-          name,
-          { metadata: { name: fixedName ? name : undefined, namespace }, data: { changed: `${changed}` } },
-          opts,
-        );
-        k.deployment(namespace, opts, {
-          logical: `${name}-user`,
-          name,
-          envFrom: [{ configMapRef: { name: settings.metadata.name } }],
-        });
-      }
-      if (!changed) k.claim(namespace, { provider, retainOnDelete: prepared });
-    };
-  const it = await deployed(program({}));
-  const said = violations(
-    expect(
-      await it.preview(program({ changed: true })),
-      "one-resource-per-object",
-      "no-guarded-replacement",
-      "no-guarded-replacement",
-      "no-guarded-removal",
-    ),
-  );
-  for (const advice of [
-    /aliases: \[\{ name: "shop" \}\]/,
-    /enableConfigMapMutable/,
-    /drop its metadata\.name/,
-    /set retainOnDelete, and deploy/,
-  ])
-    assert.match(said, advice);
+const get = (it, kind, name) => JSON.parse(lab.kubectl("get", kind, name, "--namespace", it.tag, "--output=json"));
+async function deploysGreen(it, program) {
+  for (const operation of [it.preview, it.up]) expect(await operation(program));
+}
 
-  expect(await it.up(program({ prepared: true })));
-  expect(await it.preview(program({ changed: true, safely: true })));
-  expect(await it.up(program({ changed: true, safely: true })));
-  assert.deepEqual(it.lost(), []);
+test("a StatefulSet gets a new claim template by the printed commands, and its pod and claim stay", async () => {
+  const program = (storage) => (k) => k.statefulSet(k.namespace().metadata.name, {}, { storage });
+  const it = await deployed(program("1Gi"));
+  lab.kubectl("wait", "--for=create", "pod/db-0", "--namespace", it.tag, "--timeout=120s");
+  const standing = () =>
+    [get(it, "pod", "db-0"), get(it, "pvc", "data-db-0")].map(({ metadata }) => [
+      metadata.uid,
+      metadata.deletionTimestamp,
+    ]);
+  const before = standing();
+
+  const [advice] = follows("orphanStatefulSet").exec(
+    violations(expect(await it.up(program("2Gi")), "no-guarded-replacement")),
+  );
+  const [[, ...orphan], [, ...refresh]] = [...advice.matchAll(/`(.*?)`/g)].map(([, command]) => command.split(" "));
+  lab.kubectl(...orphan);
+  await must(it.pulumi([...refresh, "--yes"]));
+  await deploysGreen(it, program("2Gi"));
+  assert.equal(get(it, "statefulset", "db").spec.volumeClaimTemplates[0].spec.resources.requests.storage, "2Gi");
+  assert.deepEqual(standing(), before);
 });
 
-test("a StatefulSet that orphans its pods is replaced while they stay", async () => {
-  const program = (storage, policy) => (k) => {
-    // Not skipAwait, which would have the create overtake the delete.
-    const annotations = {
-      "pulumi.com/waitFor": "jsonpath={.metadata.name}",
-      "pulumi.com/deletionPropagationPolicy": policy,
+test("a claim's filled-in volume is written down and taken out again, and drifted data is written into the program", async () => {
+  const program = (volumeName, mode) => (k) => {
+    const namespace = k.namespace().metadata.name;
+    const spec = {
+      accessModes: ["ReadWriteOnce"],
+      resources: { requests: { storage: "1Gi" } },
+      volumeName: volumeName && k.tag,
     };
-    const metadata = k.meta("db", k.namespace().metadata.name, { annotations });
-    const volumeClaimTemplates = [
-      { metadata: { name: "data" }, spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage } } } },
-    ];
-    new k.k8s.apps.v1.StatefulSet("db", {
-      metadata,
-      spec: {
-        serviceName: "db",
-        selector: { matchLabels: { app: "db" } },
-        template: k.pod("db", "db:1"),
-        volumeClaimTemplates,
-      },
+    new k.k8s.core.v1.PersistentVolumeClaim("uploads", { metadata: k.meta("uploads", namespace), spec });
+    const settings = new k.k8s.core.v1.ConfigMap("settings", {
+      metadata: { name: "settings", namespace },
+      data: { mode },
     });
+    k.deployment(namespace, {}, { envFrom: [{ configMapRef: { name: settings.metadata.name } }] });
   };
-  const it = await deployed(program("1Gi"));
-  const get = (kind, name) =>
-    JSON.parse(lab.kubectl("get", kind, name, "--namespace", it.tag, "--output=json")).metadata;
-  // The lab runs no StatefulSet controller, so the pod is made by hand.
-  const owner = {
-    apiVersion: "apps/v1",
-    kind: "StatefulSet",
-    name: "db",
-    uid: get("statefulset", "db").uid,
-    blockOwnerDeletion: true,
+  const it = await deployed(program(undefined, "a"));
+  const disk = {
+    accessModes: ["ReadWriteOnce"],
+    capacity: { storage: "1Gi" },
+    nfs: { server: "nfs.invalid", path: "/" },
   };
   lab.apply({
     apiVersion: "v1",
-    kind: "Pod",
-    metadata: { name: "db-0", namespace: it.tag, ownerReferences: [owner] },
-    spec: it.k.pod("db", "db:1").spec,
+    kind: "PersistentVolume",
+    metadata: { name: it.tag },
+    spec: { ...disk, claimRef: { namespace: it.tag, name: "uploads" } },
   });
+  lab.kubectl("wait", "pvc/uploads", "--namespace", it.tag, "--for=jsonpath={.status.phase}=Bound", "--timeout=120s");
+  // As a mutating webhook would leave it: the cluster and the state's outputs differ from the inputs.
+  lab.kubectl("patch", "configmap", "settings", "--namespace", it.tag, "--patch", '{"data":{"mode":"b"}}');
+  const state = await it.stack.exportStack();
+  state.deployment.resources.find(({ urn }) => urn.endsWith("::settings")).outputs.data.mode = "b";
+  await it.stack.importStack(state);
 
-  assert.match(
-    violations(expect(await it.up(program("2Gi")), "no-guarded-replacement")),
-    /deletionPropagationPolicy: orphan/,
+  const said = violations(
+    expect(await it.preview(program(true, "a")), "no-guarded-replacement", "no-guarded-replacement"),
   );
-  expect(await it.up(program("1024Mi", "orphan")));
-  assert.match(notices(expect(await it.up(program("2Gi", "orphan")))), /orphaned, not deleted/);
-  assert.notEqual(get("statefulset", "db").uid, owner.uid);
-  assert.equal(get("pod", "db-0").deletionTimestamp, undefined);
+  for (const way of [follows("dropFilledIn"), follows("matchLive")]) assert.match(said, way);
+  await must(it.pulumi(["refresh", "--yes"]));
+  await deploysGreen(it, program(undefined, "b"));
+  assert.deepEqual(it.lost(), []);
+});
+
+test("a program declares less in the update than in its preview: stack.up says so too late, and guardedUp stops it", async () => {
+  const program = (k) => {
+    const namespace = k.namespace().metadata.name;
+    if (k.pulumi.runtime.isDryRun()) k.claim(namespace);
+  };
+  const whole = (k) => k.claim(k.namespace().metadata.name);
+  const it = await deployed(whole);
+  await assert.rejects(guardedUp(it.stack, { program: async () => program(it.k), maxRounds: 1 }), { reason: "plan" });
+  assert.deepEqual(it.lost(), []);
+  assert.match(violations(expect(await it.up(program), "no-guarded-removal")), follows("holdToPreview"));
 });
 
 test("a Chart moves from v3 to v4 with the aliases that are printed, and is not removed while its values are unknown", async () => {

@@ -132,7 +132,7 @@ cases({
     ...under((next) => !next && shop()),
     preview: false,
     blocks: REMOVAL,
-    says: /already run its deletes/,
+    says: /has run its deletes/,
   },
   "all that is removed is retained": under((next) => !next && shop({ retainOnDelete: true })),
   "a claim is removed with a ConfigMap that its deletedWith names": under(
@@ -216,8 +216,18 @@ cases({
     blocks: REMOVAL,
     says: /PersistentVolumeClaim shop\/data/,
   },
+  "the last workload of a namespace is removed, and others run elsewhere": {
+    ...under((next) => [deployment({ name: "api", metadata: { namespace: "other" } }), ...(next ? [] : workers(1))]),
+    blocks: REMOVAL,
+    says: /which leaves no workload in namespace "shop"/,
+  },
+  "the last workload is removed, and the limit was set": {
+    ...under((next) => !next && workers(1)),
+    config: { [REMOVAL]: { maxStatelessRemovals: 3 } },
+  },
+  "the last workload gives way to a new one": under((next) => [deployment({ name: next ? "site" : "web" })]),
   "three stateless workloads are removed": {
-    ...under((next) => !next && workers(3)),
+    ...under((next) => workers(next ? 0 : 3).concat(deployment())),
     notes: /removes Deployment shop\/worker-0, .*worker-1 and .*worker-2/,
   },
   "four stateless workloads are removed": {

@@ -85,7 +85,7 @@ cases({
   "the identifier is unknown": {
     ...edited({ clusterIdentifier: "a" }, { clusterIdentifier: unknown }),
     blocks: POLICY,
-    says: /may be replaced.*\n[^]*plain text/,
+    says: /may be replaced.*\n[^]*stays as long as the cluster/,
   },
   "an unknown kubeconfig hides its resources' outputs": {
     deployed: [provider(), ...shop()],

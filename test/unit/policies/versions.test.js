@@ -111,9 +111,17 @@ cases({
     proposed: moved("4.5.0").deployed,
     blocks: "no-withdrawn-provider",
   },
+  "a range starts at a withdrawn release": {
+    deployed: [],
+    proposed: [provider({}, { version: "4.4.0" })],
+    config: { "provider-version-in-range": { ranges: { kubernetes: ">=4.5.0 <5" } } },
+    blocks: "provider-version-in-range",
+    standing: true,
+    says: /kubernetes@4\.5\.1/,
+  },
   "a stack is already on a withdrawn release": {
     ...moved("4.5.0", "4.5.0"),
-    notes: /4\.5\.0, which was withdrawn\. Move to 4\.5\.1/,
+    notes: /^$/,
   },
   "a configured withdrawal is refused": {
     ...moved("4.24.0", "4.25.0"),

@@ -1,0 +1,81 @@
+/**
+ * Every safe way that a finding can give. Each is followed word for word by a test on the real engine, and
+ * test/unit/safe-ways.test.js fails for one that is not.
+ */
+export const SAFE_WAYS = {
+  undo: () => "Undo the change.",
+  givePassphrase: () =>
+    "A typed passphrase does not reach a policy pack. Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE, and run it again.",
+
+  // Versions
+  install: (version: string) => `To get ${version} (\`holdfast doctor\` says where the other version comes from):`,
+  installAny: (which: string) => `Install ${which} of the provider's SDK.`,
+  changeComponent: (component: string) =>
+    `The version is built into ${component}: change that component's package, not the provider's.`,
+  alignVersions: () => "Move them all to the highest. `holdfast doctor` names the package that brings each copy.",
+
+  // Providers
+  setIdentifier: (setting: string) =>
+    `Set ${setting} to the cluster's own unique ID, such as the UID of its kube-system Namespace.`,
+  setIdentifierOutput: (cluster: string) =>
+    `Set the provider's clusterIdentifier to the id output of ${cluster}. A constant would hide that cluster's replacement.`,
+  identifyFirst: (steps: string, value: string) =>
+    `Undo the change, ${steps} to ${value}, and deploy. Then make the change.`,
+  sameIdentifier: () => "Give the new provider the same clusterIdentifier.",
+  renameIdentifier: () =>
+    "Same cluster? Put clusterIdentifier back. To rename it, remove it in one deployment and add the new one in the next.",
+  knownIdentifier: () =>
+    "Take clusterIdentifier from something that stays as long as the cluster does, so that a preview knows it.",
+  pinNamespace: () => "To keep them where they are, give each its metadata.namespace.",
+  renderElsewhere: () => "To render files and keep what is live, undo the change and render from a second provider.",
+
+  // Replacements
+  buildBeside: (what: string) =>
+    `Declare the new ${what} beside the old one, and move your data across. Remove the old one last, with the waiver that its removal prints.`,
+  editInPlace: (flag: string) =>
+    `To edit it in place, set ${flag} on the provider, and leave immutable off. Its pods then need a restart to see the change.`,
+  editAwsAuth: () => "Set enableConfigMapMutable on the EKS Cluster, so that aws-auth is edited in place.",
+  autoName: (kind: string) =>
+    `Or drop its metadata.name: an auto-named ${kind} is created first, and its users roll over to it.`,
+  createFirst: () => "Let Pulumi name it, and leave deleteBeforeReplace off, so that the new one is created first.",
+  orphanStatefulSet: (name: string, namespace: string) =>
+    `To keep its pods and claims, run \`kubectl delete statefulset ${name} --namespace ${namespace} --cascade=orphan\`, then \`pulumi refresh\`. Then deploy the change.`,
+  notOntoItself: () =>
+    "Set deleteBeforeReplace: true on it, or drop its metadata.name, so that the new one is a second object.",
+  keepSelector: () => "A selector cannot change. Keep it, and put new labels on the pod template only.",
+  orphanWorkload: () =>
+    "Or, to keep the old pods running meanwhile, undo the change, add the annotation pulumi.com/deletionPropagationPolicy: orphan, and deploy. Then make the change.",
+  dropFilledIn: () => "If you only wrote down a value that the cluster had filled in, take it out again.",
+  matchLive: () => "Write the live value into the program, and run `pulumi refresh`.",
+  knownValue: () => "Give it a value that a preview knows.",
+  ignoreChanges: (paths: string) =>
+    `Or list ${paths} in its ignoreChanges. Pulumi then skips every later edit to that too, and does not say so.`,
+  untaint: () => "To take the mark off, run `pulumi state untaint` with its URN.",
+  dropForce: () =>
+    "Drop --replace, or the replaceOnChanges, replaceWith or replacementTrigger option that asks for it.",
+  dropReplaceOnChanges: () =>
+    "To update it in place, undo the change, drop its replaceOnChanges option, and deploy. Then make the change.",
+  retainFirst: (purpose: string, resource: string) =>
+    `To ${purpose}, undo the change, set retainOnDelete on ${resource}, and deploy. Then make the change.`,
+  dropAlias: () =>
+    "An alias keeps an object only for a resource of the same kind. Take the alias off, and put the resource back.",
+
+  // One object under two names
+  alias: (resource: string, option: string) =>
+    `If it was renamed or moved, add to the options of ${resource}: ${option}`,
+  declareOnce: () => "If both are meant to stay, declare the object once, and use a Patch or .get for the other.",
+
+  // Removals
+  retainThenRemove: () =>
+    "To keep it but stop managing it: put it back, set retainOnDelete, and deploy. Then remove it.",
+  holdToPreview: () =>
+    "If no preview ran under Holdfast, run one before each update. If one did, the program declared less in the update: guardedUp stops that.",
+  editState: () =>
+    'To keep what is live: run `pulumi stack export`, take out the entries marked "delete": true but for providers, and `pulumi stack import` the rest.',
+
+  // Advice
+  protect: () => "Set protect: true in its options. That guard holds even where no policy runs.",
+  putBack: () => "Put it back as it was, unless this prepares a deletion that is meant.",
+  namespaceFromOutput: () =>
+    "If it is meant for that one, take the name from the Namespace resource's metadata.name. That also makes Pulumi create the two in order.",
+} as const;
