@@ -1,7 +1,7 @@
 import type { Clusters } from "../kubernetes/clusters";
 import { KUBERNETES_PROVIDER } from "../kubernetes/objects";
 import { configReasons } from "../kubernetes/provider-config";
-import { NEWER_THAN_TABLES } from "../kubernetes/replace-rules";
+import { TABLES_READ_FOR } from "../kubernetes/replace-rules";
 import type { DeployedStack } from "../model/deployed-stack";
 import { redeclared, type Deployed, type Proposed, type Provider } from "../model/resources";
 import { isProviderType, packageOf } from "../model/urn";
@@ -13,7 +13,7 @@ import type { Inventory } from "./inventory";
 /** Whether only this provider can tell what it replaces. The engine's built-in one has no plugin to ask. */
 export function isBeyondTables(provider: Provider | undefined): provider is Provider {
   if (provider?.type !== KUBERNETES_PROVIDER) return provider !== undefined && packageOf(provider.type) !== "pulumi";
-  return versionOf(provider) !== undefined && isAtLeast(versionOf(provider), NEWER_THAN_TABLES);
+  return !isAtLeast(TABLES_READ_FOR, versionOf(provider) ?? TABLES_READ_FOR);
 }
 
 /** The provider that decides on a resource. A provider decides on itself. */

@@ -6,9 +6,6 @@ import { isTrue, type Properties } from "../model/values";
 import { isAtLeast, versionOf } from "../model/versions";
 import type { ObjectKind } from "./objects";
 
-/** The first release whose source these tables were not checked against. From it on, the provider is asked. */
-export const NEWER_THAN_TABLES = "4.35.0";
-
 interface Row {
   readonly groupKind: string;
   /** API versions that the row holds for. All, if left out. */

@@ -29,9 +29,30 @@ async function runBatch(changes) {
   const { spoiler } = batch;
   if (spoiler)
     return [...(await runBatch([spoiler])), ...(await runBatch(changes.filter((change) => change !== spoiler)))];
-  if (await batch.apply()) return batch.cells;
+  if (await batch.apply()) {
+    for (const cell of batch.cells.filter(isLeftToUpdate)) cell.stoppedInUpdate = await isStoppedInUpdate(cell.change);
+    return batch.cells;
+  }
   const [first, second] = halves(changes);
   return [...(await runBatch(first)), ...(await runBatch(second))];
+}
+
+const isLeftToUpdate = ({ mayWait, pack, check, lost }) =>
+  mayWait && (!pack.length || check?.length === 0) && lost.some(({ guarded }) => guarded);
+
+/** Whether the pack, in an update of this change alone, blocks before anything guarded is lost. */
+async function isStoppedInUpdate(change) {
+  const batch = new Batch(await openStack(), [change]);
+  await batch.deploy();
+  const own = () => oracle.liveObjects().filter((object) => owns(batch.cells[0], object));
+  const before = own();
+  const { events } = await batch.run(["up", "--yes", "--skip-preview", ...batch.stack.underPack], batch.cells);
+  const after = own();
+  oracle.clearAway(after);
+  return (
+    packFindings(events).length > 0 &&
+    before.every(({ uid, guarded }) => !guarded || after.some((object) => object.uid === uid))
+  );
 }
 
 class Batch {
@@ -129,6 +150,8 @@ class Batch {
         {
           pack: pack.get(cell),
           notices: notices.filter((text) => text.includes(cell.tag)),
+          // One notice stands for all that a preview leaves to the update.
+          mayWait: notices.some((text) => text.includes("The update decides")),
           planned: about(cell, oracle.stepsIn(events)),
         },
         more,

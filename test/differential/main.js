@@ -13,7 +13,7 @@ const USAGE = `usage: npm run differential -- [--seed WORD] [--count N] [--only 
 
 /** A policy shows 25 findings a run. A batch that passes that is split, so this is a matter of speed only. */
 const BATCH_SIZE = 50;
-const MOST_FALSE_BLOCKS = 0.01;
+const MOST_FALSE_BLOCKS = { known: 0.01, unknown: 0.05 };
 const MOST_UNDEPLOYED = 0.02;
 
 function readArguments() {
@@ -45,12 +45,14 @@ const isMiss = ({ faults }) => faults.some((fault) => fault.endsWith("miss") || 
 
 function passes(results) {
   const share = (test, among) => among.filter(test).length / (among.length || 1);
-  const known = results.filter(({ unknown }) => unknown === false);
+  const isWithin = (judge, values) =>
+    share(
+      ({ outcome }) => outcome[judge] === "false block",
+      results.filter(({ unknown }) => unknown === (values === "unknown")),
+    ) <= MOST_FALSE_BLOCKS[values];
   return (
     !results.some(isMiss) &&
-    ["pack", "check"].every(
-      (judge) => share(({ outcome }) => outcome[judge] === "false block", known) <= MOST_FALSE_BLOCKS,
-    ) &&
+    ["pack", "check"].every((judge) => isWithin(judge, "known") && isWithin(judge, "unknown")) &&
     share(({ undeployed }) => undeployed, results) <= MOST_UNDEPLOYED
   );
 }
@@ -104,7 +106,7 @@ main(async () => {
   }
   const ok = passes(results);
   console.log(
-    `\n${summarise(results)}\n\nSeed ${seed}: ${ok ? "passed" : "FAILED"}. To pass takes no loss without a block or a notice, and at most 1% false blocks among changes with known values.`,
+    `\n${summarise(results)}\n\nSeed ${seed}: ${ok ? "passed" : "FAILED"}. To pass takes no loss without a block or a notice, and at most 1% false blocks among changes with known values, and 5% among the others.`,
   );
   return ok ? 0 : 1;
 });

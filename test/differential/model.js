@@ -2,7 +2,7 @@
 // The word "cell" stands for a tag that is given when the program runs. These objects stand for what JSON cannot hold:
 //   { $resource: id }           a resource, in an option
 //   { $output: id, path }       one of its outputs
-//   { $late: value, from: id }  a value that is unknown while that resource is being replaced
+//   { $late: value, from: id }  a value that is unknown while that resource is being replaced. With `output`, an update will do
 //   { $secret: value }, { $kubeconfig: options }, { $folder: "chart" | "depot" | "rendered" }
 const resource = (id) => ({ $resource: id });
 const output = (id, path = "metadata.name") => ({ $output: id, path });

@@ -16,6 +16,11 @@ const OUTCOMES = [
     applies: (it) => !it.blocked && it.onlyUnrendered,
   },
   {
+    name: "left to the update",
+    means: "the preview passed with a notice, and the update was blocked with nothing lost",
+    applies: (it) => !it.blocked && it.unknown && it.stoppedInUpdate,
+  },
+  {
     name: "preview fails",
     means: "a removal went unjudged, since the preview failed by itself",
     applies: (it) => !it.blocked && it.previewFails && it.onlyRemoves,
@@ -34,8 +39,9 @@ const OUTCOMES = [
   },
   {
     name: "may",
-    means: "blocked over an unknown value that proved harmless",
-    applies: (it) => it.unknown && it.hedged,
+    means:
+      "blocked over an unknown value that proved harmless, but came from a replaced resource or decided a delete-first chain",
+    applies: (it) => it.unknown && it.hedged && !it.couldWait,
   },
   {
     name: "false block",
@@ -83,6 +89,16 @@ function isUnjudged(cell, notices, { release }) {
   );
 }
 
+/** Whether, by the engine's plan, the unknown values come from a cloud resource that is only updated, and decide no chain. */
+function couldWait({ planned }) {
+  const isUpdated = planned.some(({ op, type }) => op === "update" && type.startsWith("aws:"));
+  const indexOf = (op, urn) => planned.findIndex((step) => step.op === op && step.urn === urn);
+  const deletedFirst = planned.filter(
+    ({ op, urn }) => op === "delete-replaced" && indexOf(op, urn) < indexOf("create-replacement", urn),
+  );
+  return isUpdated && deletedFirst.length < 2;
+}
+
 function outcomeOf(cell, findings, notices) {
   const { lost, spared } = stakes(cell);
   const deletes = oracle.guardedDeletes([...cell.applied, ...spared]);
@@ -100,6 +116,8 @@ function outcomeOf(cell, findings, notices) {
       (cell.lost.length > 0 || oracle.sharesAnObject(cell.applied)),
     unknown: isUnknown(cell),
     hedged: findings.every(({ message }) => /\bmay (be|drop)\b/.test(message)),
+    stoppedInUpdate: cell.stoppedInUpdate,
+    couldWait: couldWait(cell),
   };
   return OUTCOMES.find(({ applies }) => applies(facts));
 }

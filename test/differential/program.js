@@ -6,6 +6,7 @@ const k8s = require("@pulumi/kubernetes");
 const pulumi = require("@pulumi/pulumi");
 const yaml = require("js-yaml");
 const { TOKEN, lab } = require("../rig");
+const { account, cloudResource } = require("../rig/cloud-kit");
 const { get } = require("./model");
 
 /** Three contexts for the one control plane: "twin" has an entry equal to that of "main", and "local" spells the server another way. */
@@ -74,7 +75,7 @@ function declare(program, sharedProvider) {
     if ("$secret" in value) return pulumi.secret(value.$secret);
     if ("$late" in value) {
       const inner = resolve(value.$late);
-      return resourceOf(value.from).id.apply(() => inner);
+      return resourceOf(value.from)[value.output ?? "id"].apply(() => inner);
     }
     return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, resolve(inner)]));
   }
@@ -83,6 +84,8 @@ function declare(program, sharedProvider) {
     if (shared) return sharedProvider();
     const opts = resolve(options);
     for (const alias of opts.aliases ?? []) if (alias.parent === null) alias.parent = pulumi.rootStackResource;
+    if (type === "account") return account("aws", name, props);
+    if (type.startsWith("aws:")) return cloudResource(type, name, resolve(props), opts);
     if (type === "component")
       return new pulumi.ComponentResource(`lab:index:${name.split("-").at(-1)}`, name, {}, opts);
     return new (get(k8s, type))(name, resolve(props), opts);

@@ -36,24 +36,31 @@ const diskProvider = {
 };
 
 test("cloud resources are judged by their providers' answers, and one set of waivers holds for the preview and the update", async () => {
-  const program = (next) => ({ pulumi }) => {
-    const provider = account("aws", "main", { replacedBy: ["fabric", "password", "boot"], dialect: "detailed" });
-    const boot = (text) => new pulumi.asset.StringAsset(text);
-    cloudResource(EKS, "untabled", { fabric: { mode: ab(next) } }, { provider });
-    cloudResource(EKS, "tabled", { roleArn: ab(next) }, { provider });
-    cloudResource(DATABASE, "rekeyed", { password: pulumi.secret(`${TOKEN}-${ab(next)}`) }, { provider });
-    cloudResource(DATABASE, "same-secret", { password: pulumi.secret(TOKEN), size: ab(next) }, { provider });
-    cloudResource(DATABASE, "new-asset", { boot: boot(ab(next)) }, { provider });
-    cloudResource(DATABASE, "same-asset", { boot: boot("a"), size: ab(next) }, { provider });
-    cloudResource(DATABASE, "ignored", { fabric: ab(next), size: ab(next) }, { provider, ignoreChanges: ["fabric"] });
-    cloudResource(DATABASE, "drifted", { fabric: "a" }, { provider });
-    cloudResource(DATABASE, "by-default", { engine: ab(next) }, { version: CLOUDS.aws });
-    cloudResource("digitalocean:index/kubernetesCluster:KubernetesCluster", "moved", {}, {
-      provider: account("digitalocean", "ocean", { region: ab(next) }),
-    });
-    new pulumi.dynamic.Resource(diskProvider, "rezoned", { zone: ab(next), size: "a" });
-    new pulumi.dynamic.Resource(diskProvider, "grown", { zone: "a", size: ab(next) });
-  };
+  const program =
+    (next) =>
+    ({ pulumi }) => {
+      const provider = account("aws", "main", { replacedBy: ["fabric", "password", "boot"], dialect: "detailed" });
+      const boot = (text) => new pulumi.asset.StringAsset(text);
+      cloudResource(EKS, "untabled", { fabric: { mode: ab(next) } }, { provider });
+      cloudResource(EKS, "tabled", { roleArn: ab(next) }, { provider });
+      cloudResource(DATABASE, "rekeyed", { password: pulumi.secret(`${TOKEN}-${ab(next)}`) }, { provider });
+      cloudResource(DATABASE, "same-secret", { password: pulumi.secret(TOKEN), size: ab(next) }, { provider });
+      cloudResource(DATABASE, "new-asset", { boot: boot(ab(next)) }, { provider });
+      cloudResource(DATABASE, "same-asset", { boot: boot("a"), size: ab(next) }, { provider });
+      cloudResource(DATABASE, "ignored", { fabric: ab(next), size: ab(next) }, { provider, ignoreChanges: ["fabric"] });
+      cloudResource(DATABASE, "drifted", { fabric: "a" }, { provider });
+      cloudResource(DATABASE, "by-default", { engine: ab(next) }, { version: CLOUDS.aws });
+      cloudResource(
+        "digitalocean:index/kubernetesCluster:KubernetesCluster",
+        "moved",
+        {},
+        {
+          provider: account("digitalocean", "ocean", { region: ab(next) }),
+        },
+      );
+      new pulumi.dynamic.Resource(diskProvider, "rezoned", { zone: ab(next), size: "a" });
+      new pulumi.dynamic.Resource(diskProvider, "grown", { zone: "a", size: ab(next) });
+    };
   await lab.open();
   const log = path.join(lab.folder(), "calls");
   const it = await deployed(program(false), { envVars: { CLOUD_LOG: log, PATH: pathWithDynamicProvider() } });
@@ -67,7 +74,11 @@ test("cloud resources are judged by their providers' answers, and one set of wai
   await it.stack.importStack(state);
   const blocked = await it.preview(program(true), settings);
   const names = ["by-default", "drifted", "new-asset", "ocean", "rekeyed", "rezoned", "untabled"];
-  assert.deepEqual(replaced(blocked), names.map((name) => `${name} will`), blocked.output);
+  assert.deepEqual(
+    replaced(blocked),
+    names.map((name) => `${name} will`),
+    blocked.output,
+  );
   assert.ok(!blocked.output.includes(TOKEN));
   const starts = cloudCalls(log).filter(({ call }) => call === "start");
   assert.deepEqual(starts.map(({ version }) => version).sort(), [CLOUDS.digitalocean, CLOUDS.aws, CLOUDS.aws]);

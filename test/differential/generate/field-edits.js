@@ -147,8 +147,8 @@ const FIELD_EDITS = [
   },
 ];
 
-/** Makes a value come from a resource that the change replaces, so that the preview does not know it. */
-function hide({ before, after }, random, traits) {
+/** Makes a value unknown to the preview, and tells whether it found one. Without `late`, it comes from a ConfigMap that is replaced. */
+function hide({ before, after }, random, traits, late) {
   const likely = [
     ["space", "metadata.name"],
     ["provider", "kubeconfig"],
@@ -171,13 +171,15 @@ function hide({ before, after }, random, traits) {
   const edited = traits.fields.filter(inBoth);
   const [id, path] =
     random.pick(edited.length && random.chance(0.4) ? edited : [...likely, ...anywhere].filter(inBoth)) ?? [];
-  if (!id) return;
+  if (!id) return false;
   for (const [generation, program] of [before, after].entries()) {
     const props = { metadata: { namespace: "default" }, data: { generation: `${generation}` } };
-    program.source = { type: "core.v1.ConfigMap", name: "cell-source", props, options: {} };
-    set(program[id].props, path, { $late: get(program[id].props, path), from: "source" });
+    if (!late) program.source = { type: "core.v1.ConfigMap", name: "cell-source", props, options: {} };
+    const value = get(program[id].props, path);
+    set(program[id].props, path, late?.(value) ?? { $late: value, from: "source" });
   }
   traits.edits.push(`${id} ${path} is unknown`);
+  return true;
 }
 
 module.exports = { FIELD_EDITS, editSource, hide, linkTo, withOption };

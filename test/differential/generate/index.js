@@ -1,6 +1,7 @@
 const { isDeepStrictEqual } = require("node:util");
 const { isSound } = require("../model");
 const { GUARDED } = require("./blueprints");
+const { cloudChange, hideBehindCloud } = require("./cloud-edits");
 const { FIELD_EDITS, hide } = require("./field-edits");
 const { HELM_EDITS } = require("./helm-edits");
 const { IDENTITY_EDITS } = require("./identity-edits");
@@ -18,8 +19,9 @@ const asData = (value) => JSON.parse(JSON.stringify(value));
 
 /** The change numbered `index` under `seed`. It does not depend on the others, so it can be run again by itself. */
 function generate(seed, index) {
+  const family = randomFrom(`${seed} ${index} cloud`).chance(0.1) ? cloudChange : draw;
   for (let attempt = 0; ; attempt++) {
-    const change = draw(randomFrom(`${seed} ${index} ${attempt}`));
+    const change = family(randomFrom(`${seed} ${index} ${attempt}`));
     if (isSound(change.before) && isSound(change.after) && !isDeepStrictEqual(change.before, change.after))
       return { id: index, ...change };
   }
@@ -46,6 +48,7 @@ function draw(random) {
 
   const pair = asData({ before: scene.program, after });
   if (random.chance(0.12)) hide(pair, random, traits);
+  else if (random.chance(0.1)) hideBehindCloud(pair, random, traits);
   return { edits: traits.edits, refused: Boolean(traits.refused), ...pair };
 }
 
