@@ -31,6 +31,7 @@ const unknownKeys = ({ inputs }: Proposed): string[] =>
  */
 export class Unknowns {
   readonly #waiting = new Map<Deployed | undefined, Waiting>();
+  readonly #decided = new Map<Deployed, "same" | "update" | undefined>();
   readonly #deployedGraph: Graph;
 
   constructor(
@@ -53,10 +54,6 @@ export class Unknowns {
       cleared: new Set(),
       sources: ({ deployed }, key) => (deployed?.propertyDependencies[key] ?? []).flatMap(find),
     };
-  }
-
-  isWaiting(resource: Deployed | undefined): boolean {
-    return this.#waiting.has(resource);
   }
 
   /** Whether the inputs under `keys` can wait. If the end of the preview shows otherwise, `judge` is called then. */
@@ -114,7 +111,9 @@ export class Unknowns {
 
   *#inPlace(old: Deployed, next: Proposed): Asking<"same" | "update" | undefined> {
     if (old.pendingReplacement || this.world.replaced.covers(old, "may")) return undefined;
-    return this.isWaiting(old) ? "update" : yield* decideInPlace(old, next, this.world);
+    if (this.#waiting.has(old)) return "update";
+    if (!this.#decided.has(old)) this.#decided.set(old, yield* decideInPlace(old, next, this.world));
+    return this.#decided.get(old);
   }
 }
 

@@ -34,8 +34,8 @@ const OUTCOMES = [
   { name: "update fails", means: "blocked, and the update fails with nothing lost", applies: (it) => it.updateFails },
   {
     name: "deliberate",
-    means: "blocked for two resources on one unguarded or surviving object",
-    applies: (it) => it.collides,
+    means: "blocked for two resources on one unguarded or surviving object, or an unguarded one lost onto itself",
+    applies: (it) => it.collides || it.losesUnguarded,
   },
   {
     name: "may",
@@ -99,6 +99,12 @@ function couldWait({ planned }) {
   return isUpdated && deletedFirst.length < 2;
 }
 
+/** The lost objects that the update claims to have made anew. */
+const ontoItself = ({ lost, applied }) =>
+  lost.filter(({ uid }) =>
+    applied.some((step) => step.op === "create-replacement" && step.new?.outputs?.metadata?.uid === uid),
+  );
+
 function outcomeOf(cell, findings, notices) {
   const { lost, spared } = stakes(cell);
   const deletes = oracle.guardedDeletes([...cell.applied, ...spared]);
@@ -114,6 +120,7 @@ function outcomeOf(cell, findings, notices) {
     collides:
       findings.every(({ policy }) => policy === "one-resource-per-object") &&
       (cell.lost.length > 0 || oracle.sharesAnObject(cell.applied)),
+    losesUnguarded: findings.every(({ message }) => ontoItself(cell).some(({ name }) => message.includes(name))),
     unknown: isUnknown(cell),
     hedged: findings.every(({ message }) => /\bmay (be|drop)\b/.test(message)),
     stoppedInUpdate: cell.stoppedInUpdate,
