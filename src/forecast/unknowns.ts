@@ -56,6 +56,10 @@ export class Unknowns {
     };
   }
 
+  isWaiting(resource: Deployed | undefined): boolean {
+    return this.#waiting.has(resource);
+  }
+
   /** Whether the inputs under `keys` can wait. If the end of the preview shows otherwise, `judge` is called then. */
   *defer(node: Node, keys: readonly string[], judge: Waiting["judge"]): Asking<boolean> {
     const { preview, sealed } = this.world.start;

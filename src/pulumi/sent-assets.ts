@@ -15,7 +15,7 @@ export function keepInputsWithAssets(): ReadonlyMap<string, Properties> {
   method.requestDeserialize = (bytes: Buffer): AnalyzeRequest => {
     const request = deserialise(bytes);
     if (SIGNATURES.some((signature) => bytes.includes(signature)))
-      kept.set(request.getUrn(), (request.getProperties()?.toJavaScript() ?? {}) as Properties);
+      kept.set(request.getUrn(), request.getProperties()?.toJavaScript() ?? {});
     return request;
   };
   return kept;

@@ -101,7 +101,7 @@ const calls = {
   diff(request) {
     if (!settings) throw new Error("the provider is not configured");
     if (settings.dialect === "none") return new messages.DiffResponse();
-    const { kubeconfig: _, ...olds } = request.getOlds().toJavaScript();
+    const olds = { ...request.getOlds().toJavaScript(), kubeconfig: undefined };
     const ignored = request.getIgnorechangesList();
     const changed = changedKeys(olds, request.getNews().toJavaScript()).filter((key) => !ignored.includes(key));
     const reply = (settings.dialect === "detailed" ? detailedReply : diffReply)(changed, settings.replacedBy);

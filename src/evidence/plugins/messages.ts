@@ -13,7 +13,7 @@ const { DIFF_UNKNOWN, DIFF_SOME } = protocol.DiffResponse.DiffChanges;
 
 const struct = (properties: Properties): Struct => Struct.fromJavaScript(properties as Record<string, JavaScriptValue>);
 
-export const propertiesOf = (value: Struct | undefined): Properties => (value?.toJavaScript() ?? {}) as Properties;
+export const propertiesOf = (value: Struct | undefined): Properties => value?.toJavaScript() ?? {};
 
 /** `__internal` is the engine's own. */
 export function withoutInternal(inputs: Properties): Properties {
