@@ -45,7 +45,7 @@ export interface Removal extends Change {
 /** What the upgrade of a Helm Release deletes. */
 export interface Drop extends Change {
   readonly is: "drop";
-  /** The objects that leave the manifest. */
+  /** The guarded objects that leave the manifest, and the custom resources, which can own some. */
   readonly leaving: readonly Thing[];
   /** Whether claims go because a StatefulSet is scaled down. */
   readonly scalesDown: boolean;

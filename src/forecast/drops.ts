@@ -21,7 +21,8 @@ import {
   isEdited,
   keyOf,
   LOAD_BALANCER,
-  mayBeGuarded,
+  mayMatter,
+  mayOwn,
   renderDeployed,
   type Documents,
 } from "./manifests";
@@ -63,7 +64,7 @@ export function* dropsOf(release: Deployed, next: Proposed, answer: Answer<"char
   // A waiver holds for these objects of this revision. So does one for more of them, granted with less evidence.
   const waivedBy = (things: readonly Thing[]): Transition =>
     transition("drop", "drop", release, `${revision}`, ...things.map(keyOf).sort());
-  const everything = waivedBy(held.filter((thing) => world.inventory.worthOf(thing)));
+  const everything = waivedBy(held.filter((thing) => counts(thing, world)));
   return (["will", "may"] as const).flatMap((certainty): Drop[] => {
     const all = fates.flat().filter(({ doubt }) => (doubt === undefined) === (certainty === "will"));
     const going = all.filter(({ how }) => how !== "kept");
@@ -92,7 +93,7 @@ export function* dropsOf(release: Deployed, next: Proposed, answer: Answer<"char
   });
 }
 
-/** The objects that Helm compares with, as far as they may be guarded. */
+/** The objects that Helm compares with, as far as they may matter. */
 function* heldBy(release: Deployed, world: World): Asking<{ held: Thing[]; revision: unknown }> {
   const listed = new Map(world.inventory.installedBy(release).map((thing) => [keyOf(thing), thing]));
   const manifest = listsItsObjects(release) ? undefined : yield* deployedManifest(release, world);
@@ -101,7 +102,7 @@ function* heldBy(release: Deployed, world: World): Asking<{ held: Thing[]; revis
   );
   const things = manifest?.revision === undefined ? new Set([...listed.values(), ...found]) : found;
   return {
-    held: [...things].filter((thing) => mayBeGuarded(thing, world)),
+    held: [...things].filter((thing) => mayMatter(thing, world)),
     revision: manifest?.revision ?? valueAt(release.outputs, "status", "revision"),
   };
 }
@@ -136,20 +137,20 @@ function* leavingOf(
   });
 }
 
-/** Whether an object that leaves the manifest is guarded, and whether Helm deletes it. */
+/** Whether an object that leaves the manifest counts, and whether Helm deletes it. */
 function* fateOf({ thing, doubt }: Going, world: World): Asking<Going[]> {
   const { inventory } = world;
   const live = yield* liveCopy(thing, world);
   if (live.value !== undefined) {
     if (live.value) inventory.installedAs.set(thing, { spec: live.value.spec });
     const how = !live.value || live.value.marks[RESOURCE_POLICY] === "keep" ? "kept" : undefined;
-    return inventory.worthOf(thing) ? [{ thing, doubt, how, live }] : [];
+    return counts(thing, world) ? [{ thing, doubt, how, live }] : [];
   }
 
   const manifest = yield* deployedManifest(thing.resource, world);
   describe([thing], manifest, world);
   const document = inventory.installedAs.get(thing);
-  if (!inventory.worthOf(thing)) {
+  if (!counts(thing, world)) {
     // A Service of no known type is worth blocking for only if it is sure to go.
     if (document || doubt) return [];
     inventory.installedAs.set(thing, LOAD_BALANCER);
@@ -157,6 +158,10 @@ function* fateOf({ thing, doubt }: Going, world: World): Asking<Going[]> {
   }
   if (!survivesUpgrade(document)) return [{ thing, doubt, live }];
   return [manifest?.isCurrent ? { thing, doubt, how: "kept" } : { thing, doubt: doubt ?? DOUBTS.edited, live }];
+}
+
+function counts(thing: Thing, { inventory }: World): boolean {
+  return inventory.worthOf(thing) !== undefined || mayOwn(thing);
 }
 
 function* liveCopy({ object, resource }: Thing, { stack }: World): Asking<Answer<"object">> {

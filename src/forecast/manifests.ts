@@ -1,7 +1,7 @@
 // What a Helm Release has deployed. The state gives only its objects' names.
 import { chartName, chartOrigin, manifestObjects, nameInRelease } from "../kubernetes/helm";
 import { accessOf } from "../kubernetes/live-objects";
-import { objectKey, type ObjectName } from "../kubernetes/objects";
+import { isBuiltIn, objectKey, type ObjectName } from "../kubernetes/objects";
 import { ask, together, type Asking } from "../model/asking";
 import type { ChartQuestion, Rendering } from "../model/chart-questions";
 import { providerConfig, sentInputs, sentOutputs } from "../model/plugin-values";
@@ -49,7 +49,7 @@ export function deployedValues(release: Deployed): Value | undefined {
 export function* learnManifests(deleted: readonly Deployed[], world: World): Asking<void> {
   const { inventory } = world;
   const releases = deleted.filter(
-    (each) => !each.retainOnDelete && inventory.installedBy(each).some((thing) => mayBeGuarded(thing, world)),
+    (each) => !each.retainOnDelete && inventory.installedBy(each).some((thing) => mayMatter(thing, world)),
   );
   const manifests = yield* together(releases.map((release) => deployedManifest(release, world)));
   for (const [index, release] of releases.entries()) {
@@ -65,8 +65,13 @@ export function describe(things: readonly Thing[], manifest: Manifest | undefine
 }
 
 /** Only a manifest tells whether a Service is a LoadBalancer. */
-export function mayBeGuarded(thing: Thing, { inventory }: World): boolean {
-  return inventory.worthOf(thing, LOAD_BALANCER) !== undefined;
+export function mayMatter(thing: Thing, { inventory }: World): boolean {
+  return inventory.worthOf(thing, LOAD_BALANCER) !== undefined || mayOwn(thing);
+}
+
+/** An operator's resource can own guarded objects, or deploy them. */
+export function mayOwn({ object }: Thing): boolean {
+  return object !== undefined && !isBuiltIn(object);
 }
 
 export function keyOf({ object }: Thing): string {

@@ -8,7 +8,7 @@ import { holds, isRecord, UNKNOWN } from "../model/values";
 import type { Drop, UnseenUpgrade } from "./changes";
 import { engineStep } from "./decisions";
 import { dropsOf } from "./drops";
-import { chartQuestion, deployedValues, mayBeGuarded } from "./manifests";
+import { chartQuestion, deployedValues, mayMatter } from "./manifests";
 import type { World } from "./world";
 
 export interface Upgraded {
@@ -34,7 +34,7 @@ export class Upgrades {
   *observe(proposed: Proposed, deployed: Deployed | undefined): Asking<Upgraded> {
     const { world } = this;
     if (deployed?.type !== RELEASE_TYPE || !world.inventory.thingOf(deployed)) return NOTHING;
-    const hasStakes = world.inventory.installedBy(deployed).some((thing) => mayBeGuarded(thing, world));
+    const hasStakes = world.inventory.installedBy(deployed).some((thing) => mayMatter(thing, world));
     if (world.replaced.covers(deployed, "will") || (!hasStakes && listsItsObjects(deployed))) return NOTHING;
     const planned = yield* engineStep(deployed);
     if (planned ? planned.op !== "update" : !isUpgraded(deployed, proposed.inputs)) return NOTHING;

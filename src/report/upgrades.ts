@@ -12,7 +12,13 @@ const SAFE_IN_A_SHELL = /^[\w./-]+$/;
 const MOST_COMMANDS = 3;
 
 export function dropViolation(drop: Drop, remark = ""): Violation {
-  const { cause, certainty, leaving, doubts, scalesDown, unanswered } = drop;
+  const { cause, certainty, casualties, doubts, scalesDown, unanswered } = drop;
+  // An unguarded custom resource is worth naming only if the cluster shows that something goes with one.
+  const [guarded, hasOwners] = [
+    new Set(casualties.map(({ thing }) => thing)),
+    casualties.some((each) => each.revealed && !each.within),
+  ];
+  const leaving = drop.leaving.filter((thing) => hasOwners || guarded.has(thing));
   const effect = leaving.length
     ? `${certainty} drop ${list(leaving.map(thingLabel), 3)} from its chart`
     : `${certainty} scale a StatefulSet down`;
@@ -26,7 +32,7 @@ export function dropViolation(drop: Drop, remark = ""): Violation {
         ? ["The chart's files are newer than its deployment. This upgrade applies any edit to them."]
         : []),
       ...(unanswered ? [`Holdfast could not ask the cluster: ${unanswered}.`] : []),
-      ...(leaving.length ? howToKeep(drop) : []),
+      ...(leaving.length ? howToKeep({ ...drop, leaving }) : []),
       ...(scalesDown
         ? ["To keep a StatefulSet's claims: set its persistentVolumeClaimRetentionPolicy.whenScaled to Retain."]
         : []),

@@ -59,7 +59,7 @@ function* instances(crd: Thing, definition: ObjectName, seen: Sightings): Asking
 
 /** The controller makes the StatefulSet their owner, so only the state's word on them is needed here. */
 function* templateClaims(set: Thing, { name, namespace }: ObjectName, seen: Sightings): Asking<Contents> {
-  const names = set.installed ? [] : claimsTakenByDeletion(name, set.resource.inputs.spec).names;
+  const names = claimsTakenByDeletion(name, seen.world.inventory.documentOf(set)?.spec).names;
   const live = yield* seen.clusterOf(set).lookUp({ groupKind: CLAIM, namespace, whole: true }, names);
   const claims = names.flatMap((each, index) => {
     const claim = live[index];

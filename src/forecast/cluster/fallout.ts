@@ -108,6 +108,7 @@ export class Fallout {
       if (thing) plant(thing);
       if (thing?.object?.groupKind === RELEASE) for (const each of inventory.contents(thing)) plant(each, thing);
     }
+    if (loss.is === "drop") for (const thing of loss.leaving) plant(thing);
     return tree;
   }
 

@@ -29,7 +29,7 @@ export class Sightings {
   /** The provider of each resource that is not deployed yet. */
   readonly #providers = new Map<Deployed, Provider | undefined>();
 
-  constructor(private readonly world: World) {}
+  constructor(readonly world: World) {}
 
   /** The thing for an object on the cluster of `near`, or on the other one that `near` deploys to. */
   thing(object: ObjectName | LiveObject, near: Thing, remote = false): Thing {

@@ -15,9 +15,13 @@ const manifest = (apiVersion, kind) => (name, fields, annotations) => ({
 const claim = manifest("v1", "PersistentVolumeClaim");
 const service = (type) => manifest("v1", "Service")("door", { spec: { type } });
 const worker = manifest("apps/v1", "Deployment");
-const database = (replicas, whenScaled) =>
+const database = (replicas, policy) =>
   manifest("apps/v1", "StatefulSet")("db", {
-    spec: { replicas, persistentVolumeClaimRetentionPolicy: { whenScaled }, volumeClaimTemplates: [claim("data")] },
+    spec: {
+      replicas,
+      persistentVolumeClaimRetentionPolicy: { whenScaled: policy, whenDeleted: policy },
+      volumeClaimTemplates: [claim("data")],
+    },
   });
 const withPolicy = (object, policy = "keep") => ({
   ...object,
@@ -97,6 +101,11 @@ describe("an upgrade", () => {
       loses: ["PersistentVolumeClaim data-db-1", "PersistentVolumeClaim data-db-2"],
     },
     "scales down one that retains them": upgrade([database(3, "Delete")], [database(1, "Retain")]),
+    "drops a StatefulSet that deletes its claims": {
+      ...upgrade([database(1, "Delete")], []),
+      blocks: REMOVAL,
+      loses: ["StatefulSet db", "PersistentVolumeClaim data-db-0"],
+    },
     "scales one up": upgrade([database(1, "Delete")], [database(3, "Delete")]),
     "reuses its values with another version": {
       ...upgrade([files], [files], { from: {}, to: { version: "2.0.0", reuseValues: true } }),
@@ -111,6 +120,38 @@ describe("an upgrade", () => {
       }),
       blocks: REMOVAL,
       says: /: values.login changed/,
+    },
+  });
+});
+
+describe("an upgrade that the cluster knows more of", () => {
+  const live = (object, metadata) => ({
+    ...object,
+    metadata: { ...object.metadata, namespace: "shop", uid: object.metadata.name, ...metadata },
+  });
+  const on = (scenario, ...cluster) => ({ ...scenario, answers: { ...scenario.answers, cluster } });
+  const queue = manifest("example.com/v1", "Queue")("jobs");
+  const ownerReferences = [{ apiVersion: queue.apiVersion, kind: "Queue", name: "jobs", uid: "jobs" }];
+  cases({
+    "the claim was marked to be kept by hand": on(upgrade([files], []), live(withPolicy(files))),
+    "its mark was taken off by hand": { ...on(upgrade([withPolicy(files)], []), live(files)), blocks: REMOVAL },
+    "its mark is a label": {
+      ...on(upgrade([files], []), live(files, { labels: { "helm.sh/resource-policy": "keep" } })),
+      blocks: REMOVAL,
+      says: /kubectl annotate --overwrite --namespace shop persistentvolumeclaim\/files helm.sh\/resource-policy=keep/,
+    },
+    "it is gone already": on(upgrade([files], [])),
+    "a custom resource that owns a claim leaves": {
+      ...on(upgrade([queue], []), live(queue), live(logs, { ownerReferences })),
+      blocks: REMOVAL,
+      loses: ["PersistentVolumeClaim logs"],
+      says: /will drop Queue shop\/jobs/,
+    },
+    "one that owns nothing leaves": { ...on(upgrade([queue], []), live(queue), live(logs)), notes: /^$/ },
+    "a Namespace with another's claim in it leaves": {
+      ...on(upgrade([manifest("v1", "Namespace")("shop")], []), manifest("v1", "Namespace")("shop"), live(logs)),
+      blocks: REMOVAL,
+      says: /PersistentVolumeClaim shop\/logs/,
     },
   });
 });
