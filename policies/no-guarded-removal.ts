@@ -52,7 +52,10 @@ function sorted(removals: readonly Removal[], most: number): Record<"stateless" 
 function violation(removals: readonly Removal[], { world }: Context, remark = ""): Violation {
   const [removal, causes, { preview }] = [asOne(removals), removals.map(({ cause }) => cause), world.start];
   const { certainty, casualties } = removal;
-  const subject = `${capitalised(list(causes.map(resourceLabel)))} ${certainty === "may" ? "may be" : causes.length > 1 ? "are" : "is"} no longer in the program${remark}.`;
+  const fate = world.start.destroys
+    ? "would be destroyed"
+    : `${certainty === "may" ? "may be" : causes.length > 1 ? "are" : "is"} no longer in the program`;
+  const subject = `${capitalised(list(causes.map(resourceLabel)))} ${fate}${remark}.`;
   const tooLate = [
     "Only a preview can stop a removal, and this update has run its deletes. If that was not meant, restore from a backup.",
     SAFE_WAYS.holdToPreview(),
@@ -69,7 +72,11 @@ function violation(removals: readonly Removal[], { world }: Context, remark = ""
     causes: causes.map(({ urn }) => urn),
     summary: removals.some((each) => deletesPatched(each, world)) ? `${subject} ${PATCH_DELETES}` : subject,
     lead: preview ? undefined : `This update deleted ${count(casualties.length, "object")}:`,
-    advice: preview ? inTime : tooLate,
+    advice: world.start.destroys
+      ? ["Check that this is the right stack.", SAFE_WAYS.excludeFromDestroy()]
+      : preview
+        ? inTime
+        : tooLate,
   };
 }
 
@@ -131,9 +138,9 @@ export const noGuardedRemoval = defineRule({
     noticeUnseen({ unseenUpgrades }, context);
     const { notices, world, options } = context;
     const most = options.maxStatelessRemovals ?? DEFAULT_MAX_STATELESS;
-    for (const component of unrendered) {
+    for (const { component, unanswered } of unrendered) {
       notices.say(
-        `${resourceLabel(component)} lists no children while a value is unknown, so Holdfast cannot see whether the update removes any.`,
+        `${resourceLabel(component)} lists no children while a value is unknown, so Holdfast cannot see whether the update removes any${unanswered ? ` (${unanswered})` : ""}.`,
       );
     }
     const removals = losses.filter((loss) => loss.is === "removal").filter((loss) => !context.isAccountedFor(loss));

@@ -12,8 +12,9 @@ export const previewBeforeUpdate = defineRule({
   options: {
     mode: {
       type: "string",
-      enum: ["require", "run"],
-      description: "What to do about an update with no passing preview: refuse it, or run the preview.",
+      enum: ["auto", "require", "run", "off"],
+      description:
+        "What to do about an update with no passing preview: run one where that can be done (auto, the default), refuse the update (require), run one or else refuse (run), or nothing (off).",
     },
   },
 

@@ -23,9 +23,10 @@ export class Cli {
 
   constructor(
     stack: Stack,
+    variables: NodeJS.ProcessEnv = {},
     private readonly onProcesses?: (processes: readonly ProcessId[]) => void,
   ) {
-    this.stack = supervised(stack, (start) => this.supervise(start));
+    this.stack = supervised(stack, variables, (start) => this.supervise(start));
     this.givenUp.catch(() => undefined);
   }
 

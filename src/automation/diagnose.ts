@@ -1,5 +1,5 @@
+import type { EngineError, EventLog, Finding } from "../pulumi/event-log";
 import { describeResource, listed, messageOf, type Failure } from "./errors";
-import type { EngineError, EventLog } from "./event-log";
 import { refusalOf } from "./plan";
 
 export interface Evidence {
@@ -45,17 +45,17 @@ export function cliError(commandError: unknown): string {
   return lines?.replace(/\n err\?: .*/s, "") ?? (signal ? `The Pulumi CLI was killed with ${signal}.` : message);
 }
 
+export function blockedBy(blocks: readonly Finding[]): Failure {
+  const messages = blocks.map(({ pack, policy, message }) => `Blocked by ${policy} (${pack}): ${message}`);
+  return { reason: "blocked", message: messages.join("\n\n") };
+}
+
 /** Picks the first cause out of everything that went wrong, since one failure sets off others. */
 export function diagnose({ log, programErrors, stop, commandError: cause }: Evidence): Failure {
   if (programErrors.length) return programFailure(programErrors);
 
-  const blocks = log.findings.filter(({ level }) => level === "mandatory");
-  if (blocks.length) {
-    const message = blocks
-      .map(({ pack, policy, message }) => `Blocked by ${policy} (${pack}): ${message}`)
-      .join("\n\n");
-    return { reason: "blocked", message, cause };
-  }
+  const { blocks } = log;
+  if (blocks.length) return { ...blockedBy(blocks), cause };
   if (stop) return stop;
 
   const refusals = log.errors.flatMap((error) => refusalOf(error) ?? []);

@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import { plain, quoted } from "../model/escape";
 import { parseUrn } from "../model/urn";
-import type { Finding, Step } from "./event-log";
+import type { Finding, Step } from "../pulumi/event-log";
 
 export type FailureReason = "blocked" | "program" | "engine" | "plan" | "timeout" | "aborted";
 
@@ -73,6 +73,12 @@ export class PolicyBlockedError extends GuardedUpError {
   override readonly name = "PolicyBlockedError";
 }
 
-export function errorFor(failure: Failure, progress: Progress): GuardedUpError {
-  return new (failure.reason === "blocked" ? PolicyBlockedError : GuardedUpError)(failure, progress);
+/** Callers tell these by their class, so they pass through as the SDK would throw them. */
+const SDK_ERRORS = ["ConcurrentUpdateError", "StackNotFoundError"];
+
+export function errorFor(failure: Failure, progress: Progress): Error {
+  const { reason, cause } = failure;
+  if (reason === "engine" && !progress.steps.length && SDK_ERRORS.includes((cause as Error | undefined)?.name ?? ""))
+    return cause as Error;
+  return new (reason === "blocked" ? PolicyBlockedError : GuardedUpError)(failure, progress);
 }

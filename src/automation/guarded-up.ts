@@ -1,81 +1,32 @@
-import path from "node:path";
 import type { Stack, UpOptions, UpResult } from "@pulumi/pulumi/automation";
-import { cliError } from "./diagnose";
-import { describeResource, errorFor, listed, messageOf, type Failure, type Progress } from "./errors";
-import type { Finding, Step } from "./event-log";
-import { recover, releaseLock } from "./locks";
-import { operate, seconds, type Call } from "./operation";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import path from "node:path";
+import { EXCLUDE_FILE, NESTED_VARIABLE } from "../pulumi/environment";
+import type { EventLog, Finding, Step } from "../pulumi/event-log";
+import { unlock, withinCall } from "./call";
+import { describeResource, errorFor, listed, type Failure, type Progress } from "./errors";
+import { operate, type Call } from "./operation";
 import { readOptions, type GuardedUpOptions } from "./options";
 import { withHoldfast } from "./packs";
 import { freeValues, isAboutValues, missingFrom, stillToReplace, unpreviewedIn } from "./plan";
-import { CallRecord } from "./record";
-
-/** Callers tell these by their class, so they pass through as `stack.up` would throw them. */
-const SDK_ERRORS = ["ConcurrentUpdateError", "StackNotFoundError"];
 
 /**
  * Takes the place of `stack.up(options)`: previews under Holdfast, then updates under it, held to the previewed plan.
  * It always settles. docs/automation.md describes the options and the errors.
  */
 export async function guardedUp(stack: Stack, options: GuardedUpOptions = {}): Promise<UpResult> {
-  if (typeof stack?.up !== "function" || !stack.workspace?.pulumiCommand) {
-    throw new TypeError(
-      "guardedUp: the first argument must be a Stack of a LocalWorkspace. A remote workspace cannot run a local policy pack.",
-    );
-  }
-  const request = readOptions(options);
-  const { up, limits } = request;
-  const project = await stack.workspace.projectSettings();
-  const record = CallRecord.open(stack, project);
-
-  const stop = new AbortController();
-  const timeout: Failure = {
-    reason: "timeout",
-    message: `The deployment did not finish in ${seconds(limits.timeoutMs)} (timeoutMs).`,
-  };
-  const timer = setTimeout(() => stop.abort(timeout), limits.timeoutMs);
-  const onAbort = (): void =>
-    stop.abort({
-      reason: "aborted",
-      message: messageOf(up.signal?.reason),
-      cause: up.signal?.reason,
-    } satisfies Failure);
-  up.signal?.addEventListener("abort", onAbort);
-  if (up.signal?.aborted) onAbort();
-  try {
-    const packs = withHoldfast(request, stack.workspace.workDir, record.folder);
-    for (const abandoned of request.recover ? CallRecord.abandoned(stack, project) : []) {
-      if (!stop.signal.aborted) await recover(stack, abandoned, limits.graceMs, up.configFile).catch(cannotRecover);
-    }
-    return await deploy({ stack, project: project.name, limits, record, stopped: stop.signal }, { ...up, ...packs });
-  } catch (error) {
-    if (
-      (error as Error).name === "ConcurrentUpdateError" &&
-      !request.recover &&
-      CallRecord.abandoned(stack, project).length
-    ) {
-      (error as Error).message +=
-        "\nA process on this machine was killed during a guardedUp of this stack. `recover: true` cancels what it left.";
-    }
-    throw error;
-  } finally {
-    clearTimeout(timer);
-    up.signal?.removeEventListener("abort", onAbort);
-    record.remove();
-  }
+  const request = readOptions<UpOptions>("guardedUp", options);
+  return withinCall("guardedUp", stack, request, (call) =>
+    deploy(call, { ...request.rest, ...withHoldfast(request, stack.workspace.workDir, call.record.folder) }),
+  );
 }
 
 /** Previews and updates, again while the plan refuses a step: the next preview knows more, and the pack judges it afresh. */
 async function deploy(call: Call, options: UpOptions): Promise<UpResult> {
   const plan = path.join(call.record.folder, "plan.json");
   const steps: Step[] = [];
-  const fail = (failure: Failure, phase: Progress["phase"], findings: readonly Finding[], leftover?: string): Error => {
-    const passesThrough =
-      failure.reason === "engine" &&
-      !steps.length &&
-      SDK_ERRORS.includes((failure.cause as Error | undefined)?.name ?? "");
-    return passesThrough ? (failure.cause as Error) : errorFor(failure, { phase, findings, steps, leftover });
-  };
+  const fail = (failure: Failure, phase: Progress["phase"], findings: readonly Finding[], leftover?: string): Error =>
+    errorFor(failure, { phase, findings, steps, leftover });
   let { replace } = options;
   let valuesVary = false;
   let lastRefusal = "";
@@ -85,6 +36,9 @@ async function deploy(call: Call, options: UpOptions): Promise<UpResult> {
       stack.preview(all),
     );
     if (preview.failure) throw fail(preview.failure, "preview", preview.log.findings);
+
+    const inside = await lookInside(call, options);
+    if (inside) throw fail(inside.failure, "preview", inside.log.findings);
 
     const unpreviewed = options.plan
       ? unpreviewedIn(path.resolve(call.stack.workspace.workDir, options.plan), plan)
@@ -124,16 +78,24 @@ async function deploy(call: Call, options: UpOptions): Promise<UpResult> {
   }
 }
 
-function cannotRecover(cause: unknown): never {
-  const message = `${cliError(cause)}\nSo what a killed process left of its update could not be cancelled.`;
-  throw errorFor({ reason: "engine", message, cause }, { phase: "preview", findings: [], steps: [] });
-}
-
-/** A failure here must not hide the error that led to it, so it becomes a last line of that error. */
-function unlock({ stack, record }: Call, { configFile }: UpOptions): Promise<string | undefined> {
-  const leftover = "The stack may still be locked. If no update is running, `pulumi cancel` releases it.";
-  return releaseLock(stack, record.entry, configFile).then(
-    () => undefined,
-    () => leftover,
+/** Only this process can run an inline program, so the second preview that shows a chart's children is run here. */
+async function lookInside(call: Call, options: UpOptions): Promise<{ failure: Failure; log: EventLog } | undefined> {
+  const file = path.join(call.record.folder, EXCLUDE_FILE);
+  if (!existsSync(file)) return undefined;
+  const sources = readFileSync(file, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line) as string);
+  rmSync(file);
+  const { failure, log } = await operate(
+    { ...call, variables: { ...call.variables, [NESTED_VARIABLE]: "children" } },
+    "preview",
+    { ...options, exclude: [...(options.exclude ?? []), ...sources], plan: undefined, importFile: undefined },
+    (stack, all) => stack.preview(all),
   );
+  if (failure?.reason !== "engine" && failure?.reason !== "program") return failure && { failure, log };
+  options.onOutput?.(
+    "Holdfast: a component lists no children while a value is unknown, and a second preview fails, so Holdfast cannot see whether the update removes any.\n",
+  );
+  return undefined;
 }

@@ -1,4 +1,5 @@
+export type { Finding, Step } from "../pulumi/event-log";
 export { GuardedUpError, PolicyBlockedError, type FailureReason } from "./errors";
-export type { Finding, Step } from "./event-log";
+export { guardedDestroy } from "./guarded-destroy";
 export { guardedUp } from "./guarded-up";
-export type { GuardedUpOptions } from "./options";
+export type { GuardedDestroyOptions, GuardedUpOptions } from "./options";

@@ -1,8 +1,8 @@
 import type { EngineEvent, Stack, UpOptions } from "@pulumi/pulumi/automation";
+import { EventLog } from "../pulumi/event-log";
 import { Cli } from "./cli";
 import { diagnose } from "./diagnose";
 import type { Failure, Progress } from "./errors";
-import { EventLog } from "./event-log";
 import { InlineProgram } from "./inline-program";
 import type { Limits } from "./options";
 import type { CallRecord, Operation } from "./record";
@@ -13,6 +13,8 @@ export interface Call {
   readonly project: string;
   readonly limits: Limits;
   readonly record: CallRecord;
+  /** Added to the environment of the CLI, and so of the pack. */
+  readonly variables: NodeJS.ProcessEnv;
   /** Aborts with a Failure as its reason. */
   readonly stopped: AbortSignal;
 }
@@ -32,7 +34,7 @@ export function seconds(ms: number): string {
 
 /** Runs one preview or update. It always settles, and leaves no process or listener. */
 export async function operate<T>(
-  { stack, project, limits, record, stopped }: Call,
+  { stack, project, limits, record, stopped, variables }: Call,
   phase: Progress["phase"],
   options: UpOptions,
   start: (stack: Stack, options: UpOptions) => Promise<T>,
@@ -40,7 +42,7 @@ export async function operate<T>(
   const log = new EventLog(phase === "preview");
   let operation: Operation = { isUpdate: phase === "update", since: Date.now(), processes: [] };
   const note = (news: Partial<Operation>): void => record.note((operation = { ...operation, ...news }));
-  const cli = new Cli(stack, (processes) => note({ processes }));
+  const cli = new Cli(stack, variables, (processes) => note({ processes }));
 
   let stop: Failure | undefined;
   let silence: NodeJS.Timeout | undefined;

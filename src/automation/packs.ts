@@ -1,31 +1,14 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import path from "node:path";
 import type { UpOptions } from "@pulumi/pulumi/automation";
+import { writeFileSync } from "node:fs";
+import path from "node:path";
+import { csvField } from "../pulumi/flags";
+import { HOLDFAST, isHoldfast } from "../pulumi/packs";
 import type { Request } from "./options";
 
-const PACK = path.resolve(__dirname, "../../..");
-const PACKAGE_NAME = "pulumi-holdfast";
+const NO_CONFIG = csvField("");
 
-// The CLI reads both flags as CSV, and counts only a quoted empty field as "this pack has no configuration".
-const NO_CONFIG = '""';
-const field = (text: string): string => (/[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
-
-function isHoldfast(folder: string): boolean {
-  try {
-    return (
-      (JSON.parse(readFileSync(path.join(folder, "package.json"), "utf8")) as { name?: unknown }).name === PACKAGE_NAME
-    );
-  } catch {
-    return false;
-  }
-}
-
-function settingsFile(settings: NonNullable<Request["settings"]>, scratch: string): string {
-  if (typeof settings === "string") {
-    if (!existsSync(settings))
-      throw new TypeError(`guardedUp: the settings file ${path.resolve(settings)} does not exist.`);
-    return path.resolve(settings);
-  }
+function settingsFile(settings: NonNullable<Request<unknown>["settings"]>, scratch: string): string {
+  if (typeof settings === "string") return settings;
   const file = path.join(scratch, "settings.json");
   writeFileSync(file, JSON.stringify(settings));
   return file;
@@ -33,7 +16,7 @@ function settingsFile(settings: NonNullable<Request["settings"]>, scratch: strin
 
 /** The caller's packs with Holdfast among them once, each paired with its configuration. */
 export function withHoldfast(
-  { up, settings }: Request,
+  { rest: up, settings }: Request<UpOptions>,
   workDir: string,
   scratch: string,
 ): Pick<UpOptions, "policyPacks" | "policyPackConfigs"> {
@@ -48,12 +31,12 @@ export function withHoldfast(
     throw new TypeError('guardedUp: policyPackConfigs needs one entry for each pack, or "" for none.');
 
   let own = packs.findIndex((pack) => isHoldfast(path.resolve(workDir, pack)));
-  if (own < 0) own = packs.push(field(PACK)) - 1;
+  if (own < 0) own = packs.push(csvField(HOLDFAST)) - 1;
   const configs = packs.map((_, index) => given[index] || NO_CONFIG);
   if (settings !== undefined) {
     if (configs[own] !== NO_CONFIG)
       throw new TypeError("guardedUp: Holdfast is configured twice, in `settings` and in policyPackConfigs.");
-    configs[own] = field(settingsFile(settings, scratch));
+    configs[own] = csvField(settingsFile(settings, scratch));
   }
   return { policyPacks: packs, policyPackConfigs: configs.some((config) => config !== NO_CONFIG) ? configs : [] };
 }

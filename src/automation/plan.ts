@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
+import type { EngineError, EventLog, Step } from "../pulumi/event-log";
 import { describeResource } from "./errors";
-import type { EngineError, EventLog, Step } from "./event-log";
 
 type Values = Record<string, unknown>;
 interface Diff {

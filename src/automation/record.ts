@@ -1,7 +1,16 @@
 import type { ProjectSettings, Stack } from "@pulumi/pulumi/automation";
 import { createHash } from "node:crypto";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { hostname } from "node:os";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { hostname, tmpdir } from "node:os";
 import path from "node:path";
 import { variablesOf } from "../pulumi/automation-internals";
 import { pulumiHome } from "../pulumi/environment";
@@ -39,6 +48,16 @@ function placeOf(stack: Stack, project: ProjectSettings): { home: string; prefix
   };
 }
 
+/** A home that cannot be written costs only the chance to recover. */
+function newFolder(home: string, prefix: string): string {
+  try {
+    mkdirSync(home, { recursive: true });
+    return mkdtempSync(path.join(home, prefix));
+  } catch {
+    return mkdtempSync(path.join(tmpdir(), prefix));
+  }
+}
+
 /** One call's folder: its plan, its settings, and a note of what it is running, for whoever has to clean up after a kill. */
 export class CallRecord {
   private constructor(
@@ -48,9 +67,8 @@ export class CallRecord {
 
   static open(stack: Stack, project: ProjectSettings): CallRecord {
     const { home, prefix } = placeOf(stack, project);
-    mkdirSync(home, { recursive: true });
     const entry = { host: hostname(), space: processSpace(), owner: identify(process.pid), written: 0 };
-    const record = new CallRecord(mkdtempSync(path.join(home, prefix)), entry);
+    const record = new CallRecord(newFolder(home, prefix), entry);
     record.note(undefined);
     return record;
   }
@@ -58,7 +76,7 @@ export class CallRecord {
   /** The records of this stack whose process, on this machine, is gone. */
   static abandoned(stack: Stack, project: ProjectSettings): CallRecord[] {
     const { home, prefix } = placeOf(stack, project);
-    return readdirSync(home)
+    return (existsSync(home) ? readdirSync(home) : [])
       .filter((name) => name.startsWith(prefix))
       .flatMap((name) => {
         try {

@@ -7,9 +7,10 @@ import { DocumentBuffer } from "../pulumi/document-buffer";
 import { parseExport } from "../pulumi/parse-export";
 import { readSavedJson } from "../pulumi/saved-json";
 import { readPreview } from "../pulumi/saved-preview";
-import { decodeText, faultOf, refusalOf, tooLarge } from "../pulumi/small-file";
+import { faultOf, refusalOf, tooLarge } from "../pulumi/small-file";
 import { render, type FORMATS } from "../report/formats";
 import { judgePreview } from "../run/whole-run";
+import { parseConfigFile } from "../settings/config-file";
 
 const CHUNK_BYTES = 1024 * 1024;
 
@@ -25,7 +26,7 @@ export async function check(options: CheckOptions): Promise<{ output: string; ex
   if ([options.preview, options.state, options.config].filter((file) => file === "-").length > 1)
     throw new CannotJudge("only one file can come from standard input");
   const configuration =
-    options.config === undefined ? {} : await load(options.config, parseConfiguration, LIMITS.smallFileBytes);
+    options.config === undefined ? {} : await load(options.config, parseConfigFile, LIMITS.smallFileBytes);
   const state =
     options.state === undefined
       ? undefined
@@ -34,22 +35,6 @@ export async function check(options: CheckOptions): Promise<{ output: string; ex
   const verdict = judgePreview(preview, configuration, { env: process.env, now: new Date() });
   const output = render({ stack: fullName(preview.stack), ...verdict }, options.format, options.colour);
   return { output, exitCode: verdict.blocked ? 1 : 0 };
-}
-
-function parseConfiguration(bytes: Buffer): unknown {
-  const text = decodeText(bytes);
-  if (!/\S/.test(text)) throw new CannotJudge("it is empty");
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    // The parser's own message can quote the file.
-    const position = /at position (\d+)(?: \(line.*)?$/.exec((error as Error).message)?.[1];
-    const place = position ? ` (line ${text.slice(0, Number(position)).split("\n").length})` : "";
-    throw new CannotJudge(
-      `it is not valid JSON${place}`,
-      "Like --policy-pack-config, it takes no YAML, comments or trailing commas.",
-    );
-  }
 }
 
 async function load<Result>(

@@ -6,6 +6,7 @@ export const HELP = {
 Stops provider downgrades and the accidental deletion of Kubernetes objects.
 
 Commands:
+  pulumi   Run Pulumi under the pack, destroy included. See \`holdfast help pulumi\`
   check    Judge the saved output of \`pulumi preview --json\`
   doctor   Say where each provider's version comes from
 
@@ -14,10 +15,27 @@ Options:
   --version    Show Holdfast's version
 
 Examples:
+  alias pulumi="holdfast pulumi"
   pulumi preview --json --show-sames | holdfast check -
   holdfast doctor infra --stack prod
 
 ${EXIT_CODES}
+`,
+  pulumi: `Usage: holdfast pulumi ARGS...
+
+Runs Pulumi with those arguments, under Holdfast.
+
+  preview, up, watch   get the policy pack, beside any others
+  destroy              is previewed and judged first
+  stack rm --force     first says what it will orphan
+
+Settings come from holdfast.json beside Pulumi.yaml, or from the file given with --policy-pack-config.
+
+Examples:
+  alias pulumi="holdfast pulumi"
+  holdfast pulumi destroy --stack prod
+
+Exit code: Pulumi's own. For a destroy, 1 when it is blocked and 2 when Holdfast cannot judge it.
 `,
   check: `Usage: holdfast check PREVIEW [--state EXPORT] [--config FILE] [--format text|json|markdown]
 

@@ -7,6 +7,7 @@ import { plain, quoted } from "../model/escape";
 import { suggest } from "../model/words";
 import { FORMATS } from "../report/formats";
 import { HELP } from "./help";
+import { pulumi } from "./pulumi";
 
 interface Outcome {
   readonly output: string;
@@ -61,10 +62,12 @@ async function main(args: string[]): Promise<Outcome> {
   });
   const [name, operand, surplus] = positionals[0] === "help" ? positionals.slice(1) : positionals;
   const known = name === "check" || name === "doctor" ? name : undefined;
+  if (positionals[0] === "help" && name === "pulumi") return { output: HELP.pulumi, exitCode: 0 };
   if (values.help || positionals[0] === "help") return { output: HELP[known ?? "main"], exitCode: 0 };
   if (values.version) return { output: `${version()}\n`, exitCode: 0 };
   if (name === undefined) throw new CannotJudge("no command was given", "See `holdfast --help`.");
-  if (!known) throw new CannotJudge(`there is no command ${quoted(name)}`, suggest(name, Object.keys(COMMANDS)));
+  if (!known)
+    throw new CannotJudge(`there is no command ${quoted(name)}`, suggest(name, [...Object.keys(COMMANDS), "pulumi"]));
 
   const command = COMMANDS[known];
   const seeHelp = `See \`holdfast ${known} --help\`.`;
@@ -95,21 +98,29 @@ function version(): string {
 
 function fail(error: unknown): void {
   process.exitCode = 2;
-  const remedy = error instanceof CannotJudge && error.remedy ? `${plain(error.remedy)}\n` : "";
-  process.stderr.write(`holdfast: ${plain(describeError(error))}.\n${remedy}`);
+  const remedy = error instanceof CannotJudge && error.remedy ? `\n${plain(error.remedy)}` : "";
+  // Unlike the stream, the console ignores a reader that has gone. That error would exit with 1, which means that something blocks.
+  console.error("%s", `holdfast: ${plain(describeError(error))}.${remedy}`);
 }
 
-// A reader that stops early, such as `head`, changes no verdict.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE" && error.code !== "EOF")
-    fail(new CannotJudge(`the report cannot be written (${error.code ?? error.name})`));
-});
-// Unheard, this would end the process with 1, which means that something blocks.
-process.stderr.on("error", () => undefined);
+const args = process.argv.slice(2);
+// A link named `pulumi` works as the alias does.
+if (path.basename(process.argv[1] ?? "") === "pulumi") args.unshift("pulumi");
 
-main(process.argv.slice(2))
-  .then(({ output, exitCode }) => {
-    process.exitCode = exitCode;
-    process.stdout.write(output);
-  })
-  .catch(fail);
+if (args[0] === "pulumi") {
+  pulumi(args.slice(1), process.env)
+    .then((ending) => (typeof ending === "number" ? process.exit(ending) : process.kill(process.pid, ending)))
+    .catch(fail);
+} else {
+  // A reader that stops early, such as `head`, changes no verdict.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE" && error.code !== "EOF")
+      fail(new CannotJudge(`the report cannot be written (${error.code ?? error.name})`));
+  });
+  main(args)
+    .then(({ output, exitCode }) => {
+      process.exitCode = exitCode;
+      process.stdout.write(output);
+    })
+    .catch(fail);
+}

@@ -1,6 +1,7 @@
 import type { Sources } from "../model/questions";
 import type { Workplace } from "../pulumi/workplace";
 import { chartSources } from "./chart/party";
+import { childrenSource } from "./children";
 import { clusterParty } from "./cluster/party";
 import { withoutMasks } from "./masks";
 import { lazyPlugins, providerSources } from "./plugins/party";
@@ -20,8 +21,11 @@ export function liveSources(
   const [plugins, cluster] = [lazyPlugins(workplace), clusterParty(workplace)];
   return {
     sources: withoutMasks({
+      savedIds: async (_, signal) =>
+        Object.fromEntries((await workplace.readState(signal)).map(({ urn, id }) => [urn, id])),
       ...(allowed.provider && providerSources(plugins.open)),
       ...(allowed.chart && chartSources(plugins.open, workplace)),
+      ...(allowed.chart && childrenSource(workplace)),
       ...(allowed.cluster && cluster.sources),
     }),
     close: () => [plugins, cluster].forEach(({ close }) => close()),

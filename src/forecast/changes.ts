@@ -5,6 +5,7 @@ import type { Deployed, Proposed, Provider } from "../model/resources";
 import type { Change } from "./casualties";
 import type { Thing } from "./inventory";
 import type { Certainty, Reason, VersionMove } from "./reasons";
+import type { Unrendered } from "./unrendered";
 
 export type { Certainty, Change, Reason, VersionMove };
 export type Loss =
@@ -125,6 +126,6 @@ export interface Ending {
   readonly steps: readonly Step[];
   readonly losses: readonly Loss[];
   /** Components that could not list their children in this preview. */
-  readonly unrendered: readonly Deployed[];
+  readonly unrendered: readonly Unrendered[];
   readonly unseenUpgrades: readonly UnseenUpgrade[];
 }

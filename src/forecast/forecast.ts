@@ -5,6 +5,7 @@ import { isProviderType, ROOT_TYPE } from "../model/urn";
 import type { Ending, Loss, Step } from "./changes";
 import { Fallout } from "./cluster/fallout";
 import { Collisions } from "./collisions";
+import { Migrations } from "./migrations";
 import { OwnChanges } from "./own-changes";
 import { pendingDeletions } from "./pending";
 import { ProviderChanges } from "./provider-changes";
@@ -25,6 +26,7 @@ export class Forecast {
   readonly #upgrades: Upgrades;
   readonly #fallout: Fallout;
   readonly #secrets: SealedSecrets;
+  readonly #migrations: Migrations;
   readonly #steps = new Map<string, Step>();
   readonly #stepOf = new Map<Deployed, Step>();
 
@@ -32,6 +34,7 @@ export class Forecast {
     this.#unknowns = new Unknowns(world, this.#steps, this.#stepOf);
     this.#providers = new ProviderChanges(world, this.#unknowns);
     this.#own = new OwnChanges(world, this.#stepOf, this.#providers, this.#unknowns);
+    this.#migrations = new Migrations(world, this.#steps);
     this.#collisions = new Collisions(world, this.#providers);
     this.#upgrades = new Upgrades(world);
     this.#secrets = new SealedSecrets(world, this.#providers);
@@ -44,7 +47,7 @@ export class Forecast {
   }
 
   *observe(proposed: Proposed): Asking<Step> {
-    const deployed = this.world.stack.match(proposed);
+    const deployed = this.world.stack.match(proposed) ?? (yield* this.#migrations.predecessorOf(proposed));
     this.#secrets.presume(proposed, deployed);
     const { loss, ...effect } = yield* isProviderType(proposed.type)
       ? this.#providers.ofProvider(proposed, deployed)
@@ -54,13 +57,8 @@ export class Forecast {
     const bySecrets = yield* this.#secrets.ofStep();
     const { drops, unseenUpgrades } = yield* this.#upgrades.observe(proposed, deployed);
     const object = this.#collisions.objectOf(proposed);
-    const losses = [
-      loss,
-      ...own.losses,
-      ...bySecrets,
-      ...drops,
-      this.#collisions.observe({ proposed, deployed, object }),
-    ];
+    const collision = this.#migrations.withhold(proposed, this.#collisions.observe({ proposed, deployed, object }));
+    const losses = [loss, ...own.losses, ...bySecrets, ...drops, collision];
     const found = yield* this.#fallout.ofStep({ proposed, deployed, object, ...effect }, losses);
     const step = toStep(
       { proposed, deployed, object, ...effect, ...own, unseenUpgrades, ...found, ...this.#withNotAsked(found.losses) },
@@ -85,20 +83,31 @@ export class Forecast {
     const bySecrets = yield* this.#secrets.ofPreview(this.#stepOf, settled);
     const replacements = yield* unforeseenReplacements(steps, settled, world);
     const overdue = this.#withNotAsked(yield* this.#unknowns.overdue(settled)).losses;
+    const { migrated, renames } = yield* this.#migrations.finish(settled);
     const missing = world.stack.live.filter(
-      (resource) => resource.type !== ROOT_TYPE && !this.#stepOf.has(resource) && !settled.has(resource.urn),
+      (resource) =>
+        resource.type !== ROOT_TYPE &&
+        !this.#stepOf.has(resource) &&
+        !settled.has(resource.urn) &&
+        !migrated.has(resource),
     );
     const parents = once(() => new Set(steps.map(({ proposed }) => proposed.parent)));
-    const sorted = sortMissing(
+    const providerOf = (child: Deployed): Proposed | undefined =>
+      this.#stepOf.get(world.stack.providerOf(child) as Deployed)?.proposed;
+    const sourcesOf = (urn = ""): Step[] =>
+      (settled.get(urn)?.dependencies ?? []).flatMap((each) => this.#steps.get(each) ?? []);
+    const sorted = yield* sortMissing(
       missing,
       {
         stepOf: (resource) => this.#stepOf.get(resource),
         hasChildren: ({ proposed }) => parents().has(proposed.urn),
-        mayHaveUnknownInputs: ({ proposed }, child) => {
-          const provider = this.#stepOf.get(world.stack.providerOf(child) as Deployed)?.proposed;
-          const sources = (settled.get(proposed.urn)?.dependencies ?? []).flatMap((urn) => this.#steps.get(urn) ?? []);
-          return this.#own.isUnconfigured(provider) || sources.some(this.#own.isChanging);
-        },
+        mayHaveUnknownInputs: ({ proposed }, child) =>
+          this.#own.isUnconfigured(providerOf(child)) || sourcesOf(proposed.urn).some(this.#own.isChanging),
+        sourcesOfUnknown: ({ proposed }, child) =>
+          (this.#own.isUnconfigured(providerOf(child))
+            ? sourcesOf(providerOf(child)?.urn)
+            : sourcesOf(proposed.urn).filter(this.#own.isChanging)
+          ).map((source) => source.proposed.urn),
       },
       world,
     );
@@ -112,6 +121,7 @@ export class Forecast {
       ...replacements,
       ...overdue,
       ...drops,
+      ...renames,
       ...collisions,
       ...removed,
     ]);

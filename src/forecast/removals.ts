@@ -10,6 +10,7 @@ import type { Collisions } from "./collisions";
 import { engineStep } from "./decisions";
 import { learnManifests } from "./manifests";
 import { transition } from "./transitions";
+import { lookInside, type Hidden, type Unrendered } from "./unrendered";
 import type { World } from "./world";
 
 export interface Survivors {
@@ -18,20 +19,22 @@ export interface Survivors {
   hasChildren(step: Step): boolean;
   /** Whether an unknown value can have reached this component, which does not show its inputs. */
   mayHaveUnknownInputs(step: Step, missingChild: Deployed): boolean;
+  /** The URNs of the resources that such a value comes from. */
+  sourcesOfUnknown(step: Step, missingChild: Deployed): readonly string[];
 }
 
 export interface Missing {
   readonly removed: readonly Deployed[];
   /** Missing from a component of the program's own that has unknown inputs, yet made other children. */
   readonly doubtful: ReadonlySet<Deployed>;
-  readonly unrendered: readonly Deployed[];
+  readonly unrendered: readonly Unrendered[];
 }
 
 /** Tells what the program dropped from what a preview could not list. */
-export function sortMissing(missing: readonly Deployed[], survivors: Survivors, world: World): Missing {
+export function* sortMissing(missing: readonly Deployed[], survivors: Survivors, world: World): Asking<Missing> {
   if (!world.start.preview) return { removed: missing, doubtful: new Set(), unrendered: [] };
   const topOf = topmost(new Set(missing), world);
-  const [removed, doubtful, unrendered] = [[] as Deployed[], new Set<Deployed>(), new Set<Deployed>()];
+  const [removed, doubtful, hidden] = [[] as Deployed[], new Set<Deployed>(), [] as Hidden[]];
   const showsUnknown = memoised((step: Step) => holds(step.proposed.inputs, UNKNOWN));
   for (const resource of missing) {
     const owner = world.stack.get(topOf(resource).parent);
@@ -40,11 +43,15 @@ export function sortMissing(missing: readonly Deployed[], survivors: Survivors, 
     const childless = step !== undefined && !survivors.hasChildren(step);
     const unknown =
       step !== undefined && (showsUnknown(step) || (childless && survivors.mayHaveUnknownInputs(step, resource)));
-    if (owner && unknown && (renders || (childless && showsUnknown(step)))) unrendered.add(owner);
-    else removed.push(resource);
+    if (owner && unknown && (renders || (childless && showsUnknown(step)))) {
+      hidden.push({ child: resource, component: owner, sources: survivors.sourcesOfUnknown(step, resource) });
+      continue;
+    }
+    removed.push(resource);
     if (unknown) doubtful.add(resource);
   }
-  return { removed, doubtful, unrendered: [...unrendered] };
+  const inside = yield* lookInside(hidden, world);
+  return { removed: [...removed, ...inside.removed], doubtful, unrendered: inside.unrendered };
 }
 
 /** Groups removed resources by cause: a removed parent, or a removed container such as a Namespace. */

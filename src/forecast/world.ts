@@ -31,6 +31,8 @@ export interface Start {
     | undefined;
   /** Whether to report what is merely still so, as an audit does. */
   readonly thorough?: boolean | undefined;
+  /** Whether this is a `pulumi destroy`, which runs no program. */
+  readonly destroys?: boolean | undefined;
   /** The stack to name in a waiver command, if it is not the selected one. */
   readonly unselectedStack?: string | undefined;
 }

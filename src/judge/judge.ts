@@ -2,7 +2,8 @@ import type { Change } from "../forecast/changes";
 import type { World } from "../forecast/world";
 import { memoised } from "../model/collections";
 import { CannotJudge, describeError } from "../model/errors";
-import { shortened } from "../model/escape";
+import { quoted, shortened } from "../model/escape";
+import { parseUrn, ROOT_TYPE } from "../model/urn";
 import type { Finding, Violation } from "../report/finding";
 import { brief, toFinding } from "../report/message";
 import type { Notices } from "../report/notices";
@@ -95,6 +96,17 @@ export class Judge {
     );
   }
 
+  /** Each cause needs an exception. A finding about the whole run is the root Stack's. */
+  #exceptionFor(policy: string, causes: readonly string[]): string | undefined {
+    const found = causes.map((cause) =>
+      this.rulebook.exceptions.find(
+        (each) => each.policy === policy && (cause ? each.urn === cause : parseUrn(each.urn)?.type === ROOT_TYPE),
+      ),
+    );
+    const [first] = found;
+    return first && found.every(Boolean) ? `by the exception ${quoted(first.id)}, ${quoted(first.reason)}` : undefined;
+  }
+
   #weigh(entry: Entry, violation: Violation, keyedBy = entry.rule.name): Finding[] {
     const { transition, partOf = [], urn = "", causes = [urn], versions } = violation;
     const { rule } = entry;
@@ -113,7 +125,8 @@ export class Judge {
     // Date and reason stand as in the waiver's value, so that the engine masks one that was set as a secret.
     const leave = grant
       ? `by the ${grant.name}, "${grant.expires} ${shortened(grant.reason)}"`
-      : preview && may === "warn" && violation.certainty === "may" && 'because the setting "may" is "warn"';
+      : (this.#exceptionFor(rule.name, causes) ??
+        (preview && may === "warn" && violation.certainty === "may" && 'because the setting "may" is "warn"'));
     if (leave) {
       this.notices.say(`Let through ${leave}. ${[violation.unchecked, brief(violation)].filter(Boolean).join(" ")}`);
       return [];

@@ -1,4 +1,5 @@
 import { once } from "../model/collections";
+import type { Exception } from "../settings/config-file";
 import type { Configured } from "../settings/configuration";
 import { faultsIn } from "../settings/json-schema";
 import { DEFAULT_SETTINGS, type Settings } from "../settings/schema";
@@ -15,6 +16,8 @@ export interface Entry extends Configured {
 /** The policies that are enabled, in the order in which they run. */
 export class Rulebook {
   readonly entries = new Map<string, Entry>();
+  /** Those of Pulumi's policy exceptions that no engine will apply. */
+  exceptions: readonly Exception[] = [];
 
   constructor(private readonly policyNames: readonly string[]) {}
 

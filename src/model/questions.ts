@@ -22,6 +22,13 @@ export interface Topics extends ClusterTopics {
   diff: { question: DiffQuestion; answer: ProviderDiff };
   diffConfig: { question: DiffQuestion; answer: ProviderDiff };
   chart: { question: ChartQuestion; answer: Rendering };
+  /** The ID of each resource in the state as an update has saved it by now, which is after the step of `after`. */
+  savedIds: { question: { readonly after: string }; answer: Readonly<Record<string, string | undefined>> };
+  /** What a second preview declares, with some resources left as they are. Deferred, if `guardedUp` will run and judge it. */
+  children: {
+    question: { readonly exclude: readonly string[] };
+    answer: { readonly continued: readonly string[]; readonly parents: readonly string[] } | "deferred";
+  };
 }
 
 export type Topic = keyof Topics;

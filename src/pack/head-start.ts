@@ -1,17 +1,13 @@
 // The first resource waits for the state, so a preview starts its export as early as it can. docs/performance.md has what that saves.
-import * as fs from "node:fs";
-import * as path from "node:path";
-import { LIMITS } from "../model/limits";
 import type { Deployed } from "../model/resources";
 import { matchesAnyStack } from "../model/stack-name";
 import { isRecord } from "../model/values";
 import { findEngine, type EngineProcess } from "../pulumi/ancestors";
-import { CommandLine } from "../pulumi/command-line";
 import { isPreview, stackFrom } from "../pulumi/environment";
-import { decodeText, readSmallFile } from "../pulumi/small-file";
 import { Workplace } from "../pulumi/workplace";
 import { faultsIn } from "../settings/json-schema";
 import { DEFAULT_SETTINGS, SETTINGS_SCHEMA } from "../settings/schema";
+import { localConfig } from "./local-config";
 
 export interface HeadStart {
   readonly workplace: Workplace;
@@ -49,19 +45,9 @@ export function localSettings(
   packFolder: string,
   env: NodeJS.ProcessEnv,
 ): object | undefined {
-  const { args, cwd } = engine ?? {};
-  if (!args || cwd === undefined || env.PULUMI_OPTION_POLICY_PACK_CONFIG) return undefined;
-  const commandLine = new CommandLine(args, env);
-  const isThisPack = (folder: string): boolean =>
-    fs.existsSync(folder) && fs.realpathSync(folder) === fs.realpathSync(packFolder);
-  const place = commandLine.values("policy-pack").findIndex((folder) => isThisPack(path.resolve(cwd, folder)));
-  const files = commandLine.values("policy-pack-config");
-  if (!commandLine.understood || place < 0 || (files.length && !files[place])) return undefined;
-  if (!files[place]) return {};
-  const read = readSmallFile(path.resolve(cwd, files[place]), LIMITS.smallFileBytes);
-  const configuration: unknown = read && "bytes" in read ? JSON.parse(decodeText(read.bytes)) : undefined;
-  if (!isRecord(configuration) || "environments" in configuration) return undefined;
-  const options = configuration["pack-settings"] ?? {};
+  const config = localConfig(engine, packFolder, env);
+  if (!config || config.hasEnvironments) return undefined;
+  const options = config.policies["pack-settings"] ?? {};
   if (!isRecord(options)) return {};
   return Object.fromEntries(Object.entries(options).filter(([key]) => key !== "enforcementLevel"));
 }

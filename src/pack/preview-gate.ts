@@ -1,104 +1,100 @@
-import { previewBeforeUpdate } from "../../policies/preview-before-update";
-import type { Rulebook } from "../judge/rulebook";
+// Only a preview can stop a removal, so an update must show that it had one: by a receipt, or by one that is run now.
+import { guardedThings } from "../forecast/holdings";
+import type { World } from "../forecast/world";
+import type { Entry } from "../judge/rulebook";
 import { CannotJudge, describeError } from "../model/errors";
-import { runPulumi } from "../pulumi/pulumi-cli";
-import { readSavedJson } from "../pulumi/saved-json";
-import { readPreview } from "../pulumi/saved-preview";
+import { CALL_VARIABLE } from "../pulumi/environment";
+import type { Finding } from "../pulumi/event-log";
+import { isInline, previewAgain } from "../pulumi/second-preview";
 import type { Workplace } from "../pulumi/workplace";
 import type { Notices } from "../report/notices";
-import type { Run } from "../run/run";
-import { judgePreview } from "../run/whole-run";
-import { describeRun, Receipts, shortfall, type Receipt } from "./receipts";
-
-const PREVIEW_MINUTES = 30;
-const WAYS =
-  "Run `pulumi up` without --skip-preview, preview under this pack first, or deploy with guardedUp from pulumi-holdfast/automation.";
+import { RULES } from "../run/rules";
+import { describeRun, Receipts, shortfall, type Described } from "./receipts";
 
 export interface Gate {
-  readonly run: Run;
+  /** The policy `preview-before-update`. */
+  readonly entry: Entry;
+  readonly world: World;
   readonly workplace: Workplace;
-  readonly rulebook: Rulebook;
   readonly notices: Notices;
+  /** The levels and options of all policies, in any form that tells one set from another. */
+  readonly settings: string;
 }
 
-function thisRun({ run, workplace: { engine, commandLine } }: Gate): Omit<Receipt, "version" | "clean"> {
-  const scope = [...(commandLine?.flags("scope") ?? []), ...(commandLine?.values("config-file") ?? [])];
-  return { at: Date.now(), engine: engine?.identity ?? "", ...describeRun(run.world.stack.all, scope) };
+function modeOf({ entry: { options, level }, world }: Gate): unknown {
+  const mode = options.mode ?? "auto";
+  // Nobody has asked for this preview, so it is run only where it could stop something.
+  return mode === "auto" && (level === "advisory" || !guardedThings(world).length) ? "off" : mode;
 }
+
+function thisRun({ world, workplace: { commandLine }, settings }: Gate): Described {
+  const scope = [...(commandLine?.flags("scope") ?? []), ...(commandLine?.values("config-file") ?? []), settings];
+  return describeRun(world.stack.all, scope);
+}
+
+/** `guardedUp` holds each update to a plan from its own preview. */
+const isGuardedUp = ({ env }: Workplace): boolean => Boolean(env[CALL_VARIABLE]);
 
 export function recordPreview(gate: Gate, clean: boolean): void {
   const { workplace, notices } = gate;
+  if (modeOf(gate) === "off") return;
   try {
     new Receipts(workplace.stack, workplace.env).write({ ...thisRun(gate), clean });
   } catch (error) {
+    if (workplace.commandLine?.previewsFirst || isGuardedUp(workplace)) return;
     notices.say(
-      `This preview could not be recorded under PULUMI_HOME (${(error as NodeJS.ErrnoException).code}), so it will not count for the update.`,
+      `This preview could not be recorded under PULUMI_HOME (${(error as NodeJS.ErrnoException).code}), so it will not count for a later update that skips its own. Make room there, or let that update preview.`,
     );
   }
 }
 
-/** Why this update may not go ahead, a line each. Nothing, if a passing preview came before or passes now. */
+/** Why this update may not go ahead, a line each. Nothing, if it may. */
 export async function gateUpdate(gate: Gate): Promise<string[] | undefined> {
-  const { workplace, rulebook } = gate;
-  const missing = shortfall(new Receipts(workplace.stack, workplace.env).take(), thisRun(gate), workplace.refreshes);
+  const { workplace, notices } = gate;
+  const { commandLine, refreshes } = workplace;
+  const [receipts, mode] = [new Receipts(workplace.stack, workplace.env), modeOf(gate)];
+  const receipt = receipts.take();
+  if (mode === "off" || (isGuardedUp(workplace) && commandLine?.values("plan").length !== 0)) return undefined;
+  const missing = shortfall(receipt, thisRun(gate), { refreshes, previewed: commandLine?.previewsFirst ?? false });
   if (missing === undefined) return undefined;
+
   const refusal = `This update has no passing preview: ${missing}. Nothing was changed.`;
-  if (rulebook.entries.get(previewBeforeUpdate.name)?.options.mode !== "run") return [refusal, WAYS];
+  if (mode === "require") return [refusal, ways(workplace, receipts)];
   try {
-    const findings = await previewNow(gate);
-    return findings.length
-      ? ["This update skipped its preview, so Holdfast ran one, which blocks it. Nothing was changed.", ...findings]
+    const blocks = await previewNow(workplace);
+    if (!blocks.length && mode === "run")
+      notices.say("This update skipped its preview, so Holdfast ran one. It passed.");
+    const lines = blocks.flatMap(({ policy, message }) => [
+      `${policy}:`,
+      ...message.split("\n").map((line) => `  ${line}`),
+    ]);
+    return lines.length
+      ? ["This update skipped its preview, so Holdfast ran one, which blocks it. Nothing was changed.", ...lines]
       : undefined;
   } catch (error) {
-    return [refusal, `Holdfast cannot run one for it: ${describeError(error)}.`, WAYS];
+    if (mode === "run")
+      return [refusal, `Holdfast cannot run one for it: ${describeError(error)}.`, ways(workplace, receipts)];
+    notices.say(
+      `This update has no passing preview, so removals are unguarded. Holdfast cannot run one: ${describeError(error)}. ${ways(workplace, receipts)}`,
+    );
+    return undefined;
   }
 }
 
-async function previewNow({ run, workplace, rulebook, notices }: Gate): Promise<string[]> {
-  const { commandLine, project, stackArgument } = workplace;
-  if (!commandLine || !project.file) throw new CannotJudge("it cannot see the update's command line");
-  if (commandLine.values("client").length)
-    throw new CannotJudge("the program is inline, so only its own process can run it");
-  if (!commandLine.understood)
-    throw new CannotJudge(
-      "the update has an argument that Holdfast does not know, so the preview might be of another update",
-    );
+function ways(workplace: Workplace, receipts: Receipts): string {
+  const own = isInline(workplace)
+    ? "Deploy with guardedUp from pulumi-holdfast/automation"
+    : "Run `pulumi up` without --skip-preview";
+  return receipts.canBeWritten()
+    ? `${own}, or preview under this pack first.`
+    : `${own}. A separate preview cannot count, since nothing can be written under PULUMI_HOME.`;
+}
 
-  const args = [
-    "preview",
-    "--json",
-    "--show-sames",
-    `--stack=${stackArgument}`,
-    ...commandLine.flags("scope"),
-    ...commandLine.flags("input"),
-  ];
-  const env = Object.fromEntries(
-    Object.entries(workplace.cli.env ?? {}).filter(
-      ([name]) => !/^PULUMI_(ENABLE_STREAMING_JSON_PREVIEW|OPTION_POLICY_PACK)/.test(name),
-    ),
-  );
-  const result = await runPulumi({ ...workplace.cli, env, args, timeoutMs: PREVIEW_MINUTES * 60_000 });
-  // An enforced Holdfast runs in that preview too, and fails it without saying why. Its steps still explain the refusal.
-  const failed = new CannotJudge("that preview fails. Run `pulumi preview` to see why");
-  if (!result.ok && !result.stdout.includes('"steps"')) throw failed;
-
-  // What does not concern a loss is judged in time by the update itself.
-  const judged = [...rulebook.entries.values()].filter(
-    ({ rule, level }) => level === "mandatory" && rule !== previewBeforeUpdate,
-  );
-  const configuration = {
-    all: "disabled",
-    ...Object.fromEntries(
-      judged.map(({ rule, options }) => [rule.name, { ...options, enforcementLevel: "mandatory" }]),
-    ),
-  };
-  const saved = readSavedJson(result.stdout, "preview");
-  const preview = readPreview(
-    result.ok ? saved : { ...saved, diagnostics: [], changeSummary: {} },
-    run.world.stack.all,
-  );
-  const { findings } = judgePreview(preview, configuration, { ...run.world.start, forces: undefined });
-  if (!findings.length && !result.ok) throw failed;
-  if (!findings.length) notices.say("This update skipped its preview, so Holdfast ran one. It passed.");
-  return findings.flatMap(({ policy, message }) => [`${policy}:`, ...message.split("\n").map((line) => `  ${line}`)]);
+/** The engine applies levels and exceptions, under the update's own packs. Other policies judge the update themselves. */
+async function previewNow(workplace: Workplace): Promise<Finding[]> {
+  const log = await previewAgain(workplace, { purpose: "gate", flags: workplace.commandLine?.flags("packs") ?? [] });
+  const own = log.blocks.filter(({ policy }) => RULES.some(({ name }) => name === policy));
+  if (!own.length && log.errors.length) throw new CannotJudge("the preview fails, and `pulumi preview` shows why");
+  // An enforced copy and a local one say the same.
+  return [...new Map(own.map((finding) => [finding.message, finding])).values()];
 }

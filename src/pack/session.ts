@@ -10,8 +10,10 @@ import { once } from "../model/collections";
 import { CannotJudge, describeError } from "../model/errors";
 import { fullName, matchesAnyStack, type StackName } from "../model/stack-name";
 import { ROOT_TYPE } from "../model/urn";
-import { isPreview, stackConfigFrom, stackFrom } from "../pulumi/environment";
+import { findEngine } from "../pulumi/ancestors";
+import { isPreview, NESTED_VARIABLE, stackConfigFrom, stackFrom } from "../pulumi/environment";
 import { localHost } from "../pulumi/host";
+import { endWithEngine } from "../pulumi/lifeline";
 import { Arguments, settled } from "../pulumi/policy-arguments";
 import type { Sent } from "../pulumi/sent-configuration";
 import { Workplace } from "../pulumi/workplace";
@@ -22,7 +24,9 @@ import { Queue } from "../run/queue";
 import { RULES } from "../run/rules";
 import { Run } from "../run/run";
 import { DEFAULT_EVIDENCE } from "../settings/schema";
+import { overreaching } from "./exceptions";
 import { headStartWith, type HeadStart } from "./head-start";
+import { localConfig } from "./local-config";
 import { gateUpdate, recordPreview, type Gate } from "./preview-gate";
 import { Receipts } from "./receipts";
 import { ShownSecrets } from "./shown-secrets";
@@ -45,11 +49,13 @@ export class Session {
   #workplace: Workplace | undefined;
   #shown: ShownSecrets | undefined;
   #clean = true;
+  #ended: Promise<void> | undefined;
 
   constructor(private readonly env: NodeJS.ProcessEnv) {
     this.stack = stackFrom(env);
+    if (this.stack) endWithEngine();
     // A preview that fails must not leave an earlier one standing.
-    if (this.stack && isPreview(env)) new Receipts(this.stack, env).take();
+    if (this.stack && isPreview(env) && !env[NESTED_VARIABLE]) new Receipts(this.stack, env).take();
   }
 
   configured(sent: ReadonlyMap<string, Sent>): void {
@@ -68,7 +74,7 @@ export class Session {
 
   async onStack(rule: Rule, args: StackValidationArgs): Promise<Finding[]> {
     await this.#enrol(rule, args);
-    await this.#once("", (run) => run.end(settled(args.resources)));
+    await (this.#ended ??= this.#end(args));
     this.#finish();
     return this.#queue.take(rule.name);
   }
@@ -79,6 +85,15 @@ export class Session {
     return (
       this.stack !== undefined && this.#rulebook.entries.has(name) && name !== first && !this.#queue.holdsFor(name)
     );
+  }
+
+  async #end({ resources }: StackValidationArgs): Promise<void> {
+    const left = new Set(resources.map(({ urn }) => urn));
+    const exceptions = localConfig(findEngine(), process.cwd(), this.env)?.exceptions;
+    // The engine applies the others itself.
+    this.#rulebook.exceptions = exceptions?.filter(({ urn }) => !left.has(urn)) ?? [];
+    await this.#once("", (run) => run.end(settled(resources)));
+    this.#queue.put(await overreaching(this.#queue.all, left, exceptions, this.#workplace));
   }
 
   /** A policy's options come with its first callback. */
@@ -94,7 +109,7 @@ export class Session {
     });
     void this.#ready();
     const gate = isGate ? this.#gate() : undefined;
-    if (gate) gate.run.judge.unpreviewed = await gateUpdate(gate);
+    if (gate && this.#run) this.#run.judge.unpreviewed = await gateUpdate(gate);
     this.#run?.catchUp(entry);
   }
 
@@ -162,14 +177,15 @@ export class Session {
   }
 
   #gate(): Gate | undefined {
-    const [run, workplace] = [this.#run, this.#workplace];
-    const applies = workplace?.operation === "update" && Array.isArray(run?.world.start.deployed);
-    const isOn = this.#rulebook.entries.get(previewBeforeUpdate.name)?.options.mode;
-    return run && applies && isOn ? { run, workplace, rulebook: this.#rulebook, notices: this.#notices } : undefined;
+    const [world, workplace] = [this.#run?.world, this.#workplace];
+    const entry = this.#rulebook.entries.get(previewBeforeUpdate.name);
+    if (!entry || !world || workplace?.operation !== "update" || !Array.isArray(world.start.deployed)) return undefined;
+    const settings = JSON.stringify([...(this.#sent ?? [])].sort());
+    return { entry, world, workplace, settings, notices: this.#notices };
   }
 
   readonly #finish = once(() => {
-    const gate = isPreview(this.env) ? this.#gate() : undefined;
+    const gate = isPreview(this.env) && !this.env[NESTED_VARIABLE] ? this.#gate() : undefined;
     if (gate) recordPreview(gate, this.#clean);
     this.#shown?.save();
     void this.#ready().then(({ close }) => close());

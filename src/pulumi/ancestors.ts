@@ -1,15 +1,20 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { once } from "../model/collections";
+import { splitArguments } from "./command-line";
 
 /** The `pulumi` process that started this pack. */
 export interface EngineProcess {
+  readonly pid: number;
   /** Its ID and start time, which no other process shares. */
   readonly identity: string;
   readonly executable: string;
   readonly args: readonly string[];
   readonly cwd: string | undefined;
 }
+
+/** A command that is about to run. `cwd` is the folder that it works in, after any `--cwd`. */
+export type Command = Pick<EngineProcess, "executable" | "args"> & { readonly cwd: string };
 
 interface ProcessEntry {
   readonly parent: number;
@@ -26,8 +31,9 @@ const PROCESS_TABLES: Partial<Record<NodeJS.Platform, (pid: number) => ProcessEn
   win32: () => undefined,
 };
 
+/** Nix installs the CLI as `.pulumi-wrapped`. */
 export function isEngine(executable: string): boolean {
-  return /(^|[\\/])pulumi(?!-(language|analyzer|resource|holdfast))[^\\/]*$/i.test(executable);
+  return /(^|[\\/])\.?pulumi(?!-(language|analyzer|resource|holdfast))[^\\/]*$/i.test(executable);
 }
 
 /** The nearest ancestor whose executable matches. Nothing, if there is none or the system will not say. */
@@ -59,7 +65,13 @@ function linuxEntry(pid: number): ProcessEntry {
     parent: Number(fields[1]),
     // Under an emulator the executable is the emulator's.
     executable: /rosetta|qemu/.test(executable) ? command : executable,
-    describe: () => ({ identity: `${pid} ${fields[19]}`, executable, args, cwd: fs.readlinkSync(`/proc/${pid}/cwd`) }),
+    describe: () => ({
+      pid,
+      identity: `${pid} ${fields[19]}`,
+      executable,
+      args,
+      cwd: fs.readlinkSync(`/proc/${pid}/cwd`),
+    }),
   };
 }
 
@@ -79,16 +91,11 @@ export function bsdEntry(pid: number, ask = askSystem): ProcessEntry {
     parent: Number(ps("ppid")),
     executable,
     describe() {
-      // `ps` joins the arguments with spaces. One that held a space comes apart here, and is then not understood.
       const line = ps("args");
-      const args = (
-        line.startsWith(`${executable} `) || line === executable
-          ? line.slice(executable.length)
-          : line.replace(/^\S+/, "")
-      )
-        .split(" ")
-        .filter(Boolean);
-      return { identity: `${pid} ${ps("lstart")}`, executable, args, cwd: bsdFolder(pid, ask) };
+      const args = splitArguments(
+        `${line} `.startsWith(`${executable} `) ? line.slice(executable.length) : line.replace(/^\S+/, ""),
+      );
+      return { pid, identity: `${pid} ${ps("lstart")}`, executable, args, cwd: bsdFolder(pid, ask) };
     },
   };
 }

@@ -19,8 +19,8 @@ export type Start = (signal: AbortSignal) => { output: Output; child: ChildProce
 
 const commandOf = (stack: Stack): { run: Run } => stack.workspace.pulumiCommand as unknown as { run: Run };
 
-/** A view of the stack whose commands `supervise` starts. The stack itself is left as it is. */
-export function supervised(stack: Stack, supervise: (start: Start) => Output): Stack {
+/** A view of the stack whose commands `supervise` starts, with more variables. The stack itself is left as it is. */
+export function supervised(stack: Stack, variables: NodeJS.ProcessEnv, supervise: (start: Start) => Output): Stack {
   const command = commandOf(stack);
   const run: Run = (args, cwd, env, onOutput, onError) =>
     supervise((signal) => {
@@ -29,7 +29,7 @@ export function supervised(stack: Stack, supervise: (start: Start) => Output): S
       const note = (message: unknown): void => void (child ??= (message as { process: ChildProcess }).process);
       subscribe("child_process", note);
       try {
-        const output = command.run(args, cwd, env, onOutput, onError, signal);
+        const output = command.run(args, cwd, { ...env, ...variables }, onOutput, onError, signal);
         return { output: output.finally(forgetOutsideLeaks), child };
       } finally {
         unsubscribe("child_process", note);
@@ -44,6 +44,9 @@ export function supervised(stack: Stack, supervise: (start: Start) => Output): S
 export function variablesOf({ workspace }: Stack): Record<string, string> {
   return { ...(workspace.pulumiHome ? { PULUMI_HOME: workspace.pulumiHome } : {}), ...workspace.envVars };
 }
+
+/** The path or name of the CLI that the SDK runs. */
+export const cliOf = ({ workspace }: Stack): string => workspace.pulumiCommand.command;
 
 /** Runs a command on the stack that the SDK has no method for. */
 export function runOn(stack: Stack, args: readonly string[]): Output {

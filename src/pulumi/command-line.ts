@@ -1,116 +1,123 @@
-import { append } from "../model/collections";
+import { COMMANDS, csvField, csvFields, FLAGS, variableFor, type Flag, type Role } from "./flags";
 
-/** `scope` flags choose what an update does to which resources; `input` flags, what its program is given. */
-type Role = "scope" | "input" | "none";
 export type Operation = "update" | "refresh" | "destroy";
-type Row = readonly [role: Role, takesValue: boolean, names: string];
 
-/** The flags of `pulumi up` and `pulumi preview`, as of 3.260. A flag whose value is optional takes it only after `=`. */
-const ROWS: readonly Row[] = [
-  ["scope", true, "target/t exclude/x replace target-replace"],
-  ["scope", false, "target-dependents exclude-dependents"],
-  ["input", true, "config-file override-env"],
-  ["input", false, "refresh/r run-program ignore-protect skip-config-validation disable-integrity-checking"],
-  // `up` saves --config in the stack's file before it starts.
-  [
-    "none",
-    true,
-    "config/c stack/s cwd/C client message/m parallel/p policy-pack policy-pack-config plan save-plan import-file secrets-provider color",
-  ],
-  [
-    "none",
-    true,
-    "exec-kind exec-agent event-log output verbose/v memprofilerate otel-traces profiling tracing tracing-header",
-  ],
-  [
-    "none",
-    false,
-    "yes/y skip-preview/f debug/d json/j emoji/e fully-qualify-stack-names/Q diff config-path continue-on-error expect-no-changes strict",
-  ],
-  [
-    "none",
-    false,
-    "show-config show-full-output show-policy-remediations show-reads show-replacement-steps show-sames show-secrets urns neo copilot",
-  ],
-  [
-    "none",
-    false,
-    "suppress-outputs suppress-permalink suppress-progress non-interactive logflow logtostderr attach-debugger skip-plugin-pre-install neo-task-on-failure",
-  ],
-];
+/** A flag that Holdfast does not know, with the arguments that seem to belong to it. */
+export interface UnknownFlag {
+  readonly spelling: string;
+  readonly args: readonly string[];
+}
 
-const FLAGS = new Map(
-  ROWS.flatMap(([role, takesValue, names]) =>
-    names.split(" ").flatMap((entry) => {
-      const [name = "", letter] = entry.split("/");
-      return [`--${name}`, ...(letter ? [`-${letter}`] : [])].map(
-        (spelling) => [spelling, { name, role, takesValue }] as const,
-      );
-    }),
-  ),
-);
+const isFlag = (arg: string | undefined): boolean => arg !== undefined && /^-./s.test(arg);
 
-/** With `--run-program` these commands load enforced packs too. */
-const OTHER_OPERATIONS = new Map<string | undefined, Operation>([
-  ["refresh", "refresh"],
-  ["destroy", "destroy"],
-  ["down", "destroy"],
-  ["dn", "destroy"],
-]);
-
-/** What the engine was asked to do. */
+/** What the CLI was asked to do. */
 export class CommandLine {
-  readonly #values = new Map<string, string[]>();
-  /** Whether every argument was understood. A message's words are let pass, since `ps` does not keep them together. */
-  readonly understood: boolean;
-  /** What is previewed or done. In doubt, an update. */
-  readonly operation: Operation;
+  /** The arguments that are no flag or value, the command first. */
+  readonly words: string[] = [];
+  readonly unknown: UnknownFlag[] = [];
+  readonly #given: { flag: Flag; value: string }[] = [];
+  /** The arguments less the policy flags, and how many of them reach to the command's word. */
+  readonly #others: string[] = [];
+  #commandEnd = 0;
 
   constructor(args: readonly string[], env: NodeJS.ProcessEnv) {
-    const rest = [...args];
-    const words: string[] = [];
-    let [known, previous] = [true, ""];
-    for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
-      if (!arg.startsWith("-")) {
-        if (previous !== "message") words.push(arg);
-        continue;
-      }
-      const [, spelling = "", attached] =
-        (arg.startsWith("--") ? /^([^=]*)(?:=(.*))?$/s : /^(..)=?(.+)?$/s).exec(arg) ?? [];
-      const flag = FLAGS.get(spelling);
-      previous = flag?.name ?? "";
-      const bundled = flag && !flag.takesValue && attached !== undefined && !arg.startsWith(`${spelling}=`);
-      if (bundled) rest.unshift(`-${attached}`);
-      if (flag)
-        append(
-          this.#values,
-          flag.name,
-          (bundled ? undefined : attached) ?? (flag.takesValue ? (rest.shift() ?? "") : "true"),
-        );
-      else known = false;
+    // The CLI reads the variables first. A flag then overrides a single value, and adds to a list.
+    for (const [spelling, flag] of FLAGS) {
+      const text = spelling.startsWith("--") && env[variableFor(flag.name)];
+      if (text) for (const value of /list|csv/.test(flag.takes) ? csvFields(text) : [text]) this.#note(flag, value);
     }
-    this.understood = known && words.length <= 1;
-    this.operation = (words.length === 1 && OTHER_OPERATIONS.get(words[0])) || "update";
-    for (const { name, role } of FLAGS.values()) {
-      const value = env[`PULUMI_OPTION_${name.toUpperCase().replaceAll("-", "_")}`];
-      if (value && role !== "none" && !this.#values.has(name)) this.#values.set(name, value.split(","));
+    const rest = [...args];
+    for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
+      if (arg === "--") {
+        this.words.push(...rest);
+        this.#others.push(arg, ...rest.splice(0));
+      } else if (isFlag(arg)) {
+        this.#others.push(...this.#readFlag(arg, rest));
+      } else {
+        this.#others.push(arg);
+        if (this.words.push(arg) === 1) this.#commandEnd = this.#others.length;
+      }
     }
   }
 
+  /** Takes the flag's value from `rest`, if it is there. Returns the arguments that it read, unless they name packs. */
+  #readFlag(arg: string, rest: string[]): string[] {
+    for (let part = arg; ;) {
+      const [, spelling = "", equals, attached = ""] =
+        (part.startsWith("--") ? /^([^=]*)(=)?(.*)$/s : /^(..)(=)?(.*)$/s).exec(part) ?? [];
+      const flag = FLAGS.get(spelling);
+      const hasValue = Boolean(equals ?? attached);
+      if (!flag) {
+        const isValue = !isFlag(rest[0]) && (this.words.length > 0 || !COMMANDS.has(rest[0]));
+        const value = !hasValue && isValue ? rest.splice(0, 1) : [];
+        this.unknown.push({ spelling, args: [part, ...value] });
+        return [arg, ...value];
+      }
+      if (flag.takes === "switch") {
+        this.#note(flag, equals ? attached : "true");
+        if (equals || !attached) return [arg];
+        part = `-${attached}`;
+        continue;
+      }
+      const value = hasValue ? [] : rest.splice(0, 1);
+      this.#note(flag, value[0] ?? attached);
+      return flag.role === "packs" ? [] : [arg, ...value];
+    }
+  }
+
+  #note(flag: Flag, text: string): void {
+    for (const value of flag.takes === "csv" ? csvFields(text) : [text]) this.#given.push({ flag, value });
+  }
+
+  /** The command under its main name, if it is one that Holdfast tells apart. */
+  get command(): string | undefined {
+    return COMMANDS.get(this.words[0]);
+  }
+
+  /** What is previewed or done. With `--run-program`, a refresh and a destroy load enforced packs too. */
+  get operation(): Operation {
+    return this.command === "refresh" || this.command === "destroy" ? this.command : "update";
+  }
+
+  /** Whether every argument was understood. */
+  get understood(): boolean {
+    return !this.unknown.length && this.words.length <= 1;
+  }
+
+  /** Whether the CLI previews before it updates, and goes on only if that passes. */
+  get previewsFirst(): boolean {
+    return this.command === "up" && !this.isOn("skip-preview");
+  }
+
   values(name: string): readonly string[] {
-    return this.#values.get(name) ?? [];
+    const given = this.#given.filter(({ flag }) => flag.name === name);
+    return (/list|csv/.test(given[0]?.flag.takes ?? "") ? given : given.slice(-1)).map(({ value }) => value);
   }
 
   /** Nothing, if the flag is not given. */
   isOn(name: string): boolean | undefined {
-    const value = this.values(name).at(-1);
+    const [value] = this.values(name);
     return value === undefined ? undefined : !/^(false|0|f|no)$/i.test(value);
   }
 
-  /** The flags of one role, spelt so that `pulumi preview` takes them. */
-  flags(role: Role): string[] {
-    const names = [...this.#values.keys()].filter((name) => FLAGS.get(`--${name}`)?.role === role).sort();
-    return names.flatMap((name) => this.values(name).map((value) => `--${name}=${value}`));
+  /** The flags of some roles, spelt out for another command. */
+  flags(...roles: Role[]): string[] {
+    const flags = new Map(this.#given.flatMap(({ flag }) => (roles.includes(flag.role) ? [[flag.name, flag]] : [])));
+    return [...flags.keys()]
+      .sort()
+      .flatMap((name) =>
+        this.values(name).map((value) => `--${name}=${flags.get(name)?.takes === "csv" ? csvField(value) : value}`),
+      );
+  }
+
+  /** The arguments as they were given, with these policy flags in place of their own. */
+  withPacks(flags: readonly string[]): string[] {
+    // Right after the command, no flag that lacks its value can swallow one.
+    return this.#others.toSpliced(this.#commandEnd, 0, ...flags);
+  }
+
+  get isTargeted(): boolean {
+    return this.values("target").length + this.values("target-replace").length > 0;
   }
 
   /** Whether the update is told to replace a URN. In a pattern `*` stops at a colon and `**` does not. */
@@ -123,9 +130,7 @@ export class CommandLine {
       this.values("exclude"),
     ].map(urnMatcher);
     const inScope = (urn: string): boolean =>
-      (!this.#values.has("target") && !this.#values.has("target-replace")) ||
-      Boolean(targeted?.(urn)) ||
-      this.isOn("target-dependents") === true;
+      !this.isTargeted || Boolean(targeted?.(urn)) || this.isOn("target-dependents") === true;
     return (urn) => Boolean(replaced?.(urn)) && inScope(urn) && !excluded?.(urn);
   }
 }
@@ -137,4 +142,26 @@ function urnMatcher(patterns: readonly string[]): (urn: string) => boolean {
     );
   const expressions = patterns.map((pattern) => new RegExp(`^${source(pattern)}$`, "s"));
   return (urn) => expressions.some((expression) => expression.test(urn));
+}
+
+/** Takes apart arguments that were joined with spaces. Words that follow a flag's value are a part of it. */
+export function splitArguments(line: string): string[] {
+  const args: string[] = [];
+  const pieces = line.split(" ");
+  let [commandSeen, wantsValue, inValue] = [false, false, false];
+  for (const [index, piece] of pieces.entries()) {
+    const next = pieces[index + 1];
+    const isCommand: boolean =
+      !commandSeen && !wantsValue && COMMANDS.has(piece) && (next === undefined || isFlag(next));
+    if (inValue && !isCommand && !isFlag(piece)) {
+      args.push(`${args.pop()} ${piece}`);
+      continue;
+    }
+    if (piece) args.push(piece);
+    const flag = FLAGS.get(piece.startsWith("--") ? piece : `-${piece.at(-1)}`);
+    inValue = wantsValue || (isFlag(piece) && piece.includes("="));
+    wantsValue = !inValue && isFlag(piece) && flag !== undefined && flag.takes !== "switch";
+    commandSeen ||= isCommand;
+  }
+  return args;
 }

@@ -44,3 +44,10 @@ export function isSelected({ project, stack }: StackName, projectFile: string, e
     return false;
   }
 }
+
+/** Set by `guardedUp` to its call's folder. It previews before each update, and holds the update to that. */
+export const CALL_VARIABLE = "HOLDFAST_CALL";
+/** In that folder, the pack lists what `guardedUp` is to exclude from a second preview: a JSON string a line. */
+export const EXCLUDE_FILE = "exclude";
+/** Set in a preview that Holdfast itself runs, to its purpose. */
+export const NESTED_VARIABLE = "HOLDFAST_NESTED";

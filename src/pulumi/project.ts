@@ -58,7 +58,7 @@ function statsOf(file: string): fs.Stats | undefined {
 }
 
 /** Above a folder that is not there may lie another project. */
-function projectFileAbove(start: string): string | undefined {
+export function projectFileAbove(start: string): string | undefined {
   if (!statsOf(start)?.isDirectory()) return undefined;
   for (let folder = path.resolve(start); ; folder = path.dirname(folder)) {
     const file = FILE_NAMES.map((name) => path.join(folder, name)).find(
@@ -77,6 +77,11 @@ export function projectOptions({ file }: Project): { programFolder: string | und
     programFolder: statsOf(main)?.isFile() ? path.dirname(main) : main,
     refreshes: valueAt(project, "options", "refresh") === "always",
   };
+}
+
+export function projectNameAbove(folder: string): string | undefined {
+  const file = projectFileAbove(folder);
+  return file && nameIn(readProject(file));
 }
 
 /** YAML reads `name: 2024` as a number. */

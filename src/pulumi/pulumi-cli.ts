@@ -11,18 +11,22 @@ export interface CliCall {
   readonly cwd: string;
   readonly env?: NodeJS.ProcessEnv | undefined;
   readonly timeoutMs: number;
+  /** Interrupts the CLI, so that it can release a lock, and kills it if it does not end. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 export interface CliResult {
   readonly ok: boolean;
   /** Without its indentation. */
   readonly stdout: Buffer;
-  /** Why it failed, in one line that is safe to print. */
+  /** How it failed, in words that are safe to print. */
   readonly failure: string;
+  /** The CLI's own error. It can quote the state or a credential, so it is only for matching, and never printed. */
+  readonly complaint: string;
 }
 
 const LONGEST_LINE = 16 * 1024;
-const LONGEST_SHOWN = 300;
+const INTERRUPT_MS = 5000;
 /** How long its output may stay open after the CLI has ended: a credential helper that it started can hold it for good. */
 const LINGER_MS = 1000;
 
@@ -33,8 +37,10 @@ export function runPulumi({
   cwd,
   env = process.env,
   timeoutMs,
+  signal,
 }: CliCall): Promise<CliResult> {
   return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
     if (!existsSync(cwd)) throw new CannotJudge("the folder in which the Pulumi CLI is to run does not exist");
     const child = spawn(command, [...args, "--non-interactive", "--color=never"], {
       cwd,
@@ -46,7 +52,13 @@ export function runPulumi({
     const title = `\`pulumi ${args.slice(0, args[0] === "stack" ? 2 : 1).join(" ")}\``;
 
     const kill = (): void => killTree(child);
+    const interrupt = (): void => {
+      if (process.platform === "win32") return kill();
+      child.kill("SIGINT");
+      setTimeout(kill, INTERRUPT_MS).unref();
+    };
     const release = (): void => {
+      signal?.removeEventListener("abort", interrupt);
       clearTimeout(timer);
       process.off("exit", kill);
       child.stdout.destroy();
@@ -66,6 +78,7 @@ export function runPulumi({
       );
     }, timeoutMs);
     process.on("exit", kill);
+    signal?.addEventListener("abort", interrupt);
 
     child.stdout.on("data", (chunk: Buffer) => {
       const refusal = stdout.add(chunk);
@@ -81,10 +94,10 @@ export function runPulumi({
       // Timers run before I/O, so a busy process first gets a turn to read what is waiting.
       timer = setTimeout(() => setImmediate(release), LINGER_MS);
     });
-    child.on("close", (code, signal) => {
+    child.on("close", (code, killer) => {
       release();
-      const ending = signal ? `was killed (${signal})` : `failed: ${redact(stderr.line, env) || `exit code ${code}`}`;
-      resolve({ ok: code === 0, stdout: stdout.take(), failure: `${title} ${ending}` });
+      const failure = `${title} ${killer ? `was killed (${killer})` : `failed (exit code ${code})`}`;
+      resolve({ ok: code === 0, stdout: stdout.take(), failure, complaint: stderr.line });
     });
   });
 }
@@ -108,23 +121,4 @@ class LastError {
     this.add("\n");
     return this.#error ?? this.#other;
   }
-}
-
-/** Takes out of another program's message whatever may be a credential, and cuts it to one readable line. */
-export function redact(message: string, env: NodeJS.ProcessEnv): string {
-  const secrets = Object.entries(env).flatMap(([name, value = ""]) =>
-    value.length >= 6 && /TOKEN|SECRET|PASSPHRASE$|PASSWORD|_KEY$/i.test(name) ? [value] : [],
-  );
-  // Longest first, since one may be a part of another.
-  const spellings = secrets
-    .flatMap((value) => [value, Buffer.from(value).toString("base64")])
-    .sort((a, b) => b.length - a.length);
-  const line = spellings
-    .reduce((text, secret) => text.replaceAll(secret, "[secret]"), message)
-    // A password that was not escaped, which is what makes a URL fail, can hold any character.
-    .replace(/:\/\/.*@/s, "://")
-    .replace(/(:\/\/[^\s?]{0,2000})\?[^\s"']*/g, "$1")
-    .replace(/\s+/g, " ")
-    .trim();
-  return line.length > LONGEST_SHOWN ? `${line.slice(0, LONGEST_SHOWN)}...` : line;
 }

@@ -1,12 +1,11 @@
-import * as fs from "node:fs";
-import * as path from "node:path";
 import type { Deployed } from "../model/resources";
 import { fullName, type StackName } from "../model/stack-name";
-import { findEngine } from "./ancestors";
+import { findEngine, type Command, type EngineProcess } from "./ancestors";
 import { CommandLine, type Operation } from "./command-line";
 import { environmentForCli, isSelected } from "./environment";
+import { findCli } from "./find-cli";
 import { exportAsFarAsAllowed } from "./passphrase";
-import { findProject, PROJECT_VARIABLE, projectOptions, type Project } from "./project";
+import { findProject, PROJECT_VARIABLE, projectFileAbove, projectOptions, type Project } from "./project";
 import type { CliCall } from "./pulumi-cli";
 
 /** What every self-managed backend calls its organisation. Its older layout takes no qualified name. */
@@ -21,7 +20,7 @@ interface Settings {
 
 /** Where the engine that started this pack is at work, and what it was asked to do. */
 export class Workplace {
-  readonly engine = findEngine();
+  readonly engine: (Partial<EngineProcess> & Pick<EngineProcess, "args">) | undefined;
   readonly commandLine: CommandLine | undefined;
   readonly operation: Operation;
   readonly project: Project;
@@ -36,15 +35,20 @@ export class Workplace {
     readonly stack: StackName,
     private readonly settings: Settings,
     readonly env: NodeJS.ProcessEnv,
+    /** Given where the engine has yet to start, and no pack will run. */
+    private readonly command?: Command,
   ) {
+    this.engine = command ?? findEngine();
     const variable = settings.allowLocalOverrides ? env[PROJECT_VARIABLE] : undefined;
     const named = variable
       ? { folder: variable, by: PROJECT_VARIABLE }
       : settings.projectDirectory
         ? { folder: settings.projectDirectory, by: "projectDirectory" }
         : undefined;
-    this.project = findProject({ name: stack.project, engineFolder: this.engine?.cwd, named, env });
-    this.commandLine = this.engine?.args && new CommandLine(this.engine.args, env);
+    this.project = command
+      ? { cwd: command.cwd, file: projectFileAbove(command.cwd) }
+      : findProject({ name: stack.project, engineFolder: this.engine?.cwd, named, env });
+    this.commandLine = this.engine && new CommandLine(this.engine.args, env);
     this.operation = this.commandLine?.operation ?? "update";
     const options = projectOptions(this.project);
     this.programFolder = options.programFolder;
@@ -55,20 +59,21 @@ export class Workplace {
 
   /** The CLI on the PATH, or else the one that is running. */
   get cli(): Omit<CliCall, "args" | "timeoutMs"> {
-    const folders = (this.env.PATH ?? this.env.Path ?? "").split(path.delimiter);
-    const onPath = folders.some((folder) =>
-      ["pulumi", "pulumi.exe"].some((name) => fs.existsSync(path.join(folder, name))),
-    );
     return {
-      command: onPath ? undefined : this.engine?.executable,
+      command: this.command?.executable ?? findCli(this.env) ?? this.engine?.executable,
       cwd: this.project.cwd,
       env: environmentForCli(this.env),
     };
   }
 
-  async readState(): Promise<Deployed[]> {
+  async readState(signal?: AbortSignal): Promise<Deployed[]> {
     const timeoutMs = this.settings.exportTimeoutSeconds * 1000;
-    const { deployed, isSealed } = await exportAsFarAsAllowed({ ...this.cli, stack: this.stackArgument, timeoutMs });
+    const { deployed, isSealed } = await exportAsFarAsAllowed({
+      ...this.cli,
+      stack: this.stackArgument,
+      timeoutMs,
+      signal,
+    });
     this.isSealed = isSealed;
     return deployed;
   }

@@ -68,6 +68,7 @@ export const SAFE_WAYS = {
   // Removals
   retainThenRemove: () =>
     "To keep it but stop managing it: put it back, set retainOnDelete, and deploy. Then remove it.",
+  excludeFromDestroy: () => "To keep it and destroy the rest, give its URN to --exclude.",
   holdToPreview: () =>
     "If no preview ran under Holdfast, run one before each update. If one did, the program declared less in the update: guardedUp stops that.",
   editState: () =>

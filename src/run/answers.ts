@@ -54,11 +54,13 @@ export class Asker {
     return answer;
   }
 
-  async #withinDeadline(source: Source, { about }: Question): Promise<Answer> {
+  async #withinDeadline(source: Source, { topic, about }: Question): Promise<Answer> {
     const budget = BUDGET_IN_DEADLINES * this.timeoutSeconds;
     if (this.#waitedMs > budget * 1000) return { unanswered: `this run has already waited ${budget} s for answers` };
-    const [deadline, late] = [new AbortController(), new CannotJudge(`no answer came in ${this.timeoutSeconds} s`)];
-    const timer = setTimeout(() => deadline.abort(late), this.timeoutSeconds * 1000);
+    // That answer takes a whole preview.
+    const seconds = topic === "children" ? budget : this.timeoutSeconds;
+    const [deadline, late] = [new AbortController(), new CannotJudge(`no answer came in ${seconds} s`)];
+    const timer = setTimeout(() => deadline.abort(late), seconds * 1000);
     const expiry = new Promise<never>((_, reject) => deadline.signal.addEventListener("abort", () => reject(late)));
     try {
       return { value: await Promise.race([expiry, source(about, deadline.signal)]) };

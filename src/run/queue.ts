@@ -15,6 +15,10 @@ export class Queue {
     return due.map(({ finding }) => finding);
   }
 
+  get all(): Finding[] {
+    return this.#waiting.map(({ finding }) => finding);
+  }
+
   holdsFor(policy: string): boolean {
     return this.#waiting.some(({ finding }) => finding.policy === policy);
   }

@@ -7,6 +7,7 @@ import type { Proposed, Settled } from "../model/resources";
 import type { SavedPreview } from "../pulumi/saved-preview";
 import type { Finding, Verdict } from "../report/finding";
 import { Notices } from "../report/notices";
+import { openConfiguration } from "../settings/config-file";
 import { configure } from "../settings/configuration";
 import { answerAtOnce } from "./answers";
 import { RULES } from "./rules";
@@ -20,8 +21,10 @@ export interface WholeRun extends Start {
 
 /** Enables the policies as the engine would for a `--policy-pack-config` file. */
 export function rulebookFor(configuration: unknown, rules = RULES): Rulebook {
-  const configured = configure(configuration, new Map(rules.map((rule) => [rule.name, rule.level])));
+  const file = openConfiguration(configuration);
+  const configured = configure(file, new Map(rules.map((rule) => [rule.name, rule.level])));
   const rulebook = new Rulebook([...configured.keys()]);
+  rulebook.exceptions = file.exceptions;
   for (const rule of rules) {
     const entry = configured.get(rule.name);
     if (entry && entry.level !== "disabled") rulebook.enable(rule, entry);

@@ -2,6 +2,7 @@ import { CannotJudge } from "../model/errors";
 import { quoted } from "../model/escape";
 import { isRecord } from "../model/values";
 import { suggest } from "../model/words";
+import type { ConfigFile } from "./config-file";
 import { faultsIn, type Schema } from "./json-schema";
 
 export type Level = "mandatory" | "advisory" | "disabled";
@@ -22,9 +23,11 @@ export interface Configured {
 const LEVEL: Schema = { type: "string", enum: ["mandatory", "advisory", "remediate", "disabled"] };
 
 /** Gives each policy its level and options as the engine would, for judging without the engine. */
-export function configure(configuration: unknown, defaults: ReadonlyMap<string, Level>): Map<string, Configured> {
-  if (!isRecord(configuration)) throw new CannotJudge("the configuration is not a JSON object");
-  if ("environments" in configuration)
+export function configure(
+  { policies: configuration, hasEnvironments }: ConfigFile,
+  defaults: ReadonlyMap<string, Level>,
+): Map<string, Configured> {
+  if (hasEnvironments)
     throw new CannotJudge(
       'the configuration names ESC "environments", which only the engine can open',
       "Write their settings into the file, and leave that key out.",

@@ -5,6 +5,7 @@ import { parseExport } from "../pulumi/parse-export";
 import type { Verdict } from "../report/finding";
 import { answerAtOnce } from "../run/answers";
 import { rulebookFor, wholeRun } from "../run/whole-run";
+import { openConfiguration } from "../settings/config-file";
 import type { Configuration } from "../settings/configuration";
 import type { Settings } from "../settings/schema";
 import { sourcesOf, type Answers } from "./answers";
@@ -55,9 +56,11 @@ export function evaluate(scenario: Scenario): Verdict {
     ambientPaths: [env.KUBECONFIG ?? "~/.kube/config"],
     readFile: (path) => (Object.hasOwn(files, path) ? { text: files[path] ?? "" } : undefined),
   };
-  const given = config["pack-settings"];
+  const { policies } = openConfiguration(config);
+  const given = policies["pack-settings"] as Configuration[string] | undefined;
   const level = typeof given === "string" ? { enforcementLevel: given } : given;
-  const rulebook = rulebookFor(settings ? { ...config, "pack-settings": { ...level, ...settings } } : config);
+  const merged = settings ? { ...policies, "pack-settings": { ...level, ...settings } } : policies;
+  const rulebook = rulebookFor({ ...config, ...(config.version === 2 ? { policies: merged } : merged) });
   const stream = {
     ...{ stack, preview, now, stackConfig, env, deployed, host },
     proposed: declared.map(({ proposed }) => proposed),

@@ -1,3 +1,4 @@
+import type { VersionedConfiguration } from "../settings/config-file";
 import type { Configuration } from "../settings/configuration";
 import type { Settings } from "../settings/schema";
 import type { Answers } from "./answers";
@@ -14,7 +15,7 @@ export interface Scenario {
   /** In the order of registration. An export stands for a program that declares just what it holds. */
   readonly proposed: readonly ResourceLiteral[] | StateExport;
   /** The contents of a `--policy-pack-config` file. */
-  readonly config?: Configuration;
+  readonly config?: Configuration | VersionedConfiguration;
   /** Short for the options of `pack-settings` in `config`. */
   readonly settings?: Partial<Settings>;
   /** The stack's configuration, which holds its waivers: `{ "holdfast:allow-…": "2027-01-31 why" }`. */

@@ -5,8 +5,10 @@ const path = require("node:path");
 const { test } = require("node:test");
 const { LocalWorkspace } = require("@pulumi/pulumi/automation");
 const yaml = require("js-yaml");
-const { guardedUp } = require("../../dist/src/automation");
+const { guardedDestroy, guardedUp } = require("../../dist/src/automation");
 const { attempt, lab, must, shopProgram, violated, violations } = require("../rig");
+const { kit } = require("../rig/kit");
+require("./support/guarded");
 
 const GUARDED = ["Deployment/web", "Namespace/shop", "PersistentVolumeClaim/uploads"];
 const mode = (name) => ({ "preview-before-update": { mode: name } });
@@ -18,10 +20,12 @@ function protectedShop(it) {
   return { resources };
 }
 
-const REMOVAL = { next: {}, policies: ["no-guarded-removal"] };
+const REMOVAL = { next: {}, inline: () => {}, policies: ["no-guarded-removal"] };
 const COLUMNS = {
   "downgrade or replacement": {
     next: shopProgram({ version: "4.18.0", kubeconfig: { host: "localhost" } }),
+    inline: (k) =>
+      k.shop({ provider: k.provider({ kubeconfig: k.kubeconfig({ host: "localhost" }) }, { version: "4.18.0" }) }),
     policies: ["no-provider-downgrade", "no-provider-replacement"],
   },
   removal: REMOVAL,
@@ -38,19 +42,26 @@ const cli =
   (...args) =>
   (it, config) =>
     it.pulumi([...args, "--policy-pack", lab.pack, "--policy-pack-config", config]);
+const stackUp = (it, config, program) =>
+  attempt((io) => it.stack.up({ ...io, program, policyPacks: [lab.pack], policyPackConfigs: [config] }));
 const ROWS = {
   "`pulumi preview`": cli("preview"),
   "`pulumi up`": cli("up", "--yes"),
   "`pulumi up --skip-preview`": cli("up", "--yes", "--skip-preview"),
-  "`stack.up`": (it, config) =>
-    attempt((io) => it.stack.up({ ...io, policyPacks: [lab.pack], policyPackConfigs: [config] })),
-  "`guardedUp`": (it, settings) => attempt((io) => guardedUp(it.stack, { ...io, settings })),
+  "`stack.up`, program on disk": (it, config) => stackUp(it, config),
+  "`stack.up`, inline program": (it, config, { inline }) =>
+    stackUp(it, config, async () => void inline(kit(it.tag, lab.port))),
   "`pulumi destroy`": (it) => it.pulumi(["destroy", "--yes"]),
+  "`holdfast pulumi up`, even with `--skip-preview`": (it) => it.wrapped(["up", "--yes", "--skip-preview"]),
+  "`holdfast pulumi destroy`": (it) => it.wrapped(["destroy", "--yes"]),
+  "`guardedUp`": (it, settings) => attempt((io) => guardedUp(it.stack, { ...io, settings })),
+  "`guardedDestroy`": (it, settings) => attempt((io) => guardedDestroy(it.stack, { ...io, settings })),
 };
 
 /** What each word in a cell claims of the run. All but "lost" also claim that every object is still there. */
 const WORDS = {
-  stopped: (run, { policies }) => policies.forEach((policy) => assert.ok(violations(run).includes(policy), run.output)),
+  stopped: (run, { policies }) =>
+    policies.forEach((policy) => assert.ok((violations(run) || run.output).includes(policy), run.output)),
   refused: (run) =>
     assert.deepEqual(
       [violated(run), /has no passing preview/.test(run.output)],
@@ -58,7 +69,11 @@ const WORDS = {
       run.output,
     ),
   protected: (run) => assert.match(run.output, /cannot be deleted\s+because it is protected/),
-  "**lost**": (run) => assert.match(run.output, /^Destroying|This update deleted 3 objects/m),
+  "**lost**": (run) =>
+    assert.match(
+      run.output,
+      /^Destroying|removals are unguarded.*This update deleted 3 objects|This update deleted 3 objects.*removals are unguarded/ms,
+    ),
 };
 
 function readTable() {
@@ -95,41 +110,33 @@ async function tryCell(row, column, word) {
   const { program, next, settings = {} } = COLUMNS[column];
   const it = await (word === "**lost**" ? deploy(program) : sharedStack(program));
   it.declare(next);
-  const run = await ROWS[row](it, it.write("holdfast.json", settings));
+  const run = await ROWS[row](it, it.write("holdfast.json", settings), COLUMNS[column]);
   WORDS[word](run, COLUMNS[column]);
   assert.deepEqual(it.lostSince(it.deployed), word === "**lost**" ? GUARDED : []);
   if (word !== "**lost**") assert.notEqual(run.verdict, "pass", run.output);
 }
 
-let destroyed;
-for (const { row, column, word } of readTable()) {
+const runs = new Map();
+for (const { row, column, word } of readTable().filter((cell) => cell.word !== "does not apply")) {
   test(`${row}, ${column}: ${word.replaceAll("*", "")}`, async () => {
-    if (word === "does not apply") {
-      const { code, output } = await (await sharedStack()).pulumi(["destroy", "--policy-pack", lab.pack]);
-      return assert.deepEqual([code !== 0, /unknown flag: --policy-pack/.test(output)], [true, true]);
-    }
-    // `destroy` takes no pack, and so no settings: its three losses are one and the same run.
-    if (row === "`pulumi destroy`" && word === "**lost**") return (destroyed ??= tryCell(row, "removal", word));
-    await tryCell(row, column, word);
+    // The modes are about updates, so for a preview or a destroy their cells are one and the same run.
+    const same = `${row} ${word} ${/`pulumi preview`|destroy/i.test(row) ? column.split(",")[0] : column}`;
+    await (runs.get(same) ?? runs.set(same, tryCell(row, column, word)).get(same));
   });
 }
 
-test("with `run`, a harmless change deploys under `up --skip-preview`", async () => {
-  const it = await sharedStack();
-  it.declare(shopProgram({ image: "web:2" }));
-  const run = await ROWS["`pulumi up --skip-preview`"](it, it.write("holdfast.json", mode("run")));
-  assert.equal(run.verdict, "pass", run.output);
-  assert.match(run.output, /1 updated/);
+test("`pulumi destroy` takes no pack", async () => {
+  const { code, output } = await (await sharedStack()).pulumi(["destroy", "--policy-pack", lab.pack]);
+  assert.deepEqual([code !== 0, /unknown flag: --policy-pack/.test(output)], [true, true]);
 });
 
-test("with `run`, an inline program is refused under `stack.up` and deploys under `guardedUp`", async () => {
-  const it = await lab.stack();
-  const settings = it.write("holdfast.json", mode("run"));
-  const refused = await ROWS["`stack.up`"](it, settings);
-  WORDS.refused(refused);
-  assert.match(refused.output, /inline/);
-  const run = await ROWS["`guardedUp`"](it, settings);
+test("a harmless change deploys under `up --skip-preview`, and Holdfast says nothing", async () => {
+  const it = await sharedStack();
+  it.declare(shopProgram({ image: "web:2" }));
+  const run = await ROWS["`pulumi up --skip-preview`"](it, it.write("holdfast.json", {}));
   assert.equal(run.verdict, "pass", run.output);
+  assert.match(run.output, /1 updated/);
+  assert.doesNotMatch(run.output, /Holdfast:/);
 });
 
 test("the example workflow's steps deploy a harmless change, with one preview", async () => {

@@ -1,4 +1,6 @@
 const assert = require("node:assert/strict");
+const fs = require("node:fs");
+const path = require("node:path");
 const { test } = require("node:test");
 const { lab, must, notices, shopProgram, violations } = require("../rig");
 const { expect } = require("./support/guarded");
@@ -53,4 +55,57 @@ test("the preview that Holdfast runs has the update's targets and waivers", asyn
   it.grantWaivers(blocked);
   expect(await it.up("--skip-preview"));
   assert.deepEqual(it.lostSince(before), ["PersistentVolumeClaim/uploads"]);
+});
+
+/** A pack of the user's own, which blocks every Deployment. */
+function otherPack(it) {
+  it.write("other/PulumiPolicy.yaml", "runtime: nodejs\n");
+  it.write("other/package.json", { name: "other", version: "1.0.0" });
+  fs.symlinkSync(path.join(lab.pack, "node_modules"), path.join(it.workDir, "other/node_modules"));
+  const policy = `{ name: "no-deployments", description: "None.", enforcementLevel: "mandatory",
+    validateResource: ({ type }, report) => void (type.endsWith(":Deployment") && report("No.")) }`;
+  it.write("other/index.js", `new (require("@pulumi/policy").PolicyPack)("other", { policies: [${policy}] });`);
+  return "other";
+}
+
+test("by default, an update that skips its preview is blocked only by what is mandatory, and never for want of a preview", async () => {
+  const it = await gated(undefined);
+  const before = it.liveObjects();
+  const up = (config, args = [], options = {}) => (
+    it.write("holdfast.json", config),
+    it.wrapped(["up", "-f", ...args], options)
+  );
+
+  // The last update leaves no receipt, not even that of the preview which Holdfast ran for it.
+  assert.doesNotMatch(expect(await up({})).output, /Holdfast:/);
+  it.declare(shopProgram({ without: ["uploads"] }));
+  const cwd = { cwd: lab.site, env: { PULUMI_OPTION_CWD: it.tag } };
+  const blocked = violations(expect(await up({}, ["--policy-pack", otherPack(it)], cwd), POLICY));
+  assert.match(blocked, /no-guarded-removal:\n.*"uploads"/);
+  assert.doesNotMatch(blocked, /no-deployments/);
+
+  it.declare(shopProgram({ outputs: { broken: { "fn::readFile": "./absent" } } }));
+  const failed = await up({});
+  assert.equal(failed.verdict, "error");
+  assert.equal(
+    failed.output.match(/Holdfast:.*/g).filter((line) => /removals are unguarded.*preview fails/.test(line)).length,
+    1,
+  );
+  assert.deepEqual(it.lostSince(before), []);
+
+  it.declare(shopProgram({ without: ["uploads"] }));
+  expect(await up({ "no-guarded-removal": "advisory" }));
+  assert.deepEqual(it.lostSince(before), ["PersistentVolumeClaim/uploads"]);
+});
+
+test("where no receipt can be written, plain `up` still deploys, and the advice does not ask for one", async () => {
+  const it = await gated("require");
+  const home = lab.folder("home");
+  fs.symlinkSync(path.join(process.env.PULUMI_HOME, "plugins"), path.join(home, "plugins"));
+  // A file in the folder's place refuses even root.
+  fs.writeFileSync(path.join(home, "holdfast"), "");
+  const run = (...args) =>
+    it.wrapped([...args, "-s", it.stackName, "--policy-pack-config=policy.json"], { env: { PULUMI_HOME: home } });
+  assert.doesNotMatch(expect(await run("up", "--yes")).output, /Holdfast:/);
+  assert.match(violations(expect(await run("up", "-f"), POLICY)), /A separate preview cannot count/);
 });

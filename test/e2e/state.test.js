@@ -5,7 +5,7 @@ const { spawn } = require("node:child_process");
 const { once } = require("node:events");
 const { test } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
-const { identify, isAlive } = require("../../dist/src/pulumi/process-tree");
+const { identify, isAlive, killAll, withDescendants } = require("../../dist/src/pulumi/process-tree");
 const { lab, must, notices, shopProgram, violations } = require("../rig");
 const { expect } = require("./support/guarded");
 
@@ -52,7 +52,7 @@ test("a state that cannot be read blocks once, can be waived, and is not needed 
   assert.equal(fs.existsSync(path.join(it.workDir, "calls")), false);
 
   const blocked = expect(await it.pulumi(PREVIEW, { env }), "deployed-state-readable");
-  assert.match(violations(blocked), /\[403\] Forbidden[^]*right to export/);
+  assert.match(violations(blocked), /access is denied[^]*right to export/);
   assert.equal(fs.readFileSync(path.join(it.workDir, "calls"), "utf8"), "x\n");
   it.grantWaivers(blocked);
   assert.match(notices(expect(await it.pulumi(PREVIEW, { env }))), /Let through .*cannot read the deployed state/);
@@ -77,11 +77,14 @@ test("a wrong passphrase blocks with its cause, and with no stack nothing is com
   );
 });
 
-for (const oldestCli of [false, true]) {
-  test(`an interrupted preview leaves no export behind, ${oldestCli ? "without" : "with"} a language host`, async () => {
+for (const [oldestCli, signal] of [false, true].flatMap((oldest) => [
+  [oldest, "SIGINT"],
+  [oldest, "SIGKILL"],
+])) {
+  test(`an engine that gets ${signal} leaves no pack and no export behind, ${oldestCli ? "without" : "with"} a language host`, async () => {
     const it = await lab.project({ program: shopProgram(), oldestCli });
     const pidFile = path.join(it.workDir, "pid");
-    const env = { ...process.env, ...it.envVars, ...brokenExport(it, `echo $$ > "${pidFile}"; exec sleep 300`) };
+    const env = { ...process.env, ...it.envVars, ...brokenExport(it, `echo $$ $PPID > "${pidFile}"; exec sleep 300`) };
     const engine = spawn("pulumi", [...PREVIEW, "--non-interactive"], { cwd: it.workDir, env, stdio: "ignore" });
     const ended = once(engine, "exit");
     const until = async (condition) => {
@@ -89,14 +92,14 @@ for (const oldestCli of [false, true]) {
       return condition();
     };
     assert.ok(await until(() => fs.existsSync(pidFile) && fs.readFileSync(pidFile, "utf8").endsWith("\n")));
-    const pid = Number(fs.readFileSync(pidFile, "utf8"));
-    const hanging = identify(pid);
-    assert.ok(isAlive(hanging));
-    const interrupts = setInterval(() => engine.kill("SIGINT"), 300);
-    await ended.finally(() => clearInterval(interrupts));
-    const isGone = () => !isAlive(hanging);
-    const gone = await until(isGone);
-    if (!gone) process.kill(pid);
+    const started = fs.readFileSync(pidFile, "utf8").split(" ").map(Number).map(identify);
+    assert.ok(started.every(isAlive));
+    // The engine's other plugins are not Holdfast's to end.
+    const all = withDescendants([identify(engine.pid)]);
+    const signals = setInterval(() => engine.kill(signal), 300);
+    await ended.finally(() => clearInterval(signals));
+    const gone = await until(() => !started.some(isAlive));
+    await killAll(all);
     assert.ok(gone);
   });
 }

@@ -81,6 +81,16 @@ async function workspace({ projectName = "lab", stackName, oldestCli, envVars: e
       });
       return { ...result, verdict: verdictOf(result.code === 0, result.output) };
     },
+    /** The same, as `holdfast pulumi`. */
+    async wrapped(args, { env, ...options } = {}) {
+      const command = [path.join(lab.pack, "dist/src/cli/main.js"), "pulumi", "--non-interactive", "--color=never"];
+      const result = await run(process.execPath, [...command, ...args], {
+        cwd: workDir,
+        env: { ...envVars, ...env },
+        ...options,
+      });
+      return { ...result, verdict: verdictOf(result.code === 0, result.output) };
+    },
     grantWaivers: (output, why) => grantWaivers(output, workDir, envVars, why),
     /** Writes a file in `workDir`, an object as JSON, and returns its path. */
     write(name, content) {

@@ -120,6 +120,14 @@ describe("errors", () => {
     assert.equal(calls.length, 1);
   });
 
+  test("a policy that is advisory by default is made mandatory, and its waiver is reported", async (t) => {
+    const command = 'pulumi config set holdfast:allow-weaken-a-1 "2027-01-08 <why>"';
+    const { stack } = fakeStack(t, {
+      previews: [failing(events.violation(`It is weaker.\nTo silence this: ${command}`))],
+    });
+    assert.equal((await guardedUp(stack).catch((error) => error)).findings[0].waiver, command);
+  });
+
   test("a block in the update lists the steps that ran, and not the unchanged resources", async (t) => {
     const ran = [events.done("same", "a"), events.done("update", "b"), events.begin("create", "c")].flat();
     const error = await failureOf(guardedUp(fakeStack(t, { updates: [failing(ran, events.violation("No."))] }).stack));

@@ -66,8 +66,9 @@ const STAGED = {
     const start = { stack: STACK, preview: false, now: NOW, stackConfig: {}, env: {}, host: NO_HOST, deployed: [] };
     const run = new Run(start, rulebook, undefined, (found) => findings.push(...found));
     run.judge.unpreviewed = await gateUpdate({
-      run,
-      rulebook,
+      world: run.world,
+      entry: rulebook.entries.get(rule.name),
+      settings: "",
       workplace: { stack: STACK, env: { PULUMI_HOME: scratch } },
     });
     answerAtOnce(run.begin(), {});

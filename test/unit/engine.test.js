@@ -3,18 +3,25 @@ const { execFileSync } = require("node:child_process");
 const path = require("node:path");
 const { describe, test } = require("node:test");
 const fc = require("fast-check");
-const { CommandLine } = require("../../dist/src/pulumi/command-line");
+const { CommandLine, splitArguments } = require("../../dist/src/pulumi/command-line");
 const { bsdEntry, findAncestor, isEngine } = require("../../dist/src/pulumi/ancestors");
 const { POSIX_ONLY, folder, urnOf } = require("./support/documents");
 const { holds } = require("./support/property");
 
 describe("finding the engine", () => {
   test("the CLI is told from its plugins and from Holdfast", () => {
-    const engines = ["pulumi", "/usr/bin/pulumi", "/opt/pulumi-3.260.0", "C:\\Program Files\\Pulumi\\Pulumi.exe"];
+    const engines = [
+      "pulumi",
+      "/usr/bin/pulumi",
+      "/opt/pulumi-3.260.0",
+      "/nix/store/a-pulumi/bin/.pulumi-wrapped",
+      "C:\\Program Files\\Pulumi\\Pulumi.exe",
+    ];
     const others = [
       "/bin/pulumi-language-nodejs",
       "/bin/pulumi-analyzer-policy",
       "/bin/pulumi-resource-aws",
+      "/nix/store/a/bin/.pulumi-language-nodejs-wrapped",
       "/opt/pulumi/node",
       "C:\\pulumi\\node.exe",
       "",
@@ -54,6 +61,7 @@ describe("finding the engine", () => {
     assert.deepEqual(
       onMac(() => "p7\nfcwd\nn/Users/a b/caf\\xc3\\xa9\n"),
       {
+        pid: 7,
         identity: "7 Fri Jan  8 09:00:00 2027",
         executable: "/Users/a b/bin/pulumi",
         args: ["up", "-s", "prod"],
@@ -74,7 +82,7 @@ describe("finding the engine", () => {
 });
 
 describe("the engine's command line", () => {
-  const parse = (line, env = {}) => new CommandLine(line.split(" "), env);
+  const parse = (line, env = {}) => new CommandLine(splitArguments(line), env);
   const web = urnOf("kubernetes:apps/v1:Deployment", "web(1)");
 
   test("a flag's value is spelt in any of its ways", () => {
@@ -97,13 +105,50 @@ describe("the engine's command line", () => {
     );
   });
 
-  test("an unknown flag or a stray word is not understood, but a message's words are", () => {
+  test("an unknown flag keeps the word that follows it, unless that is the command", () => {
+    const line = parse("--teleport up -yZ --speed 3 --to=mars -s prod");
     assert.deepEqual(
-      ["up --teleport", "up -yZ", "up template", "up --target a b", "up -m fix the shop -y"].map(
-        (line) => parse(line).understood,
-      ),
-      [false, false, false, false, true],
+      [line.words, line.values("stack"), line.unknown.map(({ args }) => args)],
+      [["up"], ["prod"], [["--teleport"], ["-Z"], ["--speed", "3"], ["--to=mars"]]],
     );
+  });
+
+  test("`ps` has joined paths and messages that hold spaces", () => {
+    const args = [
+      "-C",
+      "/Users/a b/my up dir",
+      "up",
+      "--policy-pack",
+      "/OneDrive - Acme/a  b",
+      "--config-file=c d.yaml",
+      "-ym",
+      "fix the shop",
+      "-f",
+    ];
+    assert.deepEqual(splitArguments(` ${args.join(" ")}`), args);
+  });
+
+  test("only `up` with its preview previews first", () => {
+    const lines = ["up -y", "update", "up --skip-preview=false", "up -yf", "watch", "preview"];
+    assert.deepEqual(
+      lines.filter((line) => parse(line).previewsFirst),
+      lines.slice(0, 3),
+    );
+    assert.equal(parse("up", { PULUMI_OPTION_SKIP_PREVIEW: "1" }).previewsFirst, false);
+  });
+
+  test("packs come from the environment and from flags, as CSV, and an empty configuration keeps its place", () => {
+    const line = parse('up --policy-pack b,"c,d" --policy-pack-config "",x --policy-pack-config=""', {
+      PULUMI_OPTION_POLICY_PACK: "a",
+    });
+    assert.deepEqual(
+      [line.values("policy-pack"), line.values("policy-pack-config")],
+      [
+        ["a", "b", "c,d"],
+        ["", "x", ""],
+      ],
+    );
+    assert.deepEqual(new CommandLine(line.flags("packs"), {}).flags("packs"), line.flags("packs"));
   });
 
   test("a refresh or a destroy is told only by the one command word", () => {
@@ -124,15 +169,16 @@ describe("the engine's command line", () => {
   test("a message that looks like a flag forces nothing", () =>
     assert.equal(parse("up -m --replace=**").forces(), undefined));
 
-  test("flags are passed on by role, and the environment fills in", () => {
+  test("flags are passed on by role, and the environment adds to a list but yields a single value", () => {
     const line = parse("up -y -t a --replace b -t c --config-file x", {
       PULUMI_OPTION_REFRESH: "true",
       PULUMI_OPTION_TARGET: "d",
+      PULUMI_OPTION_CONFIG_FILE: "y",
     });
     assert.deepEqual(
       [line.flags("scope"), line.flags("input")],
       [
-        ["--replace=b", "--target=a", "--target=c"],
+        ["--replace=b", "--target=d", "--target=a", "--target=c"],
         ["--config-file=x", "--refresh=true"],
       ],
     );

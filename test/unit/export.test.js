@@ -94,26 +94,26 @@ describe("the export", { concurrency: true }, () => {
       "it is killed midway",
       'process.stdout.write(state.slice(0, 500), () => process.kill(process.pid, "SIGKILL"))',
       3,
-      /was killed \(SIGKILL\)|failed: exit code 1/,
+      /was killed \(SIGKILL\)|failed \(exit code 1\)/,
     ],
     ["its output is cut short", "out(state.slice(0, -3))", 3, /wrote JSON that is cut short/],
     ["it is silent", "", 3, /wrote nothing/],
-    ["it fails after writing a whole state", "out(state); process.exitCode = 3", 3, /failed: exit code 3/],
+    ["it fails after writing a whole state", "out(state); process.exitCode = 3", 3, /failed \(exit code 3\)$/],
     [
       "the passphrase is wrong",
       'fail("error: getting stack: incorrect passphrase\\n")',
       1,
-      /incorrect passphrase$/,
+      /passphrase is missing or incorrect$/,
       /PULUMI_CONFIG_PASSPHRASE/,
     ],
     [
       "its error lies amid a flood",
       'const flood = "warning: old\\n".repeat(50_000); fail(flood + "error: [403] Forbidden\\n" + flood + "x".repeat(1e6))',
       1,
-      /failed: \[403\] Forbidden$/,
+      /access is denied$/,
       /right to export/,
     ],
-    ["the login has expired", 'fail("error: [401] Unauthorized")', 1, /Unauthorized$/, /pulumi login/],
+    ["the login has expired", 'fail("error: [401] Unauthorized")', 1, /does not accept the login$/, /pulumi login/],
     [
       "the schema is from the future",
       `out(state.replace('"version": 3', '"version": 5'))`,
@@ -137,11 +137,25 @@ describe("the export", { concurrency: true }, () => {
   test("the project's folder has gone", () =>
     assert.rejects(cli("", { cwd: path.join(folder(), "gone") }).run(), { message: /folder .* does not exist/ }));
 
-  test("its error quotes credentials", async () => {
-    const error = 'error: [403] token MARK-token (TUFSSy10b2tlbg==) at "postgres://me:MARK a/b@db/state?sig=MARK"';
-    await assert.rejects(cli(`fail(${JSON.stringify(error)})`, { env: { PULUMI_ACCESS_TOKEN: "MARK-token" } }).run(), {
-      message: '`pulumi stack export` failed: [403] token [secret] ([secret]) at "postgres://db/state"',
-    });
+  for (const [situation, error, cause] of [
+    ["credentials", 'error: [403] token MARK at "postgres://me:MARK@db/state?sig=MARK"', ": access is denied"],
+    ["the state", 'error: could not deserialize deployment: {"plaintext":"MARK"}', ""],
+    ["the state, in a panic", "panic: unrecognized property value map[password:MARK]", ""],
+  ]) {
+    test(`its error quotes ${situation}, and is not repeated`, () =>
+      assert.rejects(cli(`fail(${JSON.stringify(error)})`).run(), {
+        message: `\`pulumi stack export\` failed (exit code 255)${cause}`,
+      }));
+  }
+
+  test("options that the environment gives another command do not reach it", async () => {
+    const env = { PULUMI_OPTION_CWD: "infra", PULUMI_OPTION_FILE: "out.json", PULUMI_OPTION_STACK: "prod" };
+    const it = cli(
+      'fs.writeFileSync("calls", `${Object.keys(process.env).filter((name) => /OPTION/.test(name))}`); out(state)',
+      { env },
+    );
+    await it.run();
+    assert.deepEqual(it.calls(), ["PULUMI_OPTION_STACK"]);
   });
 
   test("a helper that it started keeps its output open", async (t) => {

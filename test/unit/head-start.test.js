@@ -20,6 +20,7 @@ const cwd = folder({
   "other/PulumiPolicy.yaml": "runtime: nodejs\n",
   "levels.json": '{ "all": "mandatory", "pack-settings": { "may": "warn" } }',
   "alone.json": Buffer.from('\ufeff{ "pack-settings": { "ignoreStacks": ["review-*"] } }', "utf16le"),
+  "two.json": '{ "version": 2, "policies": { "pack-settings": { "ignoreStacks": ["dev"] } } }',
   "esc.json": '{ "environments": ["policies/holdfast"] }',
 });
 const settingsOf = (line, env = {}) => localSettings({ cwd, args: line.split(" ") }, path.join(cwd, "pack"), env);
@@ -40,10 +41,11 @@ for (const [situation, line, settings, env] of [
   [
     "the environment names the configuration",
     "preview --policy-pack pack",
-    undefined,
+    { ignoreStacks: ["review-*"] },
     { PULUMI_OPTION_POLICY_PACK_CONFIG: "alone.json" },
   ],
-  ["a flag is unknown", "preview --policy-pack pack --policy-settings alone.json"],
+  ["a flag is unknown", "preview --policy-pack pack --speed 3", {}],
+  ["the file has version 2", "preview --policy-pack pack --policy-pack-config two.json", { ignoreStacks: ["dev"] }],
 ]) {
   test(`the settings are ${settings ? "" : "not "}known early when ${situation}`, () =>
     assert.deepEqual(settingsOf(line, env), settings));

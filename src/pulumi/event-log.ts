@@ -1,5 +1,5 @@
-import { stripVTControlCharacters } from "node:util";
 import type { EngineEvent, OpType, PolicyEvent } from "@pulumi/pulumi/automation";
+import { stripVTControlCharacters } from "node:util";
 
 /** A violation, as the engine reported it. It can come from any pack. */
 export interface Finding {
@@ -10,6 +10,8 @@ export interface Finding {
   readonly message: string;
   /** The command that waives it, with `<why>` still to be filled in. */
   readonly waiver: string | undefined;
+  /** The IDs of Pulumi's policy exceptions that cover it. With any, it blocks nothing. */
+  readonly exceptions?: readonly string[];
 }
 
 /** A change that an update made, or began. */
@@ -26,12 +28,12 @@ export interface EngineError {
 
 // "replace" only marks the point between a replacement's create and its delete.
 const CHANGES_NOTHING: readonly OpType[] = ["same", "read", "refresh", "replace"];
-const WAIVER = /^If you mean it: (pulumi config set holdfast:allow-.*)$/;
+const WAIVER = /^(?:If you mean it|To silence this): (pulumi config set holdfast:allow-.*)$/;
 const CLOSING_LINE = /^(update|preview|context) (failed|canceled)$/;
 
 const uncoloured = (text: string): string => stripVTControlCharacters(text.replace(/<\{%.*?%\}>/g, "")).trim();
 
-function findingOf(event: PolicyEvent): Finding {
+function findingOf(event: PolicyEvent & { exceptions?: { id: string }[] }): Finding {
   const message = uncoloured(event.message);
   return {
     pack: event.policyPackName,
@@ -40,6 +42,7 @@ function findingOf(event: PolicyEvent): Finding {
     urn: event.resourceUrn || undefined,
     message,
     waiver: WAIVER.exec(message.slice(message.lastIndexOf("\n") + 1).trim())?.[1],
+    ...(event.exceptions?.length && { exceptions: event.exceptions.map(({ id }) => id) }),
   };
 }
 
@@ -50,6 +53,10 @@ export class EventLog {
   readonly steps: Step[] = [];
   /** The URN of every resource that the program declared. */
   readonly declared = new Set<string>();
+  /** Those that have children. */
+  readonly parents = new Set<string>();
+  /** The deployed resources that a declared one continues. */
+  readonly continued = new Set<string>();
   started = false;
   /** The engine has sent its summary, and has only to tidy up. */
   summarised = false;
@@ -57,6 +64,11 @@ export class EventLog {
   private readonly open = new Map<string, number | undefined>();
 
   constructor(private readonly isPreview: boolean) {}
+
+  /** The findings for which the engine fails the run. */
+  get blocks(): Finding[] {
+    return this.findings.filter(({ level, exceptions }) => level === "mandatory" && !exceptions);
+  }
 
   get busy(): boolean {
     return this.open.size > 0;
@@ -80,7 +92,11 @@ export class EventLog {
     }
     if (resourcePreEvent) {
       const { op, urn, old, new: next } = resourcePreEvent.metadata;
-      if (next && op !== "refresh") this.declared.add(urn);
+      if (next && op !== "refresh") {
+        this.declared.add(urn);
+        this.parents.add(next.parent);
+        if (old && op !== "import") this.continued.add(old.urn);
+      }
       // A component's step takes no time, and may have no closing event.
       const takesTime = op !== "replace" && (next ?? old)?.custom === true;
       const changes = !this.isPreview && !CHANGES_NOTHING.includes(op);

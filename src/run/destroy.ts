@@ -1,0 +1,81 @@
+import { liveSources } from "../evidence";
+import { guardedThings } from "../forecast/holdings";
+import { World, type Start } from "../forecast/world";
+import { CannotJudge } from "../model/errors";
+import type { Sources } from "../model/questions";
+import { fullName, matchesAnyStack } from "../model/stack-name";
+import type { Command } from "../pulumi/ancestors";
+import { previewDestroy } from "../pulumi/destroy-preview";
+import { nameStack } from "../pulumi/export-stack";
+import { localHost } from "../pulumi/host";
+import { Workplace } from "../pulumi/workplace";
+import type { Report } from "../report/formats";
+import { DEFAULT_EVIDENCE } from "../settings/schema";
+import { Asker } from "./answers";
+import { rulebookFor, wholeRun } from "./whole-run";
+
+/** The others judge what a program declares, and a destroy declares nothing. */
+const POLICIES = ["pack-settings", "deployed-state-readable", "no-guarded-removal", "no-pending-deletion"];
+
+/** Judges a `pulumi destroy` before it runs, as the removal of all that its preview deletes. No pack is asked about one. */
+export async function judgeDestroy(
+  command: Command,
+  env: NodeJS.ProcessEnv,
+  configuration: unknown,
+  signal: AbortSignal,
+): Promise<Report> {
+  const rulebook = rulebookFor(configuration);
+  for (const name of rulebook.entries.keys()) if (!POLICIES.includes(name)) rulebook.entries.delete(name);
+  const settings = rulebook.settings();
+  const stack = await nameStack(command, env, { timeoutMs: settings.exportTimeoutSeconds * 1000, signal });
+  const workplace = new Workplace(stack, settings, env, command);
+  const deployed = matchesAnyStack(settings.ignoreStacks, stack)
+    ? undefined
+    : await workplace.readState(signal).catch((error: unknown) => {
+        if (error instanceof CannotJudge) return error;
+        throw error;
+      });
+  const start: Start = {
+    stack,
+    env,
+    deployed,
+    preview: true,
+    destroys: true,
+    now: new Date(),
+    stackConfig: {},
+    host: localHost(workplace.programFolder, env),
+    unselectedStack: workplace.unselectedStack(),
+  };
+
+  const world = new World(start, settings);
+  // The waiver for an unreadable state is in the stack's configuration, which the preview shows.
+  const isAtStake = deployed instanceof CannotJudge || guardedThings(world).length > 0;
+  const { deleted, stackConfig } = isAtStake
+    ? await previewDestroy(workplace, signal).catch((error: unknown) => {
+        throw deployed instanceof CannotJudge ? deployed : error;
+      })
+    : { deleted: new Set<string>(), stackConfig: {} };
+  const left = world.stack.live.filter(({ urn }) => !deleted.has(urn));
+  const settled = new Map(left.map(({ urn, dependencies }) => [urn, { dependencies }]));
+  const step: Sources["step"] = ({ urn }) => (deleted.has(urn) ? { op: "delete", deleteFirst: false, keys: [] } : null);
+
+  const evidence = { ...DEFAULT_EVIDENCE, ...settings.evidence };
+  const live = liveSources(evidence, workplace);
+  signal.addEventListener("abort", live.close);
+  try {
+    const asker = new Asker({ ...live.sources, step }, evidence.timeoutSeconds);
+    const stream = { ...start, stackConfig: { ...stackConfig, ...configFlags(workplace) }, proposed: [], settled };
+    const verdict = await asker.answer(wholeRun(stream, rulebook));
+    signal.throwIfAborted();
+    return { ...verdict, stack: fullName(stack), unseen: [] };
+  } finally {
+    signal.removeEventListener("abort", live.close);
+    live.close();
+  }
+}
+
+/** The destroy will save these, and its preview must not. */
+function configFlags({ commandLine }: Workplace): Record<string, string> {
+  const pairs = commandLine?.values("config").map((pair) => /^([^=]*)=?(.*)$/s.exec(pair)?.slice(1) ?? []);
+  return Object.fromEntries(pairs ?? []) as Record<string, string>;
+}

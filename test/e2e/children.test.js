@@ -1,0 +1,73 @@
+// A chart lists no children while its provider's kubeconfig is unknown, and a second preview shows them.
+const assert = require("node:assert/strict");
+const path = require("node:path");
+const { test } = require("node:test");
+const { guardedUp } = require("../../dist/src/automation");
+const { attempt, lab, must, notices, violations } = require("../rig");
+const { deployed, expect } = require("./support/guarded");
+
+const CHART = path.join(__dirname, "../rig/chart");
+const LEFT = /PersistentVolumeClaim .* is no longer in the program/;
+
+/** The ConfigMap stands for a cluster: any change to it makes the kubeconfig unknown. */
+const onDisk =
+  (generation, claim) =>
+  ({ tag }) => ({
+    resources: {
+      source: {
+        type: "kubernetes:core/v1:ConfigMap",
+        properties: { metadata: { namespace: "default" }, data: { generation } },
+        options: { version: "4.25.0" },
+      },
+      cluster: {
+        type: "pulumi:providers:kubernetes",
+        properties: {
+          kubeconfig: { "fn::join": ["\n# ", [lab.kubeconfig(), "${source.id}"]] },
+          clusterIdentifier: "lab",
+        },
+        options: { version: "4.25.0" },
+      },
+      shop: {
+        type: "kubernetes:core/v1:Namespace",
+        properties: { metadata: { name: tag } },
+        options: { provider: "${cluster}", version: "4.25.0" },
+      },
+      store: {
+        type: "kubernetes:helm.sh/v4:Chart",
+        properties: { chart: CHART, namespace: tag, skipAwait: true, values: { claim } },
+        options: { provider: "${cluster}", version: "4.25.0", dependsOn: ["${shop}"] },
+      },
+    },
+  });
+
+const inline = (generation, claim) => (k) => {
+  const provider = k.provider({ kubeconfig: k.late(k.kubeconfig(), generation), clusterIdentifier: "lab" });
+  const dependsOn = k.namespace({ provider });
+  new k.k8s.helm.v4.Chart(
+    "store",
+    { chart: CHART, namespace: k.tag, skipAwait: true, values: { claim } },
+    { provider, dependsOn },
+  );
+};
+
+test("the program is on disk, and the pack sees a claim leave the chart", async () => {
+  const it = await lab.project({ program: onDisk("1", true) });
+  await must(it.pulumi(["up", "--yes", "--skip-preview"]));
+  it.declare(onDisk("2", false));
+  const blocked = violations(expect(await it.wrapped(["preview"]), "no-guarded-removal"));
+  assert.match(blocked, LEFT);
+  assert.doesNotMatch(blocked, /Deployment/);
+  it.declare(onDisk("2", true));
+  assert.doesNotMatch(expect(await it.wrapped(["preview"])).output, /lists no children/);
+});
+
+test("the program is inline: a preview alone can only say so, and guardedUp sees it", async () => {
+  const it = await deployed(inline("1", true));
+  assert.match(notices(expect(await it.preview(inline("2", false)))), /lists no children.*inline/);
+  const up = (claim) => attempt((io) => guardedUp(it.stack, { ...io, program: async () => inline("2", claim)(it.k) }));
+  const { error } = await up(false);
+  assert.deepEqual([error?.reason, error?.phase], ["blocked", "preview"], error?.message);
+  assert.match(error.message, LEFT);
+  assert.doesNotMatch(expect(await up(true)).output, /lists no children|unguarded/);
+  assert.deepEqual(it.lost(), []);
+});
