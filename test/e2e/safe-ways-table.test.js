@@ -5,6 +5,7 @@ const { lab } = require("../rig");
 const { account, cloudResource, installCloud } = require("../rig/cloud-kit");
 const { kit } = require("../rig/kit");
 const { deployed, expect } = require("./support/guarded");
+const { builders, tagOf } = require("./support/rows");
 const { follows } = require("./support/safe-ways");
 
 const ORPHAN = { "pulumi.com/waitFor": "jsonpath={.metadata.name}", "pulumi.com/deletionPropagationPolicy": "orphan" };
@@ -12,49 +13,6 @@ const CONFIG = {
   "require-protect": { types: ["ServiceAccount"] },
   "provider-version-in-range": { ranges: { digitalocean: "<4.60.0" } },
 };
-
-/** The rig's builders for one row: its resources stand under a component of their own, in a namespace of their own. */
-function builders(tag, type = `ways:index:${tag}`) {
-  const k = kit(tag, lab.port);
-  const parent = new k.pulumi.ComponentResource(type, tag);
-  const own = (opts) => ({ parent, ...opts });
-  const { ConfigMap } = k.k8s.core.v1;
-  let space;
-  const c = {
-    ...k,
-    own,
-    local: k.kubeconfig({ host: "localhost" }),
-    provider: (args, opts, name) => k.provider(args, own(opts), name),
-    namespace: (opts, more) => (space = k.namespace(own(opts), more)).metadata.name,
-    here: () => space?.metadata.name ?? c.namespace(),
-    deployment: (opts, more) => k.deployment(c.here(), own(opts), more),
-    late: (value, generation) => k.late(value, generation, own()),
-    claim(logical, name, opts, spec) {
-      const size = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
-      return new k.k8s.core.v1.PersistentVolumeClaim(
-        logical,
-        { metadata: k.meta(name, c.here()), spec: { ...size, ...spec } },
-        own(opts),
-      );
-    },
-    settings(mode, name, opts) {
-      const settings = new ConfigMap(
-        "settings",
-        { metadata: { name, namespace: c.here() }, data: { mode } },
-        own(opts),
-      );
-      c.deployment({}, { envFrom: [{ configMapRef: { name: settings.metadata.name } }] });
-    },
-    web(selector, labels, opts, annotations) {
-      const metadata = k.meta("web", c.here(), annotations && { annotations });
-      const spec = { selector, template: { ...k.pod("web", "web:1"), metadata: { labels } } };
-      return new k.k8s.apps.v1.Deployment("web", { metadata, spec }, own(opts));
-    },
-    /** A claim under a provider of its own. */
-    under: (args, opts, name) => c.claim("uploads", "uploads", { provider: c.provider(args, opts, name) }),
-  };
-  return c;
-}
 
 const [A, B] = ["a", "b"].map((app) => ({ matchLabels: { app } }));
 const retained = { retainOnDelete: true };
@@ -304,13 +262,12 @@ const NAMES = Object.keys(ROWS);
 
 let it;
 const findings = [];
-const tagOf = (name) => `${it.tag}x${NAMES.indexOf(name)}x`;
 
 /** Every row at this stage, or at its last. */
 const stage = (index) => (k) => {
   for (const [row, name] of NAMES.entries()) {
     const [, ...programs] = ROWS[name];
-    const tag = `${k.tag}x${row}x`;
+    const tag = tagOf(k.tag, row);
     (programs[index] ?? programs.at(-1))(
       builders(tag, name.startsWith("a component's") ? `eks:index:${tag}` : undefined),
     );
@@ -330,7 +287,8 @@ before(async () => {
 
 for (const [name, [ways]] of Object.entries(ROWS)) {
   test(`${name}: its finding gives the safe way`, () => {
-    const isOwn = ({ resourceUrn, message }) => `${resourceUrn} ${message}`.includes(tagOf(name));
+    const isOwn = ({ resourceUrn, message }) =>
+      `${resourceUrn} ${message}`.includes(tagOf(it.tag, NAMES.indexOf(name)));
     const isShared = ({ policyName }) => /^(consistent|stable)-/.test(policyName);
     const said = findings
       .filter((each) => isOwn(each) || isShared(each))
