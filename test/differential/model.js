@@ -1,4 +1,5 @@
 // A change is `{ id, edits, before, after }`. Each side is a program as plain data: a map from an id to `{ type, name, props, options }`.
+// With `read`, an ID, the resource is a `.get`. With `inside`, an output, it is made inside an `apply` of that.
 // The word "cell" stands for a tag that is given when the program runs. These objects stand for what JSON cannot hold:
 //   { $resource: id }           a resource, in an option
 //   { $output: id, path }       one of its outputs

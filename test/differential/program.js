@@ -80,7 +80,9 @@ function declare(program, sharedProvider) {
     return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, resolve(inner)]));
   }
 
-  function construct({ type, name, props, options, shared }) {
+  function construct({ inside, ...declaration }) {
+    if (inside) return resolve(inside).apply(() => void construct(declaration));
+    const { type, name, props, options, shared, read } = declaration;
     if (shared) return sharedProvider();
     const opts = resolve(options);
     for (const alias of opts.aliases ?? []) if (alias.parent === null) alias.parent = pulumi.rootStackResource;
@@ -88,6 +90,7 @@ function declare(program, sharedProvider) {
     if (type.startsWith("aws:")) return cloudResource(type, name, resolve(props), opts);
     if (type === "component")
       return new pulumi.ComponentResource(`lab:index:${name.split("-").at(-1)}`, name, {}, opts);
+    if (read) return get(k8s, type).get(name, resolve(read), { provider: opts.provider, parent: opts.parent });
     return new (get(k8s, type))(name, resolve(props), opts);
   }
 

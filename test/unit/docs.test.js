@@ -40,7 +40,7 @@ const {
 const NOW = new Date("2026-12-25T12:00:00Z");
 const STACK = { organisation: "acme", project: "shop", stack: "prod" };
 const CLI = path.join(ROOT, "dist/src/cli/main.js");
-const PAGES = ["README.md", ...filesIn("docs").filter((file) => file.endsWith(".md"))];
+const PAGES = ["README.md", "CONTRIBUTING.md", ...filesIn("docs").filter((file) => file.endsWith(".md"))];
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "holdfast-docs-"));
 after(() => fs.rmSync(scratch, { recursive: true, force: true }));
@@ -89,11 +89,15 @@ describe("the policies' pages", () => {
   });
 
   test("the index lists the policies in order, with their levels", () => {
-    const listed = rows(read(pageOf("README")).split("\n## ")[0]).map(([name, level]) => [name, level]);
-    assert.deepEqual(
-      listed,
-      RULES.map(({ name, level }) => [`[\`${name}\`](${name}.md)`, level]),
-    );
+    const expected = RULES.map(({ name, level, description }) => [`[\`${name}\`](${name}.md)`, level, description]);
+    if (process.env.HOLDFAST_WRITE_DOCS) {
+      const table = expected.map((cells) => `| ${cells.join(" | ")} |\n`).join("");
+      fs.writeFileSync(
+        path.join(ROOT, pageOf("README")),
+        read(pageOf("README")).replace(/(^\| \[`.*\n)+/m, () => table),
+      );
+    }
+    assert.deepEqual(rows(read(pageOf("README")).split("\n## ")[0]), expected);
   });
 
   for (const rule of RULES) {
@@ -389,8 +393,14 @@ describe("testing.md", () => {
     });
   }
 
-  test("each policy is exported under its name in camel case", () => {
-    for (const { name } of RULES)
+  test("the first 17 policies are exported under their names in camel case, and all in a list", () => {
+    assert.deepEqual(
+      holdfast.policies.map(({ name }) => name),
+      RULES.map(({ name }) => name),
+    );
+    const named = Object.entries(holdfast).filter(([key]) => key !== "policies");
+    assert.equal(named.length, 17);
+    for (const [, { name }] of named)
       assert.equal(holdfast[name.replace(/-(.)/g, (_, letter) => letter.toUpperCase())]?.name, name);
   });
 

@@ -8,8 +8,9 @@ const { IDENTITY_EDITS } = require("./identity-edits");
 const { PROVIDER_EDITS } = require("./provider-edits");
 const { randomFrom } = require("./random");
 const { Scene } = require("./scene");
+const { UNSEEN_EDITS } = require("./unseen-edits");
 
-const EDITS = [...FIELD_EDITS, ...IDENTITY_EDITS, ...HELM_EDITS];
+const EDITS = [...FIELD_EDITS, ...IDENTITY_EDITS, ...HELM_EDITS, ...UNSEEN_EDITS];
 const EDIT_COUNTS = [
   { weight: 6, count: 1 },
   { weight: 3, count: 2 },
