@@ -123,7 +123,7 @@ function* leavingOf(
 
   const isAbsent = (thing: Thing): boolean => !documents.has(keyOf(thing));
   // Where the templates do not tell whether a render misleads, a render of what is deployed does.
-  const isOpaque = !rendering.unsteady || next.inputs.postrender !== undefined;
+  const isOpaque = !rendering.unsteady || Boolean(next.inputs.postrender);
   const before = isOpaque && held.some(isAbsent) ? yield* renderDeployed(release, world) : undefined;
   return held.flatMap((thing): Going[] => {
     const { on } =

@@ -66,7 +66,7 @@ export class Upgrades {
   #question(proposed: Proposed, deployed: Deployed): ChartQuestion | undefined {
     const provider = proposed.provider ?? this.world.stack.providerOf(deployed);
     // The provider's Check fills in the chart's version, unless any input is unknown.
-    const isUnresolved = deployed.inputs.version !== undefined && proposed.inputs.version === undefined;
+    const isUnresolved = Boolean(deployed.inputs.version) && !proposed.inputs.version;
     const isUnknown = isUnresolved || holds(proposed.inputs, UNKNOWN) || holds(provider?.inputs, UNKNOWN);
     if (!provider || (isUnknown && this.world.start.preview)) return undefined;
     const sent = sentInputs(proposed);
@@ -89,7 +89,7 @@ export class Upgrades {
 
 /** Check leaves an unknown value out, so an input that seems to be gone may only be waiting for one of these. */
 function sourcesOfMissingInputs({ deployed, proposed }: Upgrade, settled: Settled | undefined): string[] {
-  return differences(deployed.inputs, proposed.inputs).flatMap(({ path: [key = ""], after }) =>
-    after === undefined ? (settled?.propertyDependencies?.[key] ?? []) : [],
-  );
+  const missing = differences(deployed.inputs, proposed.inputs).filter(({ after }) => after === undefined);
+  const keys = new Set(missing.flatMap(({ path: [key = ""] }) => (key === "values" ? [key, "valueYamlFiles"] : [key])));
+  return [...keys].flatMap((key) => settled?.propertyDependencies?.[key] ?? []);
 }

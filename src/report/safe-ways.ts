@@ -65,6 +65,13 @@ export const SAFE_WAYS = {
     `If it was renamed or moved, add to the options of ${resource}: ${option}`,
   declareOnce: () => "If both are meant to stay, declare the object once, and use a Patch or .get for the other.",
 
+  // Helm upgrades
+  keepInChart: () =>
+    "To keep it: have the chart annotate it helm.sh/resource-policy: keep, and deploy that first. Then upgrade.",
+  keepByHand: (objects: string) => `Or by hand: kubectl annotate --overwrite ${objects} helm.sh/resource-policy=keep`,
+  retainInChart: () =>
+    "To keep the claims: have the chart set the StatefulSet's persistentVolumeClaimRetentionPolicy.whenScaled to Retain.",
+
   // Removals
   retainThenRemove: () =>
     "To keep it but stop managing it: put it back, set retainOnDelete, and deploy. Then remove it.",

@@ -1,10 +1,10 @@
 // The words for Helm upgrades. No value is ever quoted: a policy is not told which new ones are secret.
 import type { Drop, UnseenUpgrade } from "../forecast/changes";
-import { RESOURCE_POLICY } from "../kubernetes/helm";
 import { indexBy } from "../model/collections";
 import { shortened } from "../model/escape";
 import { capitalised, list } from "../model/words";
 import type { Violation } from "./finding";
+import { SAFE_WAYS } from "./safe-ways";
 import { resourceLabel, thingLabel } from "./words";
 
 /** What Kubernetes allows in most names, and no shell reads anything into. */
@@ -33,9 +33,7 @@ export function dropViolation(drop: Drop, remark = ""): Violation {
         : []),
       ...(unanswered ? [`Holdfast could not ask the cluster: ${unanswered}.`] : []),
       ...(leaving.length ? howToKeep({ ...drop, leaving }) : []),
-      ...(scalesDown
-        ? ["To keep a StatefulSet's claims: set its persistentVolumeClaimRetentionPolicy.whenScaled to Retain."]
-        : []),
+      ...(scalesDown ? [SAFE_WAYS.retainInChart()] : []),
     ],
   };
 }
@@ -51,7 +49,6 @@ function whatChanged({ changed, chartVersions: versions }: Drop): string {
 }
 
 function howToKeep({ leaving, seesLiveObjects }: Drop): string[] {
-  const inChart = `To keep it: have the chart annotate it ${RESOURCE_POLICY}: keep, and deploy that first. Then upgrade.`;
   const commands = [...indexBy(leaving, ({ object }) => [object?.namespace])].map(([namespace, things]) => [
     ...(namespace === undefined ? [] : ["--namespace", namespace]),
     ...things.map(
@@ -60,10 +57,10 @@ function howToKeep({ leaving, seesLiveObjects }: Drop): string[] {
   ]);
   const isOffered =
     seesLiveObjects && commands.length <= MOST_COMMANDS && commands.flat().every((word) => SAFE_IN_A_SHELL.test(word));
-  const byHand = commands.map(
-    (words) => `Or by hand: kubectl annotate --overwrite ${words.join(" ")} ${RESOURCE_POLICY}=keep`,
-  );
-  return isOffered ? [inChart, ...byHand] : [inChart];
+  return [
+    SAFE_WAYS.keepInChart(),
+    ...(isOffered ? commands.map((words) => SAFE_WAYS.keepByHand(words.join(" "))) : []),
+  ];
 }
 
 export function unseenUpgradeLine({ release, why, held }: UnseenUpgrade): string {

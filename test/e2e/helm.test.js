@@ -7,6 +7,7 @@ const { test } = require("node:test");
 const { lab, must, notices, run, violations } = require("../rig");
 const { DEPOT, copyChart, packChart, serveCharts } = require("../rig/charts");
 const { deployed, expect } = require("./support/guarded");
+const { follows } = require("./support/safe-ways");
 
 const SECRET = "planted-in-a-chart";
 const REMOVAL = "no-guarded-removal";
@@ -60,7 +61,10 @@ test("upgrades that delete guarded objects are blocked, and the others print not
     scaled: {
       inputs: valued({ database: true, replicas: 2, retention: "Delete" }, { replicas: 1 }),
       loses: claim("data-scaled-db-1"),
-      says: /scale a StatefulSet down: values.replicas changed/,
+      says: follows("retainInChart"),
+    },
+    retained: {
+      inputs: valued({ database: true, replicas: 2, retention: "Delete" }, { replicas: 1, retention: "Retain" }),
     },
     balancer: { inputs: valued({ service: "LoadBalancer" }, { service: "" }), says: /Service \w+\/balancer-door/ },
     inner: { inputs: valued({ service: "ClusterIP" }, { service: "" }) },
@@ -90,6 +94,7 @@ test("upgrades that delete guarded objects are blocked, and the others print not
   };
   const it = await deployed(releases(rows, false));
   lab.kubectl("wait", "--for=create", "pvc/data-scaled-db-1", "--namespace", it.tag);
+  lab.kubectl("wait", "--for=create", "pvc/data-retained-db-1", "--namespace", it.tag);
   const before = it.liveObjects();
   assertFindings(await it.preview(releases(rows, true)), rows);
   const withoutCluster = it.settings({ "pack-settings": { evidence: { cluster: false } } });
@@ -127,13 +132,15 @@ test("charts come from folders, archives, repositories and a registry", async ()
       versions: [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema: { type: "object" } } }],
     },
   });
+  // The folder of an inline program is that of its process.
+  const relative = path.relative(process.cwd(), copyChart(path.join(folder, "relative")));
   const edited = copyChart(path.join(folder, "edited"));
   const defining = copyChart(path.join(folder, "defining"), { files: { "crds/bolts.yaml": crd } });
 
   const version = (next) => (next ? "2.0.0" : "1.0.0");
   const upgraded = /the chart goes from 1.0.0 to 2.0.0/;
   const rows = {
-    relative: { inputs: valued({}, NO_CLAIM, { chart: "../relative" }), loses: claim("relative-files") },
+    relative: { inputs: valued({}, NO_CLAIM, { chart: relative }), loses: claim("relative-files") },
     edited: {
       inputs: valued({}, NEW_IMAGE, { chart: edited }),
       loses: claim("edited-files"),
@@ -179,7 +186,6 @@ test("charts come from folders, archives, repositories and a registry", async ()
       says: /postrender changed/,
     },
   };
-  copyChart(path.join(lab.site, "relative"));
   const it = await deployed(releases(rows, false), { envVars: { SSL_CERT_FILE: cert } });
   open.charts.push(later);
   copyChart(edited, { files: { "templates/claims.yaml": "" } });
@@ -205,11 +211,11 @@ test("an update stops before the upgrade, until the safe way is followed or the 
   assert.match(notices(expect(await it.preview(late))), /Release "store" has inputs that are not known yet/);
   expect(await it.up(late), REMOVAL);
   const retry = expect(await it.up(late), REMOVAL);
-  execSync(/Or by hand: (kubectl .*)/.exec(violations(retry))[1], { stdio: "pipe" });
+  execSync(/kubectl .*/.exec(follows("keepByHand").exec(violations(retry))[0])[0], { stdio: "pipe" });
   assert.doesNotMatch(notices(expect(await it.up(late))), /Holdfast/);
 
   all.database = false;
-  assert.match(violations(expect(await it.preview(having(NO_CLAIM)), REMOVAL)), /resource-policy: keep, and deploy/);
+  assert.match(violations(expect(await it.preview(having(NO_CLAIM)), REMOVAL)), follows("keepInChart"));
   expect(await it.up(having({ policy: "keep" })));
   all.claim = false;
   expect(await it.up(having({})));

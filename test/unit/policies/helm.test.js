@@ -37,7 +37,7 @@ function holding(objects, inputs, { name = "store", revision = 1, ...more } = {}
     (resourceNames[`${kind}${group}/${apiVersion}`] ??= []).push(metadata.name);
   }
   const outputs = { resourceNames, status: { status: "deployed", revision } };
-  return release({ name, version: "1.0.0", ...inputs }, { name, outputs, ...more });
+  return release({ name, version: "1.0.0", postrender: "", ...inputs }, { name, outputs, ...more });
 }
 
 /** An upgrade from one manifest to another. `from` and `to` are the Release's inputs. */
@@ -65,6 +65,20 @@ describe("an upgrade", () => {
       ...upgrade([files], [], { from: {}, to: { version: "2.0.0" } }),
       blocks: REMOVAL,
       says: /chart: the chart goes from 1.0.0 to 2.0.0\.$/m,
+    },
+    "drops a claim of a chart that was edited in place": {
+      ...upgrade([files], [], { answer: { deployed: [] } }),
+      blocks: REMOVAL,
+      says: /will drop/,
+    },
+    "seems to drop a claim that its postrender command never shows": {
+      ...upgrade([files], [], {
+        from: { postrender: "./add" },
+        to: { postrender: "./add", timeout: 1 },
+        answer: { deployed: [] },
+      }),
+      blocks: REMOVAL,
+      says: /may drop[^]*renders differently than it deploys/,
     },
     "moves a claim to another namespace": {
       ...upgrade([files], [{ ...files, metadata: { name: "files", namespace: "other" } }]),
@@ -180,7 +194,7 @@ describe("an upgrade that is not rendered", () => {
     },
     "a value is unknown": { ...upgrade([files], [], { to: { values: { on: unknown } } }), notes: /not known yet/ },
     "the provider could not resolve its version": {
-      ...upgrade([files], [], { to: { version: undefined } }),
+      ...upgrade([files], [], { to: { version: "" } }),
       notes: /not known yet/,
     },
     "a value is missing while its source changes": {
