@@ -3,17 +3,18 @@ const os = require("node:os");
 const { setUp } = require("../setup");
 const { Failure, main } = require("../shell");
 
-const PARTS = ["small", "large", "scale", "check", "size"];
+const PARTS = ["small", "large", "scale", "check", "namespace", "size"];
 
 main(async () => {
   const asked = process.argv.slice(2);
   if (asked.some((part) => !PARTS.includes(part))) throw new Failure(`usage: npm run bench -- [${PARTS.join("] [")}]`);
   await setUp();
   // These need the dependencies that setUp installs.
+  const { namespace } = require("./namespace");
   const { previews } = require("./previews");
   const { check, scale } = require("./scale");
   const { size } = require("./size");
-  const measures = { small: () => previews(10, 21), large: () => previews(1000, 11), scale, check, size };
+  const measures = { small: () => previews(10, 21), large: () => previews(1000, 11), scale, check, namespace, size };
 
   console.log(
     `${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GB, ${os.type()}, Node ${process.versions.node}`,
