@@ -2,7 +2,7 @@
 import type { Casualty } from "../forecast/casualties";
 import type { Change, Identities, SideEffect, Takeover } from "../forecast/changes";
 import { GITOPS_KINDS } from "../kubernetes/gitops";
-import { CLAIM } from "../kubernetes/kinds";
+import { CLAIM, NAMESPACE } from "../kubernetes/kinds";
 import { count } from "../model/words";
 import type { Violation } from "./finding";
 import { objectLabel, resourceLabel } from "./words";
@@ -53,8 +53,13 @@ const IN_DISPOSABLE: Record<NonNullable<Change["despiteDisposable"]>, string> = 
 };
 
 /** How to keep what the cluster would delete along with the cause. */
-export function clusterAdvice({ casualties = [], despiteDisposable }: Violation): string[] {
-  const isTaken = (by: Casualty["takenBy"]): boolean => casualties.some(({ takenBy }) => takenBy === by);
+export function clusterAdvice({ casualties = [], despiteDisposable, versions }: Violation): string[] {
+  if (versions) return [];
+  const namespaces = new Set(
+    casualties.flatMap(({ thing }) => (thing.object?.groupKind === NAMESPACE ? thing.name : [])),
+  );
+  const isTaken = (by: Casualty["takenBy"]): boolean =>
+    casualties.some(({ takenBy, thing }) => takenBy === by && !namespaces.has(thing.object?.namespace ?? ""));
   const roots = casualties.flatMap(({ thing, within }) => (within ? [] : [thing.object?.groupKind ?? ""]));
   return [
     ...(despiteDisposable ? [IN_DISPOSABLE[despiteDisposable]] : []),

@@ -10,7 +10,9 @@ function makeOthersClaims(cells, steps) {
   const items = cells.flatMap(({ tag, change }) =>
     Object.values(change.before)
       .filter(({ ownsClaim }) => ownsClaim)
-      .flatMap(({ name }) => steps.find(({ urn }) => urn.endsWith(`::${name.replace("cell", tag)}`))?.new?.outputs ?? [])
+      .flatMap(
+        ({ name }) => steps.find(({ urn }) => urn.endsWith(`::${name.replace("cell", tag)}`))?.new?.outputs ?? [],
+      )
       .filter(({ metadata }) => metadata?.uid)
       .map(({ apiVersion, kind, metadata: { name, namespace, uid } }) => ({
         apiVersion: "v1",
@@ -24,7 +26,8 @@ function makeOthersClaims(cells, steps) {
 
 /** Gives the controllers time to make and delete what follows from an update. */
 async function settle(cells) {
-  if (cells.some(({ change }) => /ownsClaim|whenScaled/.test(JSON.stringify(change.before)))) await sleep(CONTROLLERS_MS);
+  if (cells.some(({ change }) => /ownsClaim|whenScaled/.test(JSON.stringify(change.before))))
+    await sleep(CONTROLLERS_MS);
 }
 
 const isOthers = ({ name }) => name.endsWith(LENT);

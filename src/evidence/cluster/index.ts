@@ -15,33 +15,35 @@ export type ClusterSource = {
   ) => Promise<ClusterTopics[T]["answer"]>;
 } & { close(): void };
 
-/** Reads clusters as a provider that runs on `host`, in `folder`, would. A cluster that fails at first is not tried again. */
+/** A long update logs in anew this often, since a plugin's token expires. */
+const LOGIN_MS = 5 * 60_000;
+
+/** Reads clusters as a provider that runs on `host`, in `folder`, would. One that fails to log in or to answer in time is given up. */
 export function clusterSource(host: Host, folder: string): ClusterSource {
   const connections = new Map<string, { reader: Promise<Reader>; closer: AbortController }>();
+  const opened = Date.now();
 
-  async function open(access: ClusterAccess, closer: AbortController, signal: AbortSignal): Promise<Reader> {
-    const giveUp = (): void => closer.abort();
-    signal.addEventListener("abort", giveUp);
+  async function open(access: ClusterAccess, closed: AbortSignal): Promise<Reader> {
     try {
-      const get = await connect(loginFor(access, host, folder), { env: host.env, folder }, closer.signal);
-      return new Reader(get, await discover(get, closer.signal));
+      const get = await connect(loginFor(access, host, folder), { env: host.env, folder }, closed);
+      return new Reader(get, await discover(get, closed));
     } catch (error) {
-      closer.abort();
-      throw signal.aborted ? new CannotJudge("it did not answer in time") : error;
-    } finally {
-      signal.removeEventListener("abort", giveUp);
+      throw closed.aborted ? new CannotJudge("it did not answer in time") : error;
     }
   }
 
   function readerFor(access: ClusterAccess, signal: AbortSignal): Promise<Reader> {
-    const key = JSON.stringify([access.kubeconfig, access.context, access.cluster]);
-    let connection = connections.get(key);
-    if (!connection) {
-      const closer = new AbortController();
-      setMaxListeners(0, closer.signal);
-      connections.set(key, (connection = { closer, reader: open(access, closer, signal) }));
-    }
-    return connection.reader;
+    const key = JSON.stringify([
+      access.kubeconfig,
+      access.context,
+      access.cluster,
+      Math.floor((Date.now() - opened) / LOGIN_MS),
+    ]);
+    const { closer = new AbortController(), reader = open(access, closer.signal) } = connections.get(key) ?? {};
+    connections.set(key, { closer, reader });
+    setMaxListeners(0, closer.signal);
+    signal.addEventListener("abort", () => closer.abort());
+    return reader;
   }
 
   return {

@@ -24,6 +24,8 @@ export class LiveClusters {
 
 /** The questions that the forecast puts to one cluster. Each gives nothing where there is no answer. */
 export class LiveCluster {
+  /** The namespaces that it does not have. */
+  readonly lacks = new Set<string | undefined>();
   readonly #gets = new Map<string, number>();
   readonly #byName = memoised((objects: readonly LiveObject[]) => new Map(objects.map((each) => [each.name, each])));
 

@@ -23,7 +23,9 @@ export function* takeover(
     .named(object, proposed.provider)
     .some(({ resource }) => clusters.compare(stack.providerOf(resource), proposed.provider) !== "different");
   if (isHeld || deployed?.pendingReplacement || !adoptsExisting(proposed.provider, clusters.host.env)) return {};
-  const found = yield* live.of(proposed.provider).get(object);
+  const cluster = live.of(proposed.provider);
+  const found = cluster.lacks.has(object.namespace) ? null : yield* cluster.get(object);
+  if (found === null && object.groupKind === NAMESPACE) cluster.lacks.add(object.name);
   if (!found) return found === null ? { exists: false } : {};
   const thing = seen.declaredBy(proposed, found);
   const worth = seen.worthOf(thing);

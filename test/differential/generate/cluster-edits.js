@@ -24,7 +24,9 @@ const CLUSTER_EDITS = [
 
 /** Marks one object of a program as the owner of a claim that someone else makes once it is deployed. */
 function lend(program, random) {
-  const objects = Object.values(program).filter(({ type }) => /\.(ConfigMap|Secret|Service|Job|CustomResource)$/.test(type));
+  const objects = Object.values(program).filter(({ type }) =>
+    /\.(ConfigMap|Secret|Service|Job|CustomResource)$/.test(type),
+  );
   if (objects.length) random.pick(objects).ownsClaim = true;
 }
 
