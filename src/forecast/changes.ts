@@ -85,6 +85,8 @@ export interface SideEffect extends Change {
 /** A new resource is created onto an object of others. Its casualties are what deleting it later would take. */
 export interface Takeover extends Omit<Change, "cause"> {
   readonly is: "takeover";
+  /** Why it is not known whether the engine imports the object. */
+  readonly unanswered?: string | undefined;
   readonly object: ObjectName;
   readonly newcomer: Proposed;
 }

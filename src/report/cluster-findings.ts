@@ -5,6 +5,7 @@ import { GITOPS_KINDS } from "../kubernetes/gitops";
 import { CLAIM, NAMESPACE } from "../kubernetes/kinds";
 import { count } from "../model/words";
 import type { Violation } from "./finding";
+import { SAFE_WAYS } from "./safe-ways";
 import { objectLabel, resourceLabel } from "./words";
 
 export function sideEffectViolation(loss: SideEffect): Violation {
@@ -13,17 +14,17 @@ export function sideEffectViolation(loss: SideEffect): Violation {
     loss.how === "scaled-down"
       ? {
           summary: `${subject} ${loss.certainty === "may" ? "may be" : "is"} scaled down, and its whenScaled policy deletes the claims of the pods that go.`,
-          advice: ["To keep them, set spec.persistentVolumeClaimRetentionPolicy.whenScaled to Retain."],
+          advice: [SAFE_WAYS.retainScaled()],
         }
       : {
           summary: `${subject} goes from Retain to Delete, and its claim is gone or goes in this change.`,
-          advice: ["To keep the disk, leave spec.persistentVolumeReclaimPolicy at Retain."],
+          advice: [SAFE_WAYS.undo()],
         };
   return { ...loss, urn: loss.cause.urn, ...words };
 }
 
 export function takeoverViolation(loss: Takeover): Violation {
-  const { newcomer, object, casualties } = loss;
+  const { newcomer, object, casualties, unanswered } = loss;
   const others = casualties.filter(({ foreign, within }) => foreign && within).length;
   return {
     ...loss,
@@ -34,7 +35,10 @@ export function takeoverViolation(loss: Takeover): Violation {
         ? "Removing it later, or destroying this stack, then deletes it:"
         : `Removing it later, or destroying this stack, then deletes it with ${count(others, "object")} of others:`,
     advice: [
-      "To use it, read it with .get. To change it, use a Patch. If it is meant to be this stack's, run `pulumi import` first.",
+      SAFE_WAYS.shareOrImport(),
+      ...(unanswered
+        ? [`Holdfast cannot tell whether this run imports it: ${unanswered}. \`pulumi import\` needs no waiver.`]
+        : []),
     ],
   };
 }
@@ -63,13 +67,11 @@ export function clusterAdvice({ casualties = [], despiteDisposable, versions }: 
   const roots = casualties.flatMap(({ thing, within }) => (within ? [] : [thing.object?.groupKind ?? ""]));
   return [
     ...(despiteDisposable ? [IN_DISPOSABLE[despiteDisposable]] : []),
-    ...(isTaken("owner")
-      ? ["To keep an object whose owner goes, first take that owner out of its ownerReferences."]
-      : []),
-    ...(isTaken("retention") ? ["To keep a StatefulSet's claims, first deploy it with whenDeleted: Retain."] : []),
+    ...(isTaken("owner") ? [SAFE_WAYS.dropOwner()] : []),
+    ...(isTaken("retention") ? [SAFE_WAYS.retainDeleted()] : []),
     ...[...new Set(roots)].flatMap((groupKind) => {
       const toOrphan = GITOPS_KINDS.get(groupKind)?.toOrphan;
-      return toOrphan ? `To keep what the ${groupKind.split("/")[1]} deployed, first ${toOrphan}, and deploy.` : [];
+      return toOrphan ? SAFE_WAYS.orphanDeployed(groupKind.replace(/.*\//, ""), toOrphan) : [];
     }),
   ];
 }

@@ -81,6 +81,14 @@ export const SAFE_WAYS = {
   editState: () =>
     'To keep what is live: run `pulumi stack export`, take out the entries marked "delete": true but for providers, and `pulumi stack import` the rest.',
 
+  // What the cluster deletes
+  retainScaled: () => "To keep them, set spec.persistentVolumeClaimRetentionPolicy.whenScaled to Retain.",
+  retainDeleted: () => "To keep a StatefulSet's claims, first deploy it with whenDeleted: Retain.",
+  dropOwner: () => "To keep an object whose owner goes, first take that owner out of its ownerReferences.",
+  orphanDeployed: (kind: string, edit: string) => `To keep what the ${kind} deployed, first ${edit}, and deploy.`,
+  shareOrImport: () =>
+    "To use it, read it with .get. To change it, use a Patch. If it is meant to be this stack's, import it.",
+
   // Advice
   protect: () => "Set protect: true in its options. That guard holds even where no policy runs.",
   putBack: () => "Put it back as it was, unless this prepares a deletion that is meant.",

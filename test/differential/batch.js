@@ -3,6 +3,7 @@ const { randomBytes } = require("node:crypto");
 const pulumi = require("@pulumi/pulumi");
 const { openStack } = require("./engine");
 const oracle = require("./oracle");
+const { makeOthersClaims, settle } = require("./others");
 const { inlineProgram } = require("./program");
 
 const newTag = () => `z${randomBytes(4).toString("hex")}`;
@@ -101,6 +102,8 @@ class Batch {
     this.urns = oracle.stepsIn(events).map(({ urn }) => urn);
     const failed = code === 0 ? [] : this.#blame(this.cells, events);
     if (code !== 0 && !failed.length) throw new Error(`the first deployment failed:\n${output.slice(-3000)}`);
+    if (code === 0) makeOthersClaims(this.cells, oracle.stepsIn(events, "resOutputsEvent"));
+    await settle(this.cells);
     return failed.map(([cell, error]) => ({ ...cell, undeployed: error }));
   }
 
@@ -187,6 +190,7 @@ class Batch {
     const { events, isEmptied } = await this.run(["up", "--yes", "--skip-preview", ...goOn], this.cells, {
       canary: false,
     });
+    await settle(this.cells);
     const after = oracle.liveObjects();
     oracle.clearAway(after.filter((object) => this.cells.some((cell) => owns(cell, object))));
     if (this.cells.length > 1 && (isEmptied || after.some((object) => owns(this.canary, object)))) return false;

@@ -1,5 +1,6 @@
 // Sets what Holdfast said beside what happened.
 const oracle = require("./oracle");
+const { isOthers } = require("./others");
 
 /** The first row that applies is the outcome. A `fault` is a disagreement. */
 const OUTCOMES = [
@@ -19,6 +20,11 @@ const OUTCOMES = [
     name: "left to the update",
     means: "the preview passed with a notice, and the update was blocked with nothing lost",
     applies: (it) => !it.blocked && it.unknown && it.stoppedInUpdate,
+  },
+  {
+    name: "cluster not asked",
+    means: "another's claim lost with its owner, which `check` cannot see",
+    applies: (it) => !it.blocked && it.onlyOthersUnasked,
   },
   {
     name: "preview fails",
@@ -113,6 +119,7 @@ function outcomeOf(cell, findings, notices) {
     atStake: lost.length + spared.length > 0,
     onlyUnjudgedUpgrades: !spared.length && lost.every((object) => isUnjudged(cell, notices, object)),
     onlyUnrendered: !spared.length && lost.every((object) => isUnrendered(cell, notices, object)),
+    onlyOthersUnasked: findings === cell.check && !spared.length && lost.every(isOthers),
     onlySkipped: !lost.length && spared.every((step) => isSkipped(cell, step)),
     onlyRemoves: deletes.length > 0 && deletes.every(({ op }) => op === "delete"),
     previewFails: Boolean(cell.previewError),

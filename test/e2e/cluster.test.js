@@ -14,6 +14,7 @@ const { localHost } = require("../../dist/src/pulumi/host");
 const { TOKEN, lab, must, notices, violated, violations } = require("../rig");
 const { TENANT_TOKEN, holdfastRequests } = require("../rig/cluster");
 const { deployed, expect } = require("./support/guarded");
+const { follows } = require("./support/safe-ways");
 
 const [REMOVAL, ONE] = ["no-guarded-removal", "one-resource-per-object"];
 const CLAIM_SPEC = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
@@ -160,6 +161,59 @@ test("the findings name just what the cluster then deletes, and only reads were 
   await eventually(() => assert.deepEqual(it.lostSince(before), [...named].sort()));
 });
 
+test("each safe way keeps the claims that the cluster would delete", async () => {
+  await lab.open();
+  const group = "kustomize.toolkit.fluxcd.io";
+  const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
+  const spec = {
+    group,
+    scope: "Namespaced",
+    names: { plural: "kustomizations", kind: "Kustomization" },
+    versions: [{ name: "v1", served: true, storage: true, schema }],
+  };
+  // Flux itself does not run here, so its way is followed only as far as the verdict.
+  lab.apply(
+    manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", { name: `kustomizations.${group}` }, { spec }),
+  );
+  const program = (next, policy) => (k) => {
+    const opts = { dependsOn: [k.namespace()] };
+    const persistentVolumeClaimRetentionPolicy = { whenScaled: policy, whenDeleted: policy };
+    database(k, "scaled", opts, { replicas: next ? 1 : 2, persistentVolumeClaimRetentionPolicy });
+    if (next) return;
+    database(k, "gone", opts, { persistentVolumeClaimRetentionPolicy });
+    new k.k8s.core.v1.ConfigMap("owner", { metadata: k.meta("owner", k.tag) }, opts);
+    const root = { prune: true, deletionPolicy: policy === "Retain" ? "Orphan" : "MirrorPrune" };
+    new k.k8s.apiextensions.CustomResource(
+      "apps",
+      manifest(`${group}/v1`, "Kustomization", k.meta("apps", k.tag), { spec: root }),
+      opts,
+    );
+  };
+  const it = await deployed(program(false, "Delete"));
+  lab.apply(claimOf({ name: "ledger", namespace: it.tag, ownerReferences: [reference("ConfigMap", "owner", it.tag)] }));
+  const claims = () => JSON.parse(lab.kubectl("get", "pvc", "--namespace", it.tag, "--output=json")).items;
+  await eventually(() => assert.equal(claims().length, 4));
+  const before = it.liveObjects();
+  const settings = it.settings({ "pack-settings": { unguardTypes: ["StatefulSet"] } });
+
+  const report = violations(expect(await it.preview(program(true, "Delete"), settings), ...Array(4).fill(REMOVAL)));
+  for (const way of [
+    follows("retainScaled"),
+    follows("retainDeleted"),
+    follows("dropOwner"),
+    follows("orphanDeployed"),
+  ])
+    assert.match(report, way);
+  lab.apply(claimOf({ name: "ledger", namespace: it.tag }));
+  expect(await it.up(program(false, "Retain"), { policyPacks: [] }));
+  await eventually(() => assert.ok(claims().every(({ metadata }) => !metadata.ownerReferences)));
+  expect(await it.up(program(true, "Retain"), settings));
+  await eventually(() =>
+    assert.match(lab.kubectl("get", "pods", "--namespace", it.tag, "--output=name"), /^pod\/scaled-0\n$/),
+  );
+  assert.deepEqual(it.lostSince(before), ["StatefulSet/gone"]);
+});
+
 test("a takeover blocks before its step, an import passes, and a disposable stack may delete only its own", async () => {
   const it = await lab.project({ stackName: "review-7" });
   const [production, own] = [`${it.tag}-prod`, `${it.tag}-own`];
@@ -176,7 +230,9 @@ test("a takeover blocks before its step, an import passes, and a disposable stac
   );
   const UP = ["up", "--yes", "--skip-preview"];
 
-  assert.match(violations(expect(await run({ shared: space(production) }, ...UP), ONE)), /would take over[^]*ledger/);
+  const refusal = violations(expect(await run({ shared: space(production) }, ...UP), ONE));
+  assert.match(refusal, /would take over[^]*ledger/);
+  assert.match(refusal, follows("shareOrImport"));
   assert.doesNotMatch((await must(it.pulumi(["stack", "export"]))).stdout, /core\/v1:Namespace/);
 
   const importing = { shared: space(production, { import: production }), own: space(own) };

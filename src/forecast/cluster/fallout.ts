@@ -46,10 +46,14 @@ export class Fallout {
         (yield* this.unknowns.defer({ proposed, deployed: effect.cause }, ["spec"], () => this.weigh([effect]))));
     const stated = yield* this.weigh([...losses, leftToUpdate ? undefined : effect]);
     const { exists, loss } = yield* takeover(facts, this.world, this.#seen);
-    const taken = loss ? (yield* this.#complete([loss], true)).filter(holdsOthers) : [];
+    const [taken] = loss ? (yield* this.#complete([loss], true)).filter(holdsOthers) : [];
+    const imports = taken && (yield* ask("imports", { urn: proposed.urn }));
     const identities = repointed && (yield* identitiesOf(repointed.from, repointed.to, this.world));
     return {
-      losses: taken.length && !(yield* ask("imports", { urn: proposed.urn })).value ? [...stated, ...taken] : stated,
+      losses:
+        loss && imports && !imports.value
+          ? [...stated, { ...loss, casualties: taken.casualties, unanswered: imports.unanswered }]
+          : stated,
       exists,
       ...(leftToUpdate && { leftToUpdate }),
       repointed: repointed && { ...repointed, identities },

@@ -2,6 +2,7 @@ const { isDeepStrictEqual } = require("node:util");
 const { isSound } = require("../model");
 const { GUARDED } = require("./blueprints");
 const { cloudChange, hideBehindCloud } = require("./cloud-edits");
+const { CLUSTER_EDITS, lend } = require("./cluster-edits");
 const { FIELD_EDITS, hide } = require("./field-edits");
 const { HELM_EDITS } = require("./helm-edits");
 const { IDENTITY_EDITS } = require("./identity-edits");
@@ -10,7 +11,7 @@ const { randomFrom } = require("./random");
 const { Scene } = require("./scene");
 const { UNSEEN_EDITS } = require("./unseen-edits");
 
-const EDITS = [...FIELD_EDITS, ...IDENTITY_EDITS, ...HELM_EDITS, ...UNSEEN_EDITS];
+const EDITS = [...FIELD_EDITS, ...IDENTITY_EDITS, ...HELM_EDITS, ...UNSEEN_EDITS, ...CLUSTER_EDITS];
 const EDIT_COUNTS = [
   { weight: 6, count: 1 },
   { weight: 3, count: 2 },
@@ -44,6 +45,7 @@ function draw(random) {
   if (ofProvider || random.chance(0.4)) scene.need(random.pick(GUARDED));
   const changes = edits.map(({ plan }) => plan(scene, random, traits));
   for (const finish of traits.finishing) finish();
+  if (random.chance(0.2)) lend(scene.program, random);
   const after = asData(scene.program);
   for (const change of changes) change(after);
 
