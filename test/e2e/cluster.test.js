@@ -262,7 +262,10 @@ test("the cluster is read with each kind of credentials, and a tenant gets what 
   const [, role] = /```yaml\n(apiVersion: rbac[^`]*)/.exec(
     fs.readFileSync(path.join(lab.pack, "docs/evidence.md"), "utf8"),
   );
-  const binding = { roleRef: { kind: "ClusterRole", name: "holdfast" }, subjects: [{ kind: "User", name: "tenant" }] };
+  const binding = {
+    roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: "holdfast" },
+    subjects: [{ kind: "User", name: "tenant" }],
+  };
   applyAll(
     require("js-yaml").load(role),
     manifest("v1", "Namespace", { name }),
