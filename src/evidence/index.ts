@@ -3,6 +3,7 @@ import type { Workplace } from "../pulumi/workplace";
 import { chartSources } from "./chart/party";
 import { childrenSource } from "./children";
 import { clusterParty } from "./cluster/party";
+import { importsSource } from "./imports";
 import { withoutMasks } from "./masks";
 import { lazyPlugins, providerSources } from "./plugins/party";
 
@@ -26,7 +27,7 @@ export function liveSources(
       ...(allowed.provider && providerSources(plugins.open)),
       ...(allowed.chart && chartSources(plugins.open, workplace)),
       ...(allowed.chart && childrenSource(workplace)),
-      ...(allowed.cluster && cluster.sources),
+      ...(allowed.cluster && { ...cluster.sources, ...importsSource(workplace) }),
     }),
     close: () => [plugins, cluster].forEach(({ close }) => close()),
   };
