@@ -54,10 +54,10 @@ function execInfo({ user, cluster }: Login): string {
 
 /** It has no terminal and no input, so it cannot prompt. */
 function start(command: string, args: string[], options: SpawnOptions, signal: AbortSignal): ChildProcess {
-  const { child, kill } = spawnTethered(command, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
+  const plugin = spawnTethered(command, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
   let printed = 0;
-  for (const output of [child.stdout, child.stderr])
-    output?.on("data", (chunk: string) => (printed += chunk.length) > MOST_OUTPUT_BYTES && kill());
-  signal.addEventListener("abort", () => kill(), { once: true });
-  return child;
+  for (const output of [plugin.child.stdout, plugin.child.stderr])
+    output?.on("data", (chunk: string) => (printed += chunk.length) > MOST_OUTPUT_BYTES && plugin.kill());
+  signal.addEventListener("abort", () => plugin.kill(), { once: true });
+  return plugin.child;
 }

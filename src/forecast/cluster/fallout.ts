@@ -91,12 +91,13 @@ export class Fallout {
 
   *#complete(losses: readonly Loss[], isSupposed: boolean): Asking<Loss[]> {
     const fresh = losses.filter(({ casualties }) => !this.#weighed.has(casualties));
-    const trees = fresh.map((loss) => this.#treeOf(loss));
+    const grown = fresh.map((loss) => [loss, this.#treeOf(loss)] as const);
+    const trees = grown.map(([, tree]) => tree);
     yield* this.#reach.grow(trees, isSupposed);
     yield* this.#disks.load(
       new Set(trees.flatMap((tree) => [...tree.keys()].filter((each) => this.#seen.worthOf(each)))),
     );
-    const weighed = new Map(fresh.map((loss, index) => [loss, this.#withTree(loss, trees[index] ?? new Map())]));
+    const weighed = new Map(grown.map(([loss, tree]) => [loss, this.#withTree(loss, tree)]));
     return losses.map((loss) => ({ ...loss, ...(weighed.get(loss) ?? this.#weighed.get(loss.casualties)) }));
   }
 

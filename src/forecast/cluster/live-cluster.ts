@@ -39,9 +39,9 @@ export class LiveCluster {
     about: Omit<ClusterTopics[T]["question"], "access">,
   ): Asking<ClusterTopics[T]["answer"] | undefined> {
     if (!this.access) return undefined;
-    const { value, unanswered } = yield* ask(topic, { ...about, access: this.access } as never);
+    const { value, unanswered } = yield* ask(topic, { ...about, access: this.access });
     if (unanswered !== undefined) this.onUnanswered(unanswered);
-    return value as ClusterTopics[T]["answer"] | undefined;
+    return value;
   }
 
   list({ groupKind, namespace, whole = false }: Where): Asking<readonly LiveObject[] | undefined> {
