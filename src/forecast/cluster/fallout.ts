@@ -1,6 +1,9 @@
 import { RELEASE, VOLUME } from "../../kubernetes/kinds";
+import { listOf, textAt } from "../../kubernetes/live-objects";
 import { STATEFUL_SET } from "../../kubernetes/stateful-sets";
 import { ask, together, type Asking } from "../../model/asking";
+import type { Deployed, Proposed, Resource } from "../../model/resources";
+import { valueAt } from "../../model/values";
 import { outermost, type Casualty } from "../casualties";
 import type { Loss, SideEffect, Step } from "../changes";
 import type { Thing } from "../inventory";
@@ -24,6 +27,7 @@ export class Fallout {
   readonly #disks: Disks;
   /** Many losses can share one list of casualties, as when each resource moves to another provider. */
   readonly #weighed = new WeakMap<readonly Casualty[], Weighed>();
+  readonly #redeclared = new Map<Deployed | undefined, Proposed>();
 
   constructor(
     private readonly world: World,
@@ -39,6 +43,7 @@ export class Fallout {
     losses: readonly (Loss | undefined)[],
   ): Asking<Pick<Step, "losses" | "exists" | "repointed" | "leftToUpdate">> {
     const { proposed, repointed } = facts;
+    this.#redeclared.set(facts.deployed, proposed);
     const effect = yield* this.#sideEffect(facts);
     const leftToUpdate =
       effect?.certainty === "may" &&
@@ -114,7 +119,19 @@ export class Fallout {
       if (thing?.object?.groupKind === RELEASE) for (const each of inventory.contents(thing)) plant(each, thing);
     }
     if (loss.is === "drop") for (const thing of loss.leaving) plant(thing);
+    if (loss.is === "removal" || (loss.is === "replacement" && !loss.deleteFirst))
+      this.#reach.letGo.set(tree, (dependent, owner) => this.#letsGo(dependent, owner, loss.is === "replacement"));
     return tree;
+  }
+
+  /** Whether the program itself takes the reference out, or points it at a successor. Its updates come before its deletes. */
+  #letsGo({ resource, installed }: Thing, owner: Thing, hasSuccessor: boolean): boolean {
+    const refers = ({ inputs }: Resource): boolean =>
+      listOf(valueAt(inputs, "metadata", "ownerReferences")).some((each) => textAt(each, "name") === owner.name);
+    if (installed || !refers(resource)) return false;
+    const next = this.#redeclared.get(resource);
+    if (next) return !refers(next);
+    return hasSuccessor && (resource.propertyDependencies.metadata ?? []).includes(owner.resource.urn);
   }
 
   #withTree(loss: Loss, tree: Tree): Weighed {

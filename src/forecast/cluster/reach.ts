@@ -26,6 +26,9 @@ export class Reach {
   readonly #graphs = new Map<string, Map<string, Dependent[]>>();
   readonly #contents = new Map<Thing, Contents>();
 
+  /** For each tree, the objects that stop being owned before their owner is deleted. */
+  readonly letGo = new WeakMap<Tree, (dependent: Thing, owner: Thing) => boolean>();
+
   constructor(
     private readonly world: World,
     private readonly seen: Sightings,
@@ -98,7 +101,9 @@ export class Reach {
     const takenBy = holder.object?.groupKind === STATEFUL_SET ? "retention" : "owner";
     return (dependents ?? [])
       .filter(({ owners }) => owners.every((owner) => this.#gone.has(this.seen.keyOf(holder, owner))))
-      .flatMap(({ object }) => this.#add(tree, this.seen.thing(object, holder), { holder, takenBy }));
+      .map(({ object }) => this.seen.thing(object, holder))
+      .filter((thing) => !this.letGo.get(tree)?.(thing, holder))
+      .flatMap((thing) => this.#add(tree, thing, { holder, takenBy }));
   }
 
   #add(tree: Tree, thing: Thing, branch: Branch): Leaf[] {

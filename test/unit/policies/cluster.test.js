@@ -4,6 +4,7 @@ const { describe, test } = require("node:test");
 const { secret, unknown } = require("pulumi-holdfast/testing");
 const { blocking, cases, change, judge } = require("../support/cases");
 const {
+  AUTO_NAMED,
   claim,
   configMap,
   deployment,
@@ -267,6 +268,8 @@ describe("owner references", () => {
   const role = object("rbac.authorization.k8s.io/v1:ClusterRole", "reader", { metadata: { namespace: undefined } });
   const OWNED = on(SETTINGS, liveClaim("ledger", owned(SETTINGS)));
   const BOTH = on(SETTINGS, LOGIN, liveClaim("ledger", owned(SETTINGS, LOGIN)));
+  const tied = () => claim(owned(SETTINGS), { dependsOn: { metadata: ["settings"] } });
+  const TIED = on(SETTINGS, liveClaim("uploads", owned(SETTINGS)));
   const POD = live("v1", "Pod", "worker", owned(SETTINGS));
   cases({
     "the owner is removed": {
@@ -314,6 +317,24 @@ describe("owner references", () => {
       ),
       blocks: REMOVAL,
       loses: LEDGER,
+    },
+    "the program takes the reference out as it removes the owner": {
+      ...editing((next) => (next ? claim() : [configMap("a"), tied()])),
+      ...TIED,
+    },
+    "the program keeps the reference as it removes the owner": {
+      ...editing((next) => (next ? claim(owned(SETTINGS)) : [configMap("a"), tied()])),
+      ...TIED,
+      blocks: REMOVAL,
+    },
+    "the program points the reference at the owner's successor": {
+      ...editing((next) => [configMap(`${next}`, { metadata: AUTO_NAMED }), tied()]),
+      ...TIED,
+    },
+    "the program does so too late, since the owner is deleted first": {
+      ...editing((next) => [configMap(`${next}`), tied()]),
+      ...TIED,
+      blocks: REPLACEMENT,
     },
     "one of two owners stays": { ...removing(configMap("a")), ...BOTH },
     "both owners are removed": { ...removing(configMap("a"), login), ...BOTH, blocks: REMOVAL, loses: LEDGER },
