@@ -1,5 +1,5 @@
 // Turns the paths that the engine or a cloud's provider blames for a replacement into reasons.
-import { differences, isCertain, same, type Difference } from "../model/difference";
+import { differences, same, type Difference } from "../model/difference";
 import { contains, overlaps, parsePath, parsePaths, type Path } from "../model/paths";
 import type { Deployed, Proposed } from "../model/resources";
 import { holds, UNKNOWN } from "../model/values";
@@ -41,15 +41,14 @@ function reasonsAt(blamed: Path, edits: readonly Difference[], old: Deployed, ne
   // A provider numbers the items of a set in its own way, so a deep path can miss the edit.
   const rule = [blamed, [key]].find((each) => edits.some(({ path }) => overlaps(each, path)));
   if (rule) {
-    const isSecret = old.isSecretAt([key]);
+    const depth = old.conceals([key]) ? 1 : rule.length;
     return edits
       .filter(({ path }) => overlaps(rule, path))
       .map((edit) => ({
-        ...reason("input", edit.path.slice(0, isSecret ? 1 : rule.length), edit, !isSecret),
+        ...reason("input", edit.path.slice(0, depth), edit, !old.isSecretAt([key])),
         // Any type can be guarded, and who knows what its plain fields hold.
         from: undefined,
         to: undefined,
-        certain: isCertain(edit),
       }));
   }
   if (![old.inputs, old.outputs].some((side) => Object.hasOwn(side, key))) return [];

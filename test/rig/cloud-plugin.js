@@ -58,7 +58,6 @@ const FAULTS = {
       );
     },
   },
-  "blames a secret": { diff: () => new messages.DiffResponse().setChanges(DIFF_SOME).setReplacesList([TOKEN]) },
 };
 const fault = CLOUD_FAULT ? FAULTS[CLOUD_FAULT] : {};
 

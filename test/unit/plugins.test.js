@@ -108,12 +108,13 @@ describe("a plugin that works", POSIX_ONLY, () => {
     });
   }
 
-  test("an unknown configuration starts nothing", async (t) => {
+  test("a configuration that is unknown, or still encrypted, starts nothing", async (t) => {
     const { plugins, pids } = open(t);
     await assert.rejects(
       plugins.diff({ provider: aws({ region: UNKNOWN }), ...moving("zone") }, never),
       /not known until the update/,
     );
+    await assert.rejects(plugins.diff({ provider: aws({ key: "[secret]" }), ...moving("zone") }, never), /encrypted/);
     assert.deepEqual(pids(), []);
   });
 });

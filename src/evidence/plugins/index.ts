@@ -2,7 +2,7 @@ import { ResourceProviderService as calls } from "@pulumi/pulumi/proto/provider_
 import { CannotJudge } from "../../model/errors";
 import type { ProviderConfig } from "../../model/plugin-values";
 import type { DiffQuestion, ProviderDiff } from "../../model/provider-diff";
-import { decode, holds, UNKNOWN, type Properties } from "../../model/values";
+import { decode, holds, MASKED, UNKNOWN, type Properties } from "../../model/values";
 import { serveEngine, type EngineStandIn } from "./engine-service";
 import { environmentFor, locate, specOf, type PluginSite, type PluginSpec } from "./locate";
 import * as messages from "./messages";
@@ -102,6 +102,8 @@ export class Plugins {
     if (signal.aborted) throw new CannotJudge(TOO_SLOW);
     if (configured && holds(decode(provider.inputs), UNKNOWN))
       throw new CannotJudge("its configuration is not known until the update");
+    if (configured && holds(provider.inputs, MASKED))
+      throw new CannotJudge("a secret in its configuration is encrypted");
     const spec = specOf(provider);
     const key = JSON.stringify(spec);
     const instance = this.#instance(key, spec, configured ? configurationOf(provider) : undefined);

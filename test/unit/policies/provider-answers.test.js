@@ -72,6 +72,19 @@ describe("a cloud resource", () =>
       blocks: REPLACEMENT,
       says: /users changed/,
     },
+    "a key inside a map that is secret only in the outputs is not printed": {
+      ...change((next) => [
+        database({ users: { [TOKEN]: ab(next) } }, { outputs: { users: secret({ [TOKEN]: ab(next) }) } }),
+      ]),
+      ...says({ orders: { replacedBy: [`users.${TOKEN}`] } }),
+      ...RDS,
+      blocks: REPLACEMENT,
+    },
+    "the provider blames a path that the resource does not have, which is not printed": {
+      ...change((next) => [eks({ tag: ab(next) })]),
+      ...says({ prod: { replacedBy: [`*.${TOKEN}`] } }),
+      blocks: REPLACEMENT,
+    },
     "a guarded type is replaced, but retained": {
       ...change((next) => [database({ engine: ab(next) }, { retainOnDelete: true })]),
       ...says({ orders: { replacedBy: ["engine"] } }),
