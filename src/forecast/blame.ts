@@ -6,6 +6,9 @@ import { holds, UNKNOWN } from "../model/values";
 import { reason } from "./field-reasons";
 import type { Reason } from "./reasons";
 
+/** A reply can list any number of paths, and each is set beside every other. */
+const MOST_BLAMED = 200;
+
 export interface Blame {
   readonly reasons: readonly Reason[];
   /** What the waiver's key is made from, where that is not `reasons`. */
@@ -19,7 +22,7 @@ export interface Blame {
  * same with and without an answer.
  */
 export function blame(old: Deployed, next: Proposed, keys: readonly string[], tabled: readonly Reason[]): Blame {
-  const paths = parsePaths(keys);
+  const paths = parsePaths(keys.toSorted().slice(0, MOST_BLAMED));
   const deepest = paths.filter((path) => !paths.some((other) => other.length > path.length && contains(path, other)));
   const isAbout = (path: Path, each: Reason): boolean => {
     const field = parsePath(each.path) ?? [];

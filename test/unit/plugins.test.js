@@ -120,6 +120,14 @@ describe("a plugin that works", POSIX_ONLY, () => {
 });
 
 describe("a plugin that fails", POSIX_ONLY, () => {
+  test("it is missing, or can have no temporary folder: the error says so", async (t) => {
+    const { plugins } = open(t);
+    const diff = (version) => plugins.diff({ provider: aws({ version }), ...moving("zone") }, never);
+    await assert.rejects(diff("7.5.0"), /its plugin is not on this machine/);
+    t.mock.method(fs, "mkdtempSync", () => fs.statSync("/no/such/folder"));
+    await assert.rejects(diff("7.0.0"), /could not be given a temporary folder \(ENOENT\)/);
+  });
+
   for (const [fault, why] of Object.entries({
     "exits at once": /stopped \(exit code 3\)/,
     "no port": /wrote something other than its port/,
