@@ -60,6 +60,8 @@ function violation(removals: readonly Removal[], { world }: Context, remark = ""
     "Only a preview can stop a removal, and this update has run its deletes. If that was not meant, restore from a backup.",
     SAFE_WAYS.holdToPreview(),
   ];
+  const isAudit = world.start.thorough;
+  const beforehand = causes.every(({ protect }) => protect) ? [] : [SAFE_WAYS.protect()];
   const inTime = [
     certainty === "may"
       ? "Its parent has unknown inputs, so the update may declare it after all."
@@ -75,7 +77,9 @@ function violation(removals: readonly Removal[], { world }: Context, remark = ""
     advice: world.start.destroys
       ? ["Check that this is the right stack.", SAFE_WAYS.excludeFromDestroy()]
       : preview
-        ? inTime
+        ? isAudit
+          ? beforehand
+          : inTime
         : tooLate,
   };
 }

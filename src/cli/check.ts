@@ -37,7 +37,7 @@ export async function check(options: CheckOptions): Promise<{ output: string; ex
   return { output, exitCode: verdict.blocked ? 1 : 0 };
 }
 
-async function load<Result>(
+export async function load<Result>(
   file: string,
   parse: (bytes: Buffer) => Result,
   mostBytes: number = LIMITS.savedBytes,

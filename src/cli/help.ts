@@ -7,6 +7,7 @@ Stops provider downgrades and the accidental deletion of Kubernetes objects.
 
 Commands:
   pulumi   Run Pulumi under the pack, destroy included. See \`holdfast help pulumi\`
+  audit    Say what a deployed stack stands to lose, and to which edits
   check    Judge the saved output of \`pulumi preview --json\`
   doctor   Say where each provider's version comes from
 
@@ -36,6 +37,21 @@ Examples:
   holdfast pulumi destroy --stack prod
 
 Exit code: Pulumi's own. For a destroy, 1 when it is blocked and 2 when Holdfast cannot judge it.
+`,
+  audit: `Usage: holdfast audit [DIR] [--stack NAME] [--state EXPORT] [--format text|json|markdown]
+
+Lists a deployed stack's data, what protects it, and the single edits that would delete it. It changes nothing.
+
+  DIR              The project's folder. By default, this one. Settings come from its holdfast.json
+  --stack NAME     The stack. By default, the selected one
+  --state EXPORT   The output of \`pulumi stack export\`, or - for standard input. Without DIR, nothing is contacted
+  --format NAME    text (the default), json or markdown
+
+Examples:
+  holdfast audit infra --stack prod
+  holdfast audit --state state.json --format markdown > audit.md
+
+Exit code: 0 when it could report, 2 when not.
 `,
   check: `Usage: holdfast check PREVIEW [--state EXPORT] [--config FILE] [--format text|json|markdown]
 

@@ -22,8 +22,20 @@ interface Command {
   run(operand: string | undefined, values: Values, colour: boolean): Promise<Outcome>;
 }
 
-// Each command loads its own code, so that neither pays for the other.
-const COMMANDS: Record<"check" | "doctor", Command> = {
+// Each command loads its own code, so that none pays for another.
+const COMMANDS: Record<"audit" | "check" | "doctor", Command> = {
+  audit: {
+    options: ["stack", "state", "format"],
+    formats: FORMATS,
+    run: async (directory, { stack, state, format = "text" }, colour) =>
+      (await import("./audit/index.js")).audit({
+        directory,
+        stack,
+        state,
+        format: format as (typeof FORMATS)[number],
+        colour,
+      }),
+  },
   check: {
     options: ["state", "config", "format"],
     formats: FORMATS,
@@ -61,7 +73,7 @@ async function main(args: string[]): Promise<Outcome> {
     tokens: true,
   });
   const [name, operand, surplus] = positionals[0] === "help" ? positionals.slice(1) : positionals;
-  const known = name === "check" || name === "doctor" ? name : undefined;
+  const known = name === "audit" || name === "check" || name === "doctor" ? name : undefined;
   if (positionals[0] === "help" && name === "pulumi") return { output: HELP.pulumi, exitCode: 0 };
   if (values.help || positionals[0] === "help") return { output: HELP[known ?? "main"], exitCode: 0 };
   if (values.version) return { output: `${version()}\n`, exitCode: 0 };

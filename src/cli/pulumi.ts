@@ -7,10 +7,9 @@ import { findCli } from "../pulumi/find-cli";
 import { csvField, withoutFlags } from "../pulumi/flags";
 import { HOLDFAST, isHoldfast } from "../pulumi/packs";
 import { PROJECT_VARIABLE, projectFileAbove } from "../pulumi/project";
-import { readConfigFile } from "../settings/config-file";
+import { readConfigFile, SETTINGS_FILE } from "../settings/config-file";
 import { handOver, type Ending } from "./hand-over";
 
-const SETTINGS_FILE = "holdfast.json";
 /** Counts the wrappers above this one. A program may run Pulumi itself, but not this deep. */
 const DEPTH_VARIABLE = "HOLDFAST_DEPTH";
 const MOST_NESTED = 6;

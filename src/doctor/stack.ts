@@ -34,13 +34,8 @@ export async function readStack(
   });
   if (!project.file && !name) return unread("there is no Pulumi.yaml", "Name one in full with --stack.", false);
   if (project.file && !project.document) return unread("the project file cannot be read", undefined, false);
-  // With no login at all the CLI turns to Pulumi Cloud, where a recent one may sign up for an account.
-  const isLoggedIn =
-    env.PULUMI_BACKEND_URL ||
-    env.PULUMI_ACCESS_TOKEN ||
-    textAt(project.document, "backend", "url") ||
-    exists(path.join(env.PULUMI_CREDENTIALS_PATH || pulumiHome(env), "credentials.json"));
-  if (!isLoggedIn) return unread("Pulumi is not logged in to a backend", "Run `pulumi login`.", false);
+  if (!isLoggedIn(project.document, env))
+    return unread("Pulumi is not logged in to a backend", "Run `pulumi login`.", false);
   try {
     const resources = await read({ stack: name, showSecrets: false, cwd: project.root, env, timeoutMs: TIMEOUT_MS });
     return { name: name ?? parseUrn(resources[0]?.urn ?? "")?.stack, providers: providersIn(resources) };
@@ -50,6 +45,12 @@ export async function readStack(
       return unread("no stack is selected", "Name one with --stack.", false);
     return unread(error.message, error.remedy, !NO_STACK.test(error.message));
   }
+}
+
+/** With no login at all the CLI turns to Pulumi Cloud, where a recent one may sign up for an account. */
+export function isLoggedIn(project: unknown, env: NodeJS.ProcessEnv): boolean {
+  const backend = env.PULUMI_BACKEND_URL || env.PULUMI_ACCESS_TOKEN || textAt(project, "backend", "url");
+  return Boolean(backend) || exists(path.join(env.PULUMI_CREDENTIALS_PATH || pulumiHome(env), "credentials.json"));
 }
 
 export function pulumiHome(env: NodeJS.ProcessEnv): string {

@@ -1,7 +1,7 @@
 import { ClusterIndex } from "../kubernetes/cluster-index";
 import { isRendering, type Clusters, type Sameness } from "../kubernetes/clusters";
 import { GITOPS_KINDS, rootOf } from "../kubernetes/gitops";
-import { chartName, RELEASE_TYPE, survivesUninstall } from "../kubernetes/helm";
+import { chartName, chartOrigin, RELEASE_TYPE, survivesUninstall } from "../kubernetes/helm";
 import { CLUSTER_SCOPED, CRD, GUARDED_KINDS, NAMESPACE, RELEASE, type Worth } from "../kubernetes/kinds";
 import { clusterHosts } from "../kubernetes/machines";
 import { managedCluster } from "../kubernetes/managed-clusters";
@@ -100,9 +100,10 @@ export class Inventory {
     return thing.installed ? this.installedAs.get(thing) : thing.resource.inputs;
   }
 
-  releasesOf(chart: string): readonly Deployed[] {
-    return this.#byChart().get(chart) ?? [];
-  }
+  /** The Releases of a chart of this name, by where it comes from. */
+  readonly originsOf = memoised((chart: string) => [
+    ...indexBy(this.#byChart().get(chart) ?? [], ({ inputs }) => [chartOrigin(inputs)]),
+  ]);
 
   /** Nothing, if it is not guarded. `otherwise` is for an object of a kind that the settings and tables do not name. */
   worthOf(thing: Thing, document = this.documentOf(thing), otherwise?: Worth): Worth | undefined {

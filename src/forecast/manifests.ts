@@ -83,14 +83,14 @@ export function chartQuestion(
   { revision, provider, inputs }: Pick<ChartQuestion, "revision" | "inputs"> & { readonly provider: Provider },
   { inventory, stack }: World,
 ): ChartQuestion {
-  const isNamesake = (other: Deployed): boolean =>
-    other !== release && chartOrigin(other.inputs) !== chartOrigin(inputs);
+  const isNamesake = ([origin, releases]: [string, Deployed[]]): boolean =>
+    origin !== chartOrigin(inputs) && releases.some((other) => other !== release);
   return {
     urn: release.urn,
     revision,
     provider: providerConfig(provider, stack.providerOf(release)),
     inputs,
-    hasNamesake: inventory.releasesOf(chartName(inputs)).some(isNamesake),
+    hasNamesake: inventory.originsOf(chartName(inputs)).some(isNamesake),
   };
 }
 

@@ -29,7 +29,7 @@ export interface Start {
   readonly sealed?:
     | { remember(urn: string, facts: string, fate: Fate): void; recall(urn: string, facts: string): Fate | undefined }
     | undefined;
-  /** Whether to report what is merely still so, as an audit does. */
+  /** Whether this is an audit, which reports what is merely still so, and advises on changes that nobody has made. */
   readonly thorough?: boolean | undefined;
   /** Whether this is a `pulumi destroy`, which runs no program. */
   readonly destroys?: boolean | undefined;
@@ -45,7 +45,7 @@ export class World {
   readonly stakes: Stakes;
   /** What could not be asked of a provider since the last step, and why: a line each. */
   readonly notAsked = new Set<string>();
-  readonly live = new LiveClusters();
+  readonly live: LiveClusters;
   /** Whether the stack's own objects may go. */
   readonly isDisposable: boolean;
   /** Resources whose replacement is accounted for. */
@@ -61,11 +61,14 @@ export class World {
   constructor(
     readonly start: Start,
     guard: Guard,
+    /** A world of the same state and settings, whose indexes this one shares. */
+    twin?: World,
   ) {
-    this.stack = new DeployedStack(Array.isArray(start.deployed) ? start.deployed : []);
-    this.clusters = new Clusters(start.host);
-    this.inventory = new Inventory(this.stack, this.clusters, guard);
-    this.stakes = new Stakes(this.stack, this.clusters, this.inventory);
+    this.stack = twin?.stack ?? new DeployedStack(Array.isArray(start.deployed) ? start.deployed : []);
+    this.clusters = twin?.clusters ?? new Clusters(start.host);
+    this.inventory = twin?.inventory ?? new Inventory(this.stack, this.clusters, guard);
+    this.stakes = twin?.stakes ?? new Stakes(this.stack, this.clusters, this.inventory);
+    this.live = twin?.live ?? new LiveClusters();
     this.isDisposable = start.stack !== undefined && matchesAnyStack(guard.disposableStacks, start.stack);
   }
 

@@ -49,6 +49,7 @@ export class Judge {
   close(): void {
     const isBlocked = [...this.#counts.keys()].some(({ level }) => level === "mandatory");
     for (const text of this.waivers.unused()) this.notices[isBlocked ? "mention" : "remind"](text);
+    for (const text of this.waivers.expired()) this.notices.remind(text);
   }
 
   misconfiguration(entry: Entry): Finding[] {

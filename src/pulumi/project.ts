@@ -85,12 +85,12 @@ export function projectNameAbove(folder: string): string | undefined {
 }
 
 /** YAML reads `name: 2024` as a number. */
-function nameIn(project: Properties | undefined): string | undefined {
+export function nameIn(project: Properties | undefined): string | undefined {
   return typeof project?.name === "number" ? String(project.name) : knownText(project?.name);
 }
 
 /** Nothing, if it cannot be read. */
-function readProject(file: string, onlyIf = /^/): Properties | undefined {
+export function readProject(file: string, onlyIf = /^/): Properties | undefined {
   const read = readSmallFile(file, LIMITS.smallFileBytes);
   if (!read || "why" in read) return undefined;
   const text = decodeText(read.bytes);

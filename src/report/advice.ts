@@ -63,8 +63,26 @@ export function clusterBehind(provider: Deployed | undefined, { stack }: World):
 /** The safe way to change a provider, or to move resources to another. */
 export function providerAdvice(loss: ProviderReplacement, world: World): string[] {
   if (needsPassphrase(loss, world)) return [SAFE_WAYS.givePassphrase()];
+  if (world.start.thorough) return beforehand(loss, world);
   return [...providerWay(loss, world), ...(loss.certainty === "may" && world.start.preview ? [UPDATE_DECIDES] : [])];
 }
+
+/** For an audit, whose change of address has not been made. */
+function beforehand({ cause, identities }: ProviderReplacement, world: World): string[] {
+  const [component, cluster] = [world.stack.broughtBy(cause), clusterBehind(cause, world)];
+  if (component) return [takesNoIdentifier(component)];
+  const isTooOld = !isAtLeast(versionOf(cause), CLUSTER_IDENTIFIER_SINCE);
+  const uid = identities?.before ? ` Here that is ${quoted(identities.before)}.` : "";
+  return [
+    ...(isTooOld ? [SAFE_WAYS.installAny(`version ${CLUSTER_IDENTIFIER_SINCE} or later`)] : []),
+    cluster
+      ? SAFE_WAYS.setIdentifierOutput(resourceLabel(cluster))
+      : SAFE_WAYS.setIdentifier(identifierSetting(cause)) + uid,
+  ];
+}
+
+const takesNoIdentifier = (component: string): string =>
+  `This provider belongs to ${component}, and takes no clusterIdentifier.`;
 
 function providerWay(
   { cause, to, reasons, certainty, first, identities }: ProviderReplacement,
@@ -84,7 +102,7 @@ function providerWay(
   if (blames("clusterIdentifier"))
     return [certainty === "may" ? SAFE_WAYS.knownIdentifier() : SAFE_WAYS.renameIdentifier()];
   const component = world.stack.broughtBy(cause);
-  if (component) return [`This provider belongs to ${component}, and takes no clusterIdentifier.`, SAFE_WAYS.undo()];
+  if (component) return [takesNoIdentifier(component), SAFE_WAYS.undo()];
 
   const upgrade = isAtLeast(versionOf(to), CLUSTER_IDENTIFIER_SINCE)
     ? ""

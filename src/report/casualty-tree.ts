@@ -54,12 +54,16 @@ export function casualtyTree(casualties: readonly Casualty[], deleted: boolean):
       const alsoTakes =
         ALSO_TAKES.get(thing.object?.groupKind) ??
         (!thing.object && (managedCluster(thing.resource.type) || inside.has(thing)) ? ", with everything on it" : "");
-      lines.push(`${branch}${thingLabel(thing)}${details(casualty)}${deleted && !listed ? alsoTakes : ""}`);
+      lines.push(`${branch}${casualtyLine(casualty)}${deleted && !listed ? alsoTakes : ""}`);
       draw(thing, indent + (container ? (last ? "   " : "│  ") : ""));
     }
   };
   draw(undefined, "  ");
   return lines;
+}
+
+export function casualtyLine(casualty: Casualty): string {
+  return thingLabel(casualty.thing) + details(casualty);
 }
 
 const DISKS = { deleted: "disk deleted with it", retained: "disk retained" } as const;

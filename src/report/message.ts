@@ -1,3 +1,4 @@
+import type { Casualty } from "../forecast/casualties";
 import { plain } from "../model/escape";
 import { list } from "../model/words";
 import { casualtyCount, casualtyTree, inOrderOfWorth } from "./casualty-tree";
@@ -30,8 +31,13 @@ export function toFinding(
     ...(waiver ? [`${byDefault === "advisory" ? "To silence this" : "If you mean it"}: ${waiver.command}`] : []),
   ].join("\n");
 
+  const reports = casualtyReports(casualties);
+  return { policy, level, certainty, urn, summary, casualties: reports, advice, ...(waiver && { waiver }), message };
+}
+
+export function casualtyReports(casualties: readonly Casualty[]): CasualtyReport[] {
   const places = new Map(casualties.map(({ thing }, index) => [thing, index]));
-  const reports = casualties.map(
+  return casualties.map(
     ({ thing: { kind, name, object, resource }, worth, within, foreign, managedBy, size, disk }): CasualtyReport => ({
       kind,
       ...(object?.namespace !== undefined && { namespace: object.namespace }),
@@ -45,7 +51,6 @@ export function toFinding(
       ...(disk && { disk }),
     }),
   );
-  return { policy, level, certainty, urn, summary, casualties: reports, advice, ...(waiver && { waiver }), message };
 }
 
 /** A violation in one line, for a notice. */

@@ -28,7 +28,8 @@ export class Notices {
 
   /** Said at the end, so that it drowns nothing. */
   mention(text: string): void {
-    this.#minor.add(text);
+    if (this.thorough) this.remind(text);
+    else this.#minor.add(text);
   }
 
   /** What was so before this run too. */

@@ -5,6 +5,9 @@ import { LIMITS } from "../model/limits";
 import { isRecord } from "../model/values";
 import { decodeText, readSmallFile } from "../pulumi/small-file";
 
+/** Beside Pulumi.yaml, for the commands that find their own settings. */
+export const SETTINGS_FILE = "holdfast.json";
+
 /** One of Pulumi's policy exceptions, for one policy and one resource. */
 export interface Exception {
   readonly id: string;

@@ -79,15 +79,30 @@ export class Waivers {
       });
   }
 
+  /** Notices for this stack's central waivers that have run out. */
+  expired(): string[] {
+    return this.#ownCentral().flatMap(({ waiver, index }) => {
+      const expiry = this.#expiry(waiver);
+      return expiry
+        ? `The central waiver waivers[${index}] no longer counts: ${expiry}. Take it out of the settings.`
+        : [];
+    });
+  }
+
   #expiry({ expires }: { readonly expires: string }): string | undefined {
     return expires < this.#today ? `it expired on ${expires}` : undefined;
   }
 
-  /** This stack's central waivers that can match a URN, each with its place in the settings. */
-  readonly #centralFor = once(() => {
-    const own = this.settings.waivers
+  /** This stack's central waivers, each with its place in the settings. */
+  readonly #ownCentral = once(() =>
+    this.settings.waivers
       .map((waiver, index) => ({ waiver, index }))
-      .filter(({ waiver: { stack } }) => stack === undefined || (this.stack && matchesStack(stack, this.stack)));
+      .filter(({ waiver: { stack } }) => stack === undefined || (this.stack && matchesStack(stack, this.stack))),
+  );
+
+  /** Those of them that can match a URN. */
+  readonly #centralFor = once(() => {
+    const own = this.#ownCentral();
     const placesFor = globIndex(own.map(({ waiver }) => waiver.urn ?? "*"));
     return (urn: string) => placesFor(urn).flatMap((place) => own[place] ?? []);
   });

@@ -1,0 +1,153 @@
+import type { Casualty } from "../../forecast/casualties";
+import type { Loss } from "../../forecast/changes";
+import { World } from "../../forecast/world";
+import type { Rulebook } from "../../judge/rulebook";
+import { objectKey } from "../../kubernetes/objects";
+import { together, type Asking } from "../../model/asking";
+import { plain } from "../../model/escape";
+import type { Deployed } from "../../model/resources";
+import { fullName } from "../../model/stack-name";
+import { casualtyCount, casualtyLine, casualtyTree, inOrderOfWorth } from "../../report/casualty-tree";
+import type { Finding } from "../../report/finding";
+import { casualtyReports } from "../../report/message";
+import { resourceLabel } from "../../report/words";
+import { EDITS, scaledToZero, standInForSecrets, type Edit } from "./edits";
+import type { Audit, Holding, Protection, Risk } from "./report";
+import { asItStands, levelOf, strictRulebook } from "./standing";
+import type { Subject } from "./subject";
+import { Trials, type Outcome } from "./trials";
+
+/** Trials whose questions are asked side by side. */
+const AT_ONCE = 16;
+/** With this, a scale-down names every claim of a StatefulSet. */
+const DROPPING_CLAIMS = { persistentVolumeClaimRetentionPolicy: { whenScaled: "Delete" } };
+
+/** What a deployed stack stands to lose, and to which edits. */
+export function* examine(subject: Subject): Asking<Audit> {
+  const { start, rulebook } = subject;
+  standInForSecrets(start.deployed);
+
+  // A waiver or a level changes what the pack lets through, not what an edit deletes.
+  const strict = strictRulebook(rulebook, { waivers: [], allowLocalOverrides: true }, true);
+  const world = new World({ ...start, stackConfig: {}, env: {} }, strict.settings());
+  const standing = yield* asItStands(subject, world);
+  const managed = world.stack.live.filter((each) => each.custom && !each.external && !each.pendingReplacement);
+  const trials = new Trials(world, strict);
+  const [risks, lost, holdings] = [[] as Risk[], new Set<Deployed>(), new Holdings(world)];
+  for (const edit of EDITS) {
+    const all = edit.trials(managed, world);
+    for (let first = 0; first < all.length; first += AT_ONCE) {
+      const outcomes = (yield* together(all.slice(first, first + AT_ONCE).map((each) => trials.run(each)))).flat();
+      holdings.add(outcomes);
+      for (const outcome of outcomes) risks.push(...risksOf(edit, outcome, rulebook));
+      for (const { loss } of outcomes.filter((each) => !protectorsOf(each.loss).length))
+        for (const { thing } of loss.casualties) if (!thing.installed) lost.add(thing.resource);
+    }
+  }
+  holdings.add(yield* trials.run(scaledToZero(managed, world, DROPPING_CLAIMS)));
+
+  const readdressed = new Set(risks.flatMap(({ edit, urn }) => (edit === "address" ? urn : [])));
+  const isNews = ({ policy, urn }: Finding): boolean => policy !== "stable-cluster-identity" || !readdressed.has(urn);
+  return {
+    stack: fullName(start.stack),
+    resources: start.deployed.length,
+    data: holdings.list(),
+    protections: managed
+      .filter((each) => each.protect || each.retainOnDelete)
+      .map((each) => ({
+        ...named(each),
+        protect: each.protect,
+        retainOnDelete: each.retainOnDelete,
+        bypassed: lost.has(each),
+      })),
+    risks: worstFirst([...standing.findings.filter(isNews).map((each) => standingRisk(each, rulebook)), ...risks]),
+    notices: [...subject.notices, ...standing.notices].map(plain),
+    unseen: [...subject.unseen, ...trials.notAsked].map(plain),
+  };
+}
+
+function risksOf(edit: Edit, { loss, findings }: Outcome, rulebook: Rulebook): Risk[] {
+  if (loss.is === "collision" || loss.is === "takeover") return [];
+  // That a removal deletes the thing itself is no news.
+  if (edit.name === "removal" && !loss.casualties.some(({ within }) => within)) return [];
+  return findings().map(({ policy, casualties, advice }) => ({
+    edit: edit.name,
+    urn: loss.cause.urn,
+    summary: plain(`If ${edit.describe(loss.cause)}, that deletes ${casualtyCount(loss.casualties)}.`),
+    policy,
+    level: levelOf(policy, rulebook),
+    casualties,
+    tree: casualtyTree(inOrderOfWorth(loss.casualties), true).map((line) => plain(line.slice(2))),
+    protectedBy: protectorsOf(loss).map(named),
+    fix: advice,
+  }));
+}
+
+function standingRisk(
+  { policy, urn, summary, casualties, advice, waiver, message }: Finding,
+  rulebook: Rulebook,
+): Risk {
+  const tree = message.split("\n").slice(1, -(advice.length + (waiver ? 1 : 0)) || undefined);
+  const level = levelOf(policy, rulebook);
+  return { edit: null, urn, summary, policy, level, casualties, tree, protectedBy: [], fix: advice };
+}
+
+/** The engine refuses to delete these. It does not see what goes with a container. */
+function protectorsOf(loss: Loss): Deployed[] {
+  return ("deleted" in loss ? (loss.deleted ?? []) : []).filter(({ protect }) => protect);
+}
+
+function named(resource: Deployed): Pick<Protection, "urn" | "label"> {
+  return { urn: resource.urn, label: plain(resourceLabel(resource)) };
+}
+
+/** What the next update deletes with no edit, then what `protect` does not stop, then by the data lost. */
+function worstFirst(risks: readonly Risk[]): Risk[] {
+  const weigh = ({ edit, casualties, protectedBy }: Risk): number[] => [
+    Number(edit === null && casualties.length > 0),
+    Number(casualties.length > 0 && !protectedBy.length),
+    casualties.filter(({ data, disk }) => data && disk !== "retained").length,
+    // Someone who removes a container expects to lose something.
+    Number(edit !== "removal"),
+    casualties.length,
+  ];
+  return risks
+    .map((risk) => ({ risk, weights: weigh(risk) }))
+    .sort((a, b) => b.weights.map((weight, at) => weight - (a.weights[at] ?? 0)).find(Boolean) ?? 0)
+    .map(({ risk }) => risk);
+}
+
+/** The holders of data: those in the state, and those that the trials bring to light. */
+class Holdings {
+  readonly #found = new Map<string, Casualty>();
+
+  constructor(private readonly world: World) {
+    const { stack, inventory } = world;
+    for (const resource of stack.live) {
+      for (const thing of [inventory.thingOf(resource) ?? [], inventory.installedBy(resource)].flat())
+        if (inventory.worthOf(thing) === "data") this.#note({ thing, worth: "data", within: undefined });
+    }
+  }
+
+  add(outcomes: readonly Outcome[]): void {
+    for (const { loss } of outcomes) for (const each of loss.casualties) if (each.worth === "data") this.#note(each);
+  }
+
+  list(): Holding[] {
+    const casualties = inOrderOfWorth([...this.#found.values()]);
+    return casualtyReports(casualties).map(({ data: _, ...report }, index) => ({
+      ...report,
+      label: plain(casualtyLine({ ...(casualties[index] as Casualty), worth: "other" })),
+    }));
+  }
+
+  #note(casualty: Casualty): void {
+    const { stack, clusters } = this.world;
+    const { object, resource } = casualty.thing;
+    const provider = stack.providerOf(resource);
+    const key = object
+      ? `${provider && (clusters.server(provider) ?? provider.urn)} ${objectKey(object)}`
+      : resource.urn;
+    if (!this.#found.get(key)?.size) this.#found.set(key, { ...casualty, within: undefined, ownedBy: undefined });
+  }
+}

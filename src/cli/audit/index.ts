@@ -1,0 +1,28 @@
+import { liveSources } from "../../evidence";
+import { withholding } from "../../evidence/masks";
+import type { FORMATS } from "../../report/formats";
+import { Asker } from "../../run/answers";
+import { DEFAULT_EVIDENCE } from "../../settings/schema";
+import { MADE_UP_SERVER } from "./edits";
+import { examine } from "./examine";
+import { render } from "./render";
+import { findSubject, type Request } from "./subject";
+
+export interface AuditOptions extends Request {
+  readonly format: (typeof FORMATS)[number];
+  readonly colour: boolean;
+}
+
+/** Says what a deployed stack stands to lose. It changes nothing. */
+export async function audit(options: AuditOptions): Promise<{ output: string; exitCode: 0 }> {
+  const subject = await findSubject(options, process.env);
+  const evidence = { ...DEFAULT_EVIDENCE, ...subject.rulebook.settings().evidence };
+  const live = liveSources(evidence, subject.workplace);
+  try {
+    const sources = withholding(live.sources, (about) => JSON.stringify(about).includes(MADE_UP_SERVER));
+    const report = await new Asker(sources, evidence.timeoutSeconds).answer(examine(subject));
+    return { output: render(report, options.format, options.colour), exitCode: 0 };
+  } finally {
+    live.close();
+  }
+}

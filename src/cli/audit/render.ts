@@ -1,0 +1,103 @@
+import { json, markdownBlock, markdownText, plain, shortened } from "../../model/escape";
+import { count, list } from "../../model/words";
+import type { FORMATS } from "../../report/formats";
+import type { Audit, Protection, Risk } from "./report";
+
+const REPORT_VERSION = 1;
+/** Of each list, in text and Markdown. */
+const MOST_SHOWN = 20;
+
+interface Section {
+  readonly title: string;
+  /** Each a few lines. */
+  readonly entries: readonly (readonly string[])[];
+}
+
+export function render(audit: Audit, format: (typeof FORMATS)[number], colour: boolean): string {
+  if (format === "json") return json({ version: REPORT_VERSION, ...audit });
+  const bold = (words: string): string => (colour ? `\u001b[1m${words}\u001b[0m` : words);
+  const linesOf = ({ entries }: Section): string[] => {
+    const gap = entries.some((entry) => entry.length > 1) ? [""] : [];
+    return entries.flatMap((entry, index) => [...(index ? gap : []), ...entry]);
+  };
+  const [name, parts] = [shortened(audit.stack), sections(audit)];
+  const blocks =
+    format === "markdown"
+      ? [
+          `### Holdfast audit: ${markdownText(name)}`,
+          `**${headline(audit)}**`,
+          ...parts.flatMap((section) => [`#### ${section.title}`, markdownBlock(linesOf(section))]),
+        ]
+      : [
+          `${bold(plain(name))}: ${headline(audit)}`,
+          ...parts.map((section) =>
+            [bold(section.title), ...linesOf(section).map((line) => line && `  ${line}`)].join("\n"),
+          ),
+        ];
+  return `${blocks.join("\n\n")}\n`;
+}
+
+function headline({ resources, data, risks }: Audit): string {
+  if (!resources) return "Nothing is deployed.";
+  const edits = risks.filter(({ edit }) => edit !== null);
+  const ofData = edits.filter(({ casualties }) => casualties.some((each) => each.data)).length;
+  const holders = data.length
+    ? `${count(data.length, "object")} ${data.length === 1 ? "holds" : "hold"} data.`
+    : "No data was found.";
+  return edits.length
+    ? `${holders} ${count(edits.length, "single edit")} would delete something guarded.${ofData ? ` ${ofData} would delete data.` : ""}`
+    : `${holders} None of the edits that were tried deletes anything guarded.`;
+}
+
+function sections({ resources, data, protections, risks, notices, unseen }: Audit): Section[] {
+  const section = <Item>(
+    title: string,
+    items: readonly Item[],
+    lines: (item: Item, index: number) => string[],
+  ): Section => ({
+    title,
+    entries: [
+      ...items.slice(0, MOST_SHOWN).map(lines),
+      ...(items.length > MOST_SHOWN ? [[`and ${items.length - MOST_SHOWN} more: --format json lists all.`]] : []),
+    ],
+  });
+  const unprotected = resources && !protections.length ? ["No resource has protect or retainOnDelete."] : [];
+  return [
+    section("Data at stake", data, ({ label }) => [label]),
+    section("Protection", [...protections.map(protectionLine), ...unprotected], (line) => [line]),
+    section(
+      "Findings as it stands",
+      risks.filter(({ edit }) => edit === null),
+      riskLines,
+    ),
+    section(
+      "One edit away, worst first",
+      risks.filter(({ edit }) => edit !== null),
+      riskLines,
+    ),
+    section("Notices", notices, (line) => [line]),
+    section("Not seen", unseen, (line) => [line]),
+  ].filter(({ entries }) => entries.length);
+}
+
+function protectionLine({ label, protect, retainOnDelete, bypassed }: Protection): string {
+  return `${label} has ${list([...(protect ? ["protect"] : []), ...(retainOnDelete ? ["retainOnDelete"] : [])])}${bypassed ? ", yet an edit below deletes it along with something else" : ""}.`;
+}
+
+function riskLines({ edit, summary, tree, protectedBy, fix, policy, level }: Risk, index: number): string[] {
+  const number = `${index + 1}. `;
+  const body = [
+    ...tree.map((line) => (edit ? `  ${line}` : line)),
+    ...(protectedBy.length
+      ? [
+          `Such a preview fails, since protect is set on ${list(
+            protectedBy.map(({ label }) => label),
+            3,
+          )}.`,
+        ]
+      : []),
+    ...fix,
+    `Policy: ${policy} (${level})`,
+  ];
+  return [number + summary, ...body.map((line) => " ".repeat(number.length) + line)];
+}
