@@ -4,6 +4,7 @@ const path = require("node:path");
 const { test } = require("node:test");
 const { lab, must, shopProgram, TOKEN } = require("../rig");
 const { typingPassphrase } = require("../rig/terminal");
+const { follows } = require("./support/safe-ways");
 
 /** A shop with a secret in its kubeconfig, in a Secret that a StatefulSet goes with, and in a Release's values. */
 const program =
@@ -68,7 +69,8 @@ test("a passphrase that is typed at the prompt", async (t) => {
     const shown = path.join(process.env.PULUMI_HOME, "holdfast", "shown");
     assert.match(fs.readFileSync(path.join(shown, fs.readdirSync(shown)[0]), "utf8"), /^(\w{32} \w{4} \w+\n?)+$/);
     const output = await up({ image: "web:3" }, "block", "--skip-preview");
-    assert.match(output, /may be replaced: its kubeconfig is a secret[^]*Set PULUMI_CONFIG_PASSPHRASE/);
+    assert.match(output, /may be replaced: its kubeconfig is a secret/);
+    assert.match(output, follows("givePassphrase"));
     await must(it.pulumi([...UP, "--skip-preview"]));
     assert.deepEqual(it.lostSince(objects), []);
   });
