@@ -5,6 +5,7 @@ import { LIMITS } from "../model/limits";
 import { fullName } from "../model/stack-name";
 import { DocumentBuffer } from "../pulumi/document-buffer";
 import { parseExport } from "../pulumi/parse-export";
+import { withoutPolicyFailure } from "../pulumi/preview-steps";
 import { readSavedJson } from "../pulumi/saved-json";
 import { readPreview } from "../pulumi/saved-preview";
 import { faultOf, refusalOf, tooLarge } from "../pulumi/small-file";
@@ -31,8 +32,18 @@ export async function check(options: CheckOptions): Promise<{ output: string; ex
     options.state === undefined
       ? undefined
       : await load(options.state, (bytes) => parseExport(readSavedJson(bytes, "export")));
-  const preview = await load(options.preview, (bytes) => readPreview(readSavedJson(bytes, "preview"), state));
+  const { preview, isBlocked } = await load(options.preview, (bytes) => {
+    const saved = readSavedJson(bytes, "preview");
+    const unblocked = withoutPolicyFailure(saved);
+    return { preview: readPreview(unblocked ?? saved, state), isBlocked: unblocked !== undefined };
+  });
   const verdict = judgePreview(preview, configuration, { env: process.env, now: new Date() });
+  if (isBlocked && !verdict.blocked) {
+    throw new CannotJudge(
+      "a policy pack failed the preview, and its steps do not show why",
+      "Run `pulumi preview` without --json to see the violation.",
+    );
+  }
   const output = render({ stack: fullName(preview.stack), ...verdict }, options.format, options.colour);
   return { output, exitCode: verdict.blocked ? 1 : 0 };
 }

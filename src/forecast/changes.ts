@@ -5,7 +5,6 @@ import type { Deployed, Proposed, Provider } from "../model/resources";
 import type { Change } from "./casualties";
 import type { Thing } from "./inventory";
 import type { Certainty, Reason, VersionMove } from "./reasons";
-import type { Unrendered } from "./unrendered";
 
 export type { Certainty, Change, Reason, VersionMove };
 export type Loss =
@@ -130,4 +129,11 @@ export interface Ending {
   /** Components that could not list their children in this preview. */
   readonly unrendered: readonly Unrendered[];
   readonly unseenUpgrades: readonly UnseenUpgrade[];
+}
+
+/** A component that lists no children in this preview. */
+export interface Unrendered {
+  readonly component: Deployed;
+  /** Why a second preview did not show them, if one was wanted. */
+  readonly unanswered: string | undefined;
 }

@@ -5,12 +5,12 @@ import type { Deployed } from "../model/resources";
 import { ROOT_TYPE } from "../model/urn";
 import { holds, UNKNOWN } from "../model/values";
 import { casualtiesOf, outermost, outlives } from "./casualties";
-import type { Removal, Step } from "./changes";
+import type { Removal, Step, Unrendered } from "./changes";
 import type { Collisions } from "./collisions";
 import { engineStep } from "./decisions";
 import { learnManifests } from "./manifests";
 import { transition } from "./transitions";
-import { lookInside, type Hidden, type Unrendered } from "./unrendered";
+import { lookInside, type Hidden } from "./unrendered";
 import type { World } from "./world";
 
 export interface Survivors {

@@ -1,14 +1,8 @@
 import { ask, type Asking } from "../model/asking";
 import { indexBy } from "../model/collections";
 import type { Deployed } from "../model/resources";
+import type { Unrendered } from "./changes";
 import type { World } from "./world";
-
-/** A component that lists no children in this preview. */
-export interface Unrendered {
-  readonly component: Deployed;
-  /** Why a second preview did not show them, if one was wanted. */
-  readonly unanswered: string | undefined;
-}
 
 /** A deployed resource below such a component, and those whose unknown outputs hide it. */
 export interface Hidden {

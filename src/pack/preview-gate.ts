@@ -8,6 +8,7 @@ import type { Finding } from "../pulumi/event-log";
 import { isInline, previewAgain } from "../pulumi/second-preview";
 import type { Workplace } from "../pulumi/workplace";
 import type { Notices } from "../report/notices";
+import { SAFE_WAYS } from "../report/safe-ways";
 import { RULES } from "../run/rules";
 import { describeRun, Receipts, shortfall, type Described } from "./receipts";
 
@@ -37,11 +38,11 @@ const isGuardedUp = ({ env }: Workplace): boolean => Boolean(env[CALL_VARIABLE])
 
 export function recordPreview(gate: Gate, clean: boolean): void {
   const { workplace, notices } = gate;
-  if (modeOf(gate) === "off") return;
+  if (modeOf(gate) === "off" || isGuardedUp(workplace)) return;
   try {
     new Receipts(workplace.stack, workplace.env).write({ ...thisRun(gate), clean });
   } catch (error) {
-    if (workplace.commandLine?.previewsFirst || isGuardedUp(workplace)) return;
+    if (workplace.commandLine?.previewsFirst) return;
     notices.say(
       `This preview could not be recorded under PULUMI_HOME (${(error as NodeJS.ErrnoException).code}), so it will not count for a later update that skips its own. Make room there, or let that update preview.`,
     );
@@ -82,12 +83,11 @@ export async function gateUpdate(gate: Gate): Promise<string[] | undefined> {
 }
 
 function ways(workplace: Workplace, receipts: Receipts): string {
-  const own = isInline(workplace)
-    ? "Deploy with guardedUp from pulumi-holdfast/automation"
-    : "Run `pulumi up` without --skip-preview";
-  return receipts.canBeWritten()
-    ? `${own}, or preview under this pack first.`
-    : `${own}. A separate preview cannot count, since nothing can be written under PULUMI_HOME.`;
+  const own = isInline(workplace) ? SAFE_WAYS.useGuardedUp() : SAFE_WAYS.keepPreview();
+  const separate = receipts.canBeWritten()
+    ? SAFE_WAYS.previewFirst()
+    : "A separate preview cannot count, since nothing can be written under PULUMI_HOME.";
+  return `${own} ${separate}`;
 }
 
 /** The engine applies levels and exceptions, under the update's own packs. Other policies judge the update themselves. */

@@ -2,7 +2,7 @@ import { CannotJudge } from "../model/errors";
 import { quoted, shortened } from "../model/escape";
 import { LIMITS } from "../model/limits";
 import type { PlannedStep } from "../model/questions";
-import { isRecord, type Properties } from "../model/values";
+import { isRecord, knownText, type Properties } from "../model/values";
 import { StateEntry } from "./entry";
 
 /** One resource's fate in a saved preview. */
@@ -112,6 +112,16 @@ function step(raw: Properties, op: PreviewStep["op"]): PreviewStep {
     deleteFirst,
     keys: detailed.length && !reasons.includes("provider") ? detailed.map(([key]) => key) : reasons,
   };
+}
+
+/** A policy pack fails a preview at its end, and the JSON says no more than that. Nothing, for any other preview. */
+export function withoutPolicyFailure(preview: Properties): Properties | undefined {
+  const errors = [preview.diagnostics]
+    .flat()
+    .filter((each) => isRecord(each) && each.severity === "error") as Properties[];
+  const isBare =
+    errors.length > 0 && errors.every(({ message }) => /^error: preview failed\s*$/.test(knownText(message) ?? ""));
+  return isBare ? { changeSummary: {}, ...preview, diagnostics: [] } : undefined;
 }
 
 function refuseFailed({ diagnostics, changeSummary, maybeCorrupt }: Properties): void {

@@ -76,6 +76,9 @@ export const SAFE_WAYS = {
   retainThenRemove: () =>
     "To keep it but stop managing it: put it back, set retainOnDelete, and deploy. Then remove it.",
   excludeFromDestroy: () => "To keep it and destroy the rest, give its URN to --exclude.",
+  keepPreview: () => "Run `pulumi up` without --skip-preview.",
+  previewFirst: () => "Or preview under this pack first.",
+  useGuardedUp: () => "Deploy with guardedUp from pulumi-holdfast/automation.",
   holdToPreview: () =>
     "If no preview ran under Holdfast, run one before each update. If one did, the program declared less in the update: guardedUp stops that.",
   editState: () =>

@@ -50,7 +50,7 @@ before(async () => {
   fs.cpSync(path.join(lab.pack, "dist"), path.join(checkout, "dist"), { recursive: true });
   await must(shop.pulumi(["policy", "publish", ORGANISATION], { cwd: checkout }));
 });
-beforeEach(() => Object.assign(cloud, { exportFaults: [], packExports: 0 }));
+beforeEach(() => Object.assign(cloud, { exceptions: {}, exportFaults: [], packExports: 0 }));
 after(() => cloud?.close());
 
 test("publishing sends what Cloud shows of each policy", () => {
@@ -192,6 +192,15 @@ test("central-waivers.json lets through the downgrade and the removal that it na
   await enable(example);
   const result = await must(preview(shopProgram({ version: "4.18.0", without: ["uploads"] })));
   for (const { reason } of waivers) assert.ok(notices(result).includes(reason), result.output);
+});
+
+test("an exception for the Stack covers no removal", async () => {
+  await enable({});
+  const match = [{ policies: ["no-guarded-removal"], targets: [shop.urn("pulumi:pulumi:Stack", "shop-prod")] }];
+  cloud.exceptions = { "EXC-1": { reason: "for another claim", match } };
+  const result = await preview(shopProgram({ without: ["uploads"] }));
+  assert.deepEqual(violated(result), ["pack-settings"], result.output);
+  assert.match(violations(result), /"EXC-1" does not cover that/);
 });
 
 // With --run-program, a refresh and a destroy load enforced packs.

@@ -2,8 +2,10 @@ const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const path = require("node:path");
 const { test } = require("node:test");
-const { lab, must, notices, shopProgram, violations } = require("../rig");
-const { expect } = require("./support/guarded");
+const { guardedUp } = require("../../dist/src/automation");
+const { attempt, lab, must, notices, shopProgram, violations } = require("../rig");
+const { deployed, expect } = require("./support/guarded");
+const { follows } = require("./support/safe-ways");
 
 const POLICY = "preview-before-update";
 
@@ -106,6 +108,27 @@ test("where no receipt can be written, plain `up` still deploys, and the advice 
   fs.writeFileSync(path.join(home, "holdfast"), "");
   const run = (...args) =>
     it.wrapped([...args, "-s", it.stackName, "--policy-pack-config=policy.json"], { env: { PULUMI_HOME: home } });
+  const refusal = violations(expect(await run("up", "-f"), POLICY));
+  assert.match(refusal, follows("keepPreview"));
+  assert.match(refusal, /A separate preview cannot count/);
   assert.doesNotMatch(expect(await run("up", "--yes")).output, /Holdfast:/);
-  assert.match(violations(expect(await run("up", "-f"), POLICY)), /A separate preview cannot count/);
+});
+
+test("an inline program's update says that removals are unguarded, unless a preview or guardedUp came before", async () => {
+  const program = (k) => k.shop();
+  const it = await deployed(program);
+  const line = notices(expect(await it.up(program)));
+  for (const pattern of [/removals are unguarded/, follows("previewFirst"), follows("useGuardedUp")])
+    assert.match(line, pattern);
+
+  expect(await it.preview(program));
+  assert.doesNotMatch(expect(await it.up(program)).output, /Holdfast:/);
+  // An advisory finding, and a refresh that the preview does not save, make no difference to guardedUp.
+  lab.kubectl("delete", "deployment", "web", "--namespace", it.tag);
+  const options = {
+    program: async () => program(it.k),
+    refresh: true,
+    settings: { "require-protect": { enforcementLevel: "advisory", types: ["Namespace"] } },
+  };
+  assert.doesNotMatch(expect(await attempt((io) => guardedUp(it.stack, { ...io, ...options }))).output, /unguarded/);
 });

@@ -6,10 +6,15 @@ const { lab, must, run, shopProgram } = require("../rig");
 const { deployed } = require("./support/guarded");
 const { follows } = require("./support/safe-ways");
 
-test("a destroy is judged with its targets, and can be waived", async () => {
+test("a blocked preview can be piped to check, and a destroy is judged with its targets, and can be waived", async () => {
   const it = await lab.project({ program: shopProgram() });
   await must(it.pulumi(["up", "--yes", "--skip-preview"]));
   const before = it.liveObjects();
+
+  it.declare(shopProgram({ without: ["uploads"] }));
+  const { stdout: input } = await it.wrapped(["preview", "--json", "--show-sames"]);
+  const checked = await run(process.execPath, [require.resolve("../../dist/src/cli/main"), "check", "-"], { input });
+  assert.deepEqual([checked.code, /"uploads" is no longer/.test(checked.stdout)], [1, true], checked.output);
 
   const claim = it.urn("kubernetes:core/v1:PersistentVolumeClaim", "uploads");
   const env = { PULUMI_OPTION_CWD: it.tag, PULUMI_OPTION_TARGET: claim, PULUMI_OPTION_SKIP_PREVIEW: "true" };

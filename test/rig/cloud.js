@@ -35,7 +35,10 @@ function startRun(call) {
   // An engine reads the state once, after it has registered its run. Any later export is a pack's.
   stackOf(call).engineHasRead = false;
   cloud.events = [];
-  return { updateID: randomUUID(), requiredPolicies: [...cloud.enabled.values()] };
+  return {
+    updateID: randomUUID(),
+    requiredPolicies: [...cloud.enabled.values()].map((pack) => ({ ...pack, exceptions: cloud.exceptions })),
+  };
 }
 
 function exportState(call) {
@@ -91,6 +94,9 @@ const ROUTES = {
         .policies.filter((policy) => policy.configSchema)
         .map((policy) => [policy.name, policy.configSchema]),
     ),
+  }),
+  "GET /api/orgs/:org/policy/exceptions": ({ cloud }) => ({
+    exceptions: Object.entries(cloud.exceptions).map(([id, exception]) => ({ id, status: "active", ...exception })),
   }),
   "PATCH /api/orgs/:org/policygroups/:group": enablePack,
 
@@ -169,6 +175,8 @@ async function startCloud() {
     secrets: new Map(),
     /** The engine events of the latest run. */
     events: [],
+    /** Policy exceptions, by their IDs. */
+    exceptions: {},
     exportFaults: [],
     packExports: 0,
     unknownRoutes: [],

@@ -59,6 +59,12 @@ describe("files as people save them", () => {
   });
 });
 
+test("a pack has blocked the preview, and its steps are judged but never passed", async () => {
+  const diagnostics = [{ severity: "error", message: "error: preview failed\n" }];
+  assert.deepEqual(policies(await reported({ ...REMOVAL, diagnostics })), ["no-guarded-removal"]);
+  await refused(checked({ ...UNCHANGED, diagnostics }), /a policy pack failed the preview/);
+});
+
 describe("files that cannot be judged", () => {
   const text = written(UNCHANGED);
   const failure = (urn) => ({ diagnostics: [{ urn, severity: "error", message: "error: no" }] });
