@@ -15,22 +15,19 @@ import { judgeDestroy } from "../run/destroy";
 import { readConfigFile } from "../settings/config-file";
 import { DEFAULT_SETTINGS } from "../settings/schema";
 import { handOver, SIGNALS, type Ending } from "./hand-over";
+import { settingsFileOf } from "./pack-flags";
 
 /** Standard output is Pulumi's alone. */
 const say = (text: string): void => console.error("%s", text.trimEnd());
 
-export async function destroy(
-  line: CommandLine,
-  command: Command,
-  env: NodeJS.ProcessEnv,
-  settingsFile: string | undefined,
-): Promise<Ending> {
+export async function destroy(line: CommandLine, command: Command, env: NodeJS.ProcessEnv): Promise<Ending> {
   const stop = new AbortController();
   const onSignal = (signal: NodeJS.Signals): void => stop.abort(signal);
   let blocked: boolean;
   for (const signal of SIGNALS) process.on(signal, onSignal);
   try {
     if (line.isOn("remote")) throw new CannotJudge("it is remote");
+    const settingsFile = settingsFileOf(line, command.cwd);
     const report = await judgeDestroy(command, env, settingsFile ? readConfigFile(settingsFile) : {}, stop.signal);
     const colour = process.stderr.isTTY && !env.NO_COLOR && line.values("color")[0] !== "never";
     if (report.findings.length || report.notices.length)
