@@ -80,6 +80,30 @@ const nested = (size, suffix = "") =>
     ]),
   );
 
+/** The cluster answers too. It holds what is deployed, and as many claims of others in the same namespaces. */
+function withCluster(scenario) {
+  const cluster = scenario.deployed.flatMap(({ type, inputs }) => {
+    const [, apiVersion, kind] = type.replace("core/", "").split(":");
+    if (!inputs?.metadata) return [];
+    const { name, namespace: within = name } = inputs.metadata;
+    const foreign = {
+      apiVersion: "v1",
+      kind: "PersistentVolumeClaim",
+      metadata: { name: `of-${name}`, namespace: within },
+    };
+    return [{ apiVersion, kind, ...inputs }, foreign];
+  });
+  return { ...scenario, answers: { cluster } };
+}
+const spaces = (size, suffix = "") =>
+  times(size / 2, (n) => [
+    namespace(`space${n}`, word(n) + suffix),
+    claim(`data${n}`, { name: "data", namespace: word(n) + suffix }),
+  ]);
+const upgraded = (size) =>
+  change((next) => times(size, (n) => release(`r${n}`, { "PersistentVolumeClaim/v1": [`data${n}`] }, { next })));
+const tagged = (name, next, more) => ({ type: "aws:s3/bucket:Bucket", name, inputs: { tags: { next } }, ...more });
+
 const SHAPES = {
   "a fleet, unchanged": (size) => change(() => fleet(size)),
   "a new fleet": (size) => ({ deployed: [], proposed: fleet(size) }),
@@ -147,8 +171,7 @@ const SHAPES = {
     ]),
     proposed: [],
   }),
-  "many Releases are upgraded": (size) =>
-    change((next) => times(size, (n) => release(`r${n}`, { "PersistentVolumeClaim/v1": [`data${n}`] }, { next }))),
+  "many Releases are upgraded": upgraded,
   "one Release with many objects is removed": (size) => ({
     deployed: [release("r", { "PersistentVolumeClaim/v1": times(size, (n) => `data${n}`) })],
     proposed: [],
@@ -169,6 +192,37 @@ const SHAPES = {
     change((next) =>
       times(size, (n) => web(`web${n}`, {}, `${next}`, n ? { dependsOn: { spec: [`web${n - 1}`] } } : {})),
     ),
+  "many namespaces are removed, with others' claims": (size) => withCluster({ deployed: spaces(size), proposed: [] }),
+  "many namespaces are renamed, with others' claims": (size) => withCluster(change((next) => spaces(size, `${next}`))),
+  "many workloads are replaced beside others' claims": (size) => withCluster(replaced(size)),
+  "many new namespaces, with the cluster asked": (size) => withCluster({ deployed: [], proposed: spaces(size) }),
+  "many upgrades drop a claim": (size) => ({
+    ...upgraded(size),
+    answers: { chart: Object.fromEntries(times(size, (n) => [[`r${n}`, { proposed: [] }]])) },
+  }),
+  "many managed clusters get a tag": (size) => ({
+    ...change((next) =>
+      managed(size, "a", next ? { kubeconfig: unknown } : undefined).map((each) =>
+        each.inputs.roleArn ? { ...each, inputs: { ...each.inputs, tags: { next } } } : each,
+      ),
+    ),
+    answers: { provider: Object.fromEntries(times(size / 4, (n) => [[`c${n}`, {}]])) },
+  }),
+  "unknown values come from one large component": (size) => ({
+    ...change((next) => [
+      component("app"),
+      ...times(size / 2, (n) => tagged(`b${n}`, next, { parent: "app" })),
+      ...times(size / 2, (n) => web(`web${n}`, {}, next ? unknown : "web", { dependsOn: { spec: ["app"] } })),
+    ]),
+    answers: { provider: Object.fromEntries(times(size / 2, (n) => [[`b${n}`, {}]])) },
+  }),
+  "an unknown value runs down one chain": (size) => ({
+    ...change((next) => [
+      tagged("web0", next),
+      ...times(size, (n) => web(`web${n + 1}`, {}, next ? unknown : "web", { dependsOn: { spec: [`web${n}`] } })),
+    ]),
+    answers: { provider: { web0: {} } },
+  }),
   "a central waiver for each replacement": (size) => central(size, (n) => `*::web${n}`),
   "central waivers with a star at each end": (size) => central(size, (n) => `*:Deployment::web${n}*`),
   "many local waivers": (size) => ({

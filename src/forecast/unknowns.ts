@@ -10,10 +10,14 @@ type Node = Pick<Step, "proposed" | "deployed">;
 
 /** Who takes what from whom: as the state has it, or as the program turned out. */
 interface Graph {
-  /** The resources that an input comes from, components opened. Nothing stands for one that cannot be found. */
-  sources(node: Node, key: string): (Node | undefined)[];
+  /** The URNs that an input comes from. */
+  sources(node: Node, key: string): readonly string[];
+  /** The resources behind a URN, components opened. Nothing stands for one that cannot be found. */
+  find(urn: string): (Node | undefined)[];
   /** The resources already traced back to updates in place. */
   readonly cleared: Set<Node>;
+  /** Whether a URN led to updates in place, or to something worse. A large component is then opened only once. */
+  readonly traced: Map<string, boolean>;
 }
 
 interface Waiting {
@@ -52,7 +56,9 @@ export class Unknowns {
     };
     this.#deployedGraph = {
       cleared: new Set(),
-      sources: ({ deployed }, key) => (deployed?.propertyDependencies[key] ?? []).flatMap(find),
+      traced: new Map(),
+      find,
+      sources: ({ deployed }, key) => deployed?.propertyDependencies[key] ?? [],
     };
   }
 
@@ -82,7 +88,9 @@ export class Unknowns {
     };
     const graph: Graph = {
       cleared: new Set(),
-      sources: ({ proposed }, key) => (settled.get(proposed.urn)?.propertyDependencies?.[key] ?? []).flatMap(find),
+      traced: new Map(),
+      find,
+      sources: ({ proposed }, key) => settled.get(proposed.urn)?.propertyDependencies?.[key] ?? [],
     };
     const losses: Loss[] = [];
     for (const { node, keys, judge } of this.#waiting.values()) {
@@ -94,22 +102,30 @@ export class Unknowns {
   /** Walks back from an unknown input. Each resource on the way must owe its unknown values to one that changes in place. */
   *#trace(start: Node, keys: readonly string[], graph: Graph): Asking<boolean> {
     const reached = new Map([[start, keys]]);
+    const updated = new Set<string>();
     for (const [node, unknown] of reached) {
       const { provider } = node.proposed;
-      const byProvider = provider && holds(provider.inputs, UNKNOWN) ? [this.steps.get(provider.urn)] : [];
-      for (const sources of [byProvider, ...unknown.map((key) => graph.sources(node, key))]) {
-        let isExplained = sources === byProvider;
-        for (const source of sources) {
-          const op = source?.deployed && (yield* this.#inPlace(source.deployed, source.proposed));
-          if (!source || !op) return false;
-          isExplained ||= op === "update";
-          if (op === "update" && !graph.cleared.has(source) && !reached.has(source))
-            reached.set(source, unknownKeys(source.proposed));
+      const byProvider = provider && holds(provider.inputs, UNKNOWN) ? [provider.urn] : [];
+      for (const urns of [byProvider, ...unknown.map((key) => graph.sources(node, key))]) {
+        let isExplained = urns === byProvider;
+        for (const urn of urns) {
+          if (graph.traced.get(urn) === false) return false;
+          const sources = graph.traced.has(urn) ? [] : urns === byProvider ? [this.steps.get(urn)] : graph.find(urn);
+          for (const source of sources) {
+            const op = source?.deployed && (yield* this.#inPlace(source.deployed, source.proposed));
+            if (source && !op) graph.traced.set(urn, false);
+            if (!source || !op) return false;
+            if (op === "update") updated.add(urn);
+            if (op === "update" && !graph.cleared.has(source) && !reached.has(source))
+              reached.set(source, unknownKeys(source.proposed));
+          }
+          isExplained ||= updated.has(urn) || graph.traced.has(urn);
         }
         if (!isExplained) return false;
       }
     }
     for (const node of reached.keys()) graph.cleared.add(node);
+    for (const urn of updated) graph.traced.set(urn, true);
     return true;
   }
 

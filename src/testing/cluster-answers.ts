@@ -3,7 +3,7 @@ import { CRD } from "../kubernetes/kinds";
 import { kindOfManifest, liveObject, textAt } from "../kubernetes/live-objects";
 import { KUBERNETES_PROVIDER } from "../kubernetes/objects";
 import type { ClusterAccess, ClusterTopics, LiveObject, ServedKind } from "../model/cluster-questions";
-import { memoised } from "../model/collections";
+import { indexBy, memoised } from "../model/collections";
 import { CannotJudge } from "../model/errors";
 import type { Sources } from "../model/questions";
 import { decode, isRecord } from "../model/values";
@@ -31,14 +31,24 @@ export function clusterSourcesOf(answers: ClusterAnswers, host: Host): Sources {
     if (!manifests) throw new CannotJudge("the scenario has no answers for its server");
     return read(manifests);
   };
-  const list = ({ access, groupKind, namespace }: ClusterTopics["objects"]["question"]): LiveObject[] =>
-    on(access).filter(
-      (each) => each.groupKind === groupKind && (!namespace || !each.namespace || each.namespace === namespace),
+  const sorted = memoised((objects: readonly LiveObject[]) => ({
+    kinds: kindsOf(objects),
+    byPlace: indexBy(objects, ({ groupKind, namespace }) => [groupKind, `${groupKind} ${namespace ?? ""}`]),
+  }));
+  const list = ({ access, groupKind, namespace }: ClusterTopics["objects"]["question"]): LiveObject[] => {
+    const { byPlace } = sorted(on(access));
+    // The namespace does not count for a kind that has none.
+    return (
+      (namespace
+        ? (byPlace.get(`${groupKind} ${namespace}`) ?? byPlace.get(`${groupKind} `))
+        : byPlace.get(groupKind)) ?? []
     );
+  };
+  const byName = memoised((objects: readonly LiveObject[]) => indexBy(objects, ({ name }) => [name]));
   return {
-    kinds: ({ access }) => kindsOf(on(access)),
+    kinds: ({ access }) => sorted(on(access)).kinds,
     objects: list,
-    object: (about) => list(about).find(({ name }) => name === about.name) ?? null,
+    object: (about) => byName(list(about)).get(about.name)?.[0] ?? null,
   };
 }
 

@@ -100,3 +100,22 @@ test("a waiver's key is the same whether or not the outputs are secret", () => {
   const keys = [PLAIN, 1].map((depth) => judge(withSecrets(EDITS[0], PLAIN, depth)).findings[0].waiver.key);
   assert.equal(keys[0], keys[1]);
 });
+
+test("the provider blames every field, and the chart drops every object", () => {
+  const replacedBy = ["roleArn", "computeConfig.nodeRoleArn", "nodePools[0].name", "networkProfile"];
+  const answers = { provider: { main: { replacedBy } }, chart: { store: { proposed: [] } }, cluster: [] };
+  for (const edit of EDITS)
+    for (const places of PLACES)
+      assert.doesNotMatch(printed({ ...withSecrets(edit, ...places), answers }), new RegExp(MARK));
+});
+
+test("a key inside a map that is secret only in the outputs", () => {
+  const tags = (value) => ({ [MARK]: value });
+  const text = printed({
+    deployed: [{ ...cluster("aws:eks/cluster:Cluster", { tags: tags("a") }), outputs: { tags: secret(tags("a")) } }],
+    proposed: [cluster("aws:eks/cluster:Cluster", { tags: tags("b") })],
+    answers: { provider: { main: { replacedBy: [`tags.${MARK}`] } } },
+  });
+  assert.match(text, /will be replaced: tags/);
+  assert.doesNotMatch(text, new RegExp(MARK));
+});
