@@ -1,9 +1,13 @@
 // Helm upgrades on the real engine. Each Release is one situation, and the cluster is the judge of what is lost.
 const assert = require("node:assert/strict");
 const { execSync } = require("node:child_process");
+const { once } = require("node:events");
 const fs = require("node:fs");
+const http = require("node:http");
 const path = require("node:path");
 const { test } = require("node:test");
+const { Charts } = require("../../dist/src/evidence/chart");
+const { Plugins } = require("../../dist/src/evidence/plugins");
 const { lab, must, notices, run, violations } = require("../rig");
 const { DEPOT, copyChart, packChart, serveCharts } = require("../rig/charts");
 const { deployed, expect } = require("./support/guarded");
@@ -115,7 +119,9 @@ test("charts come from folders, archives, repositories and a registry", async ()
   const [cert, key] = ["crt", "key"].map((end) => path.join(lab.site, "certs", `apiserver.${end}`));
   const [latest, later] = versions("moving");
   const open = await serveCharts([latest, ...versions("linked-depot")]);
-  const closed = await serveCharts(versions("private"), { login: `reader:${SECRET}` });
+  const closed = await serveCharts([...versions("private"), packChart(folder, { name: "pushed", version: "3.0.0" })], {
+    login: `reader:${SECRET}`,
+  });
   const tls = { cert: fs.readFileSync(cert), key: fs.readFileSync(key) };
   const registry = await serveCharts(versions("pushed"), { tls });
   const archives = versions("packed");
@@ -168,6 +174,14 @@ test("charts come from folders, archives, repositories and a registry", async ()
       inputs: (next) => ({ chart: `oci://${registry.host}/pushed`, version: version(next) }),
       loses: claim("pushed-files"),
     },
+    // With two charts of one name, neither is taken from Helm's cache.
+    namesake: {
+      inputs: (next) => ({
+        chart: "pushed",
+        repositoryOpts: { repo: closed.url, username: "reader", password: SECRET },
+        values: next ? NEW_IMAGE : {},
+      }),
+    },
     filed: {
       inputs: (next, k) => ({ valueYamlFiles: [new k.pulumi.asset.StringAsset(`claim: ${!next}\n`)] }),
       loses: claim("filed-files"),
@@ -194,7 +208,13 @@ test("charts come from folders, archives, repositories and a registry", async ()
   for (const { requests } of [open, closed]) requests.length = 0;
   assertFindings(await it.preview(releases(rows, true)), rows);
   const downloads = [...open.requests, ...closed.requests].filter((url) => url.endsWith(".tgz"));
-  assert.deepEqual(downloads.sort(), ["/linked-depot-2.0.0.tgz", "/moving-2.0.0.tgz", "/private-2.0.0.tgz"]);
+  assert.deepEqual(downloads.sort(), [
+    "/linked-depot-2.0.0.tgz",
+    "/moving-2.0.0.tgz",
+    "/private-2.0.0.tgz",
+    "/pushed-3.0.0.tgz",
+    "/pushed-3.0.0.tgz",
+  ]);
 
   expect(await it.up(releases(rows, true), { policyPacks: [] }));
   assert.deepEqual(it.lost(), losses(rows));
@@ -260,4 +280,40 @@ test("a forced upgrade of an immutable field fails and loses nothing, and what i
   // The state now lists the failed revision, which lacks the StatefulSet.
   it.declare(program({ database: false }));
   assert.match(violations(expect(await up("--policy-pack", lab.pack), REMOVAL)), /will drop StatefulSet/);
+});
+
+test("a repository that misbehaves gives one line that quotes nothing", async (t) => {
+  await lab.open();
+  const deadline = new AbortController();
+  const index = JSON.stringify({
+    apiVersion: "v1",
+    entries: { depot: [{ name: "depot", version: "1.0.0", urls: ["depot.tgz"] }] },
+  });
+  const faults = {
+    refuses: [(response) => response.writeHead(401).end(SECRET), /refused the credentials/],
+    lacks: [(response) => response.writeHead(404).end(SECRET), /does not have that version/],
+    garbles: [(response) => response.end(SECRET), /cannot be downloaded/],
+    crashes: [
+      (response) => response.writeHead(200, { "Content-Length": 99 }).write(SECRET, () => response.destroy()),
+      /cannot be reached/,
+    ],
+    hangs: [() => deadline.abort(), /did not answer in time/],
+  };
+  const server = http.createServer(({ url }, response) =>
+    url.endsWith("index.yaml") ? response.end(index) : faults[url.split("/")[1]][0](response),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const around = { env: process.env, folder: lab.folder(), startedMs: Date.now() };
+  const plugins = new Plugins(around);
+  t.after(() => (server.close(), server.closeAllConnections(), plugins.close()));
+
+  const provider = { urn: "", type: "pulumi:providers:kubernetes", inputs: { version: "4.25.0" } };
+  for (const [fault, [, why]] of Object.entries(faults)) {
+    const repositoryOpts = { repo: `http://reader:${SECRET}@127.0.0.1:${server.address().port}/${fault}` };
+    const inputs = { chart: "depot", version: "1.0.0", name: "store", namespace: "default", repositoryOpts };
+    await assert.rejects(
+      new Charts(plugins, around).render({ revision: "proposed", provider, inputs }, deadline.signal),
+      ({ message }) => (assert.match(message, why), !message.includes(SECRET)),
+    );
+  }
 });
