@@ -94,7 +94,7 @@ export function* dropsOf(release: Deployed, next: Proposed, answer: Answer<"char
 }
 
 /** The objects that Helm compares with, as far as they may matter. */
-function* heldBy(release: Deployed, world: World): Asking<{ held: Thing[]; revision: unknown }> {
+function* heldBy(release: Deployed, world: World): Asking<{ held: Thing[]; revision: number }> {
   const listed = new Map(world.inventory.installedBy(release).map((thing) => [keyOf(thing), thing]));
   const manifest = listsItsObjects(release) ? undefined : yield* deployedManifest(release, world);
   const found = [...(manifest?.documents ?? [])].map(
@@ -103,7 +103,7 @@ function* heldBy(release: Deployed, world: World): Asking<{ held: Thing[]; revis
   const things = manifest?.revision === undefined ? new Set([...listed.values(), ...found]) : found;
   return {
     held: [...things].filter((thing) => mayMatter(thing, world)),
-    revision: manifest?.revision ?? valueAt(release.outputs, "status", "revision"),
+    revision: manifest?.revision ?? Number(valueAt(release.outputs, "status", "revision") ?? 0),
   };
 }
 
