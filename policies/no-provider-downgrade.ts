@@ -4,6 +4,7 @@ import { movingVersion } from "../src/forecast/transitions";
 import { defineRule } from "../src/judge/rule";
 import { withdrawnIn } from "../src/judge/withdrawn";
 import { substituteFor } from "../src/kubernetes/withdrawn";
+import { versionOf } from "../src/model/versions";
 import { installAdvice } from "../src/report/advice";
 import { underProvider, versionMoveSubject } from "../src/report/versions";
 
@@ -29,10 +30,12 @@ export const noProviderDowngrade = defineRule({
     // Every resource of a default provider makes the same move.
     if (!context.isFirst(move.from.urn, move.from.id, move.to.urn)) return undefined;
     const { fromVersion: from, toVersion: to, package: name } = move;
-    if (from === undefined)
-      return void context.notices.say(
-        `${versionMoveSubject(move, context.world)} had no version, so Holdfast cannot tell whether ${to} is lower.`,
-      );
+    if (from === undefined) {
+      // The engine gives a provider with no version, such as a Chart's, that of the stack's others.
+      const peers = context.world.stack.providers.filter(({ type }) => type === move.to.type);
+      const said = `${versionMoveSubject(move, context.world)} had no version, so Holdfast cannot tell whether ${to} is lower.`;
+      return peers.some((peer) => versionOf(peer) === to) ? undefined : void context.notices.say(said);
+    }
     if (to !== undefined && (!lt(to, from) || substituteFor(name, from, withdrawnIn(context)) === to)) return undefined;
 
     const subject = versionMoveSubject(move, context.world);
