@@ -1,7 +1,7 @@
 import { defineRule } from "../src/judge/rule";
 import { SETTINGS_POLICY } from "../src/judge/rulebook";
 import { SETTINGS_SCHEMA, type CentralWaiver } from "../src/settings/schema";
-import { centralWaiverFaults } from "../src/settings/waivers";
+import { centralWaiverErrors } from "../src/settings/waivers";
 
 export const packSettings = defineRule({
   name: SETTINGS_POLICY,
@@ -16,7 +16,7 @@ export const packSettings = defineRule({
 
   errorsIn: ({ waivers = [] }, policies) =>
     (waivers as CentralWaiver[]).flatMap((waiver, index) =>
-      centralWaiverFaults(waiver, `${SETTINGS_POLICY}.waivers[${index}]`, policies),
+      centralWaiverErrors(waiver, `${SETTINGS_POLICY}.waivers[${index}]`, policies),
     ),
 
   atStart: (context) =>

@@ -8,7 +8,7 @@ import { parseExport } from "../pulumi/parse-export";
 import { withoutPolicyFailure } from "../pulumi/preview-steps";
 import { readSavedJson } from "../pulumi/saved-json";
 import { readPreview } from "../pulumi/saved-preview";
-import { faultOf, refusalOf, tooLarge } from "../pulumi/small-file";
+import { refusalFor, refusalOf, tooLarge } from "../pulumi/small-file";
 import { render, type FORMATS } from "../report/formats";
 import { judgePreview } from "../run/whole-run";
 import { parseConfigFile } from "../settings/config-file";
@@ -72,7 +72,7 @@ async function read(file: string, mostBytes: number): Promise<Buffer> {
       if (refusal) throw new CannotJudge(refusal.why);
     }
   } catch (error) {
-    throw error instanceof CannotJudge ? error : new CannotJudge(faultOf(error)?.why ?? "there is no such file");
+    throw error instanceof CannotJudge ? error : new CannotJudge(refusalFor(error)?.why ?? "there is no such file");
   }
   return document.take();
 }

@@ -1,7 +1,7 @@
 import { once } from "../model/collections";
 import type { Exception } from "../settings/config-file";
 import type { Configured } from "../settings/configuration";
-import { faultsIn } from "../settings/json-schema";
+import { errorsIn } from "../settings/json-schema";
 import { DEFAULT_SETTINGS, type Settings } from "../settings/schema";
 import type { Rule } from "./rule";
 
@@ -24,7 +24,7 @@ export class Rulebook {
   enable(rule: Rule, configured: Configured): Entry {
     const options: Record<string, unknown> = {};
     const errors = Object.entries(configured.options).flatMap(([key, value]) => {
-      const shape = faultsIn({ [key]: value }, { type: "object", properties: { ...rule.options } }, rule.name);
+      const shape = errorsIn({ [key]: value }, { type: "object", properties: { ...rule.options } }, rule.name);
       const found = shape.length ? shape : (rule.errorsIn?.({ [key]: value }, this.policyNames) ?? []);
       if (!found.length && value !== undefined) options[key] = value;
       return found;

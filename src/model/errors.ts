@@ -14,7 +14,7 @@ export class CannotJudge extends Error {
 /** Describes any thrown value without its message, unless that is known to be safe: a parser's error can quote a secret. */
 export function describeError(error: unknown): string {
   if (error instanceof CannotJudge) return error.message;
-  if (!(error instanceof Error)) return "an unexpected fault in Holdfast";
+  if (!(error instanceof Error)) return "an unexpected error in Holdfast";
   const frames = (error.stack ?? "").replace(error.message, "");
   const place = /^ +at .*[\\/]([\w-]+\.js:\d+):\d+\)?$/m.exec(frames)?.[1];
   return `an unexpected ${error.name} in Holdfast${place ? ` (${place})` : ""}`;

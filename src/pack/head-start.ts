@@ -5,7 +5,7 @@ import { isRecord } from "../model/values";
 import { findEngine, type EngineProcess } from "../pulumi/ancestors";
 import { isPreview, stackFrom } from "../pulumi/environment";
 import { Workplace } from "../pulumi/workplace";
-import { faultsIn } from "../settings/json-schema";
+import { errorsIn } from "../settings/json-schema";
 import { DEFAULT_SETTINGS, SETTINGS_SCHEMA } from "../settings/schema";
 import { localConfig } from "./local-config";
 
@@ -25,7 +25,7 @@ export function headStartWith(optionsOf: () => object | undefined, env: NodeJS.P
     const stack = stackFrom(env);
     // An update's export must wait for its refresh.
     const options = stack && isPreview(env) ? optionsOf() : undefined;
-    if (!stack || faultsIn(options, { type: "object", properties: SETTINGS_SCHEMA }, "").length) return undefined;
+    if (!stack || errorsIn(options, { type: "object", properties: SETTINGS_SCHEMA }, "").length) return undefined;
     const settings = { ...DEFAULT_SETTINGS, ...options };
     if (matchesAnyStack(settings.ignoreStacks, stack)) return undefined;
     const workplace = new Workplace(stack, settings, env);

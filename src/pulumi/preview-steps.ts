@@ -128,7 +128,7 @@ function refuseFailed({ diagnostics, changeSummary, maybeCorrupt }: Properties):
   const errors = (Array.isArray(diagnostics) ? diagnostics : [])
     .filter(isRecord)
     .filter(({ severity }) => severity === "error");
-  const remedy = "Mend the preview first. If a policy pack failed it, run it again without --policy-pack.";
+  const remedy = "Fix the preview first. If a policy pack failed it, run it again without --policy-pack.";
   // The engine's messages can quote a resource's values, so only the place of the failure is given.
   const place = errors
     .map(({ urn }) => urn)

@@ -14,7 +14,7 @@ export function readSmallFile(file: string, mostBytes: number): { bytes: Buffer 
   try {
     return refusalOf(fs.statSync(file), mostBytes) ?? readAtMost(file, mostBytes);
   } catch (error) {
-    return faultOf(error);
+    return refusalFor(error);
   }
 }
 
@@ -24,7 +24,7 @@ export function refusalOf(stats: fs.Stats, mostBytes: number): Refusal | undefin
 }
 
 /** Nothing, if the error means that there is no such file. */
-export function faultOf(error: unknown): Refusal | undefined {
+export function refusalFor(error: unknown): Refusal | undefined {
   const code = (error as NodeJS.ErrnoException).code ?? "an error";
   if (ABSENT.includes(code)) return undefined;
   return { why: code === "EACCES" ? "there is no permission to read it" : `reading it gives ${code}` };

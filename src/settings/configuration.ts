@@ -3,7 +3,7 @@ import { quoted } from "../model/escape";
 import { isRecord } from "../model/values";
 import { suggest } from "../model/words";
 import type { ConfigFile } from "./config-file";
-import { faultsIn, type Schema } from "./json-schema";
+import { errorsIn, type Schema } from "./json-schema";
 
 export type Level = "mandatory" | "advisory" | "disabled";
 type Spelled = Level | "remediate";
@@ -41,8 +41,8 @@ export function configure(
   const entry = (name: string): { level: Level | undefined; options: Configured["options"] } => {
     const value = configuration[name];
     const { enforcementLevel, ...options } = isRecord(value) ? value : { enforcementLevel: value };
-    const [fault] = enforcementLevel === undefined ? [] : faultsIn(enforcementLevel, LEVEL, `the level of ${name}`);
-    if (fault) throw new CannotJudge(fault.replace(/\.$/, ""));
+    const [error] = enforcementLevel === undefined ? [] : errorsIn(enforcementLevel, LEVEL, `the level of ${name}`);
+    if (error) throw new CannotJudge(error.replace(/\.$/, ""));
     return { level: enforcementLevel === "remediate" ? "mandatory" : (enforcementLevel as Level | undefined), options };
   };
   const all = entry("all").level;

@@ -59,8 +59,8 @@ const TYPES: Record<Schema["type"], readonly [(value: unknown) => boolean, strin
   boolean: [(value) => typeof value === "boolean", "true or false"],
 };
 
-/** Everything that is wrong with a value, each fault with its place. */
-export function faultsIn(value: unknown, schema: Schema, place: string): string[] {
+/** Everything that is wrong with a value, each error with its place. */
+export function errorsIn(value: unknown, schema: Schema, place: string): string[] {
   const mustBe = (what: string): string[] => [
     `${place} must be ${what}${typeof value === "object" ? "" : `, not ${quoted(`${value as string}`)}`}.`,
   ];
@@ -73,13 +73,13 @@ export function faultsIn(value: unknown, schema: Schema, place: string): string[
   if (schema.maximum !== undefined && (value as number) > schema.maximum) return mustBe(`at most ${schema.maximum}`);
   const { items, properties = {}, additionalProperties, required = [] } = schema;
   if (Array.isArray(value))
-    return items ? value.flatMap((item, index) => faultsIn(item, items, `${place}[${index}]`)) : [];
+    return items ? value.flatMap((item, index) => errorsIn(item, items, `${place}[${index}]`)) : [];
   if (!isRecord(value)) return [];
   const missing = required.filter((key) => value[key] === undefined).map((key) => `${place} needs ${quoted(key)}.`);
   return missing.concat(
     Object.entries(value).flatMap(([key, item]) => {
       const known = Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
-      if (known) return item === undefined ? [] : faultsIn(item, known, `${place}.${key}`);
+      if (known) return item === undefined ? [] : errorsIn(item, known, `${place}.${key}`);
       return [`${place} has no setting ${quoted(key)}. ${suggest(key, Object.keys(properties))}`];
     }),
   );

@@ -8,7 +8,7 @@ export const ALLOW_VARIABLE = "HOLDFAST_ALLOW";
 
 /** A waiver from the stack's configuration or the environment. */
 export type LocalWaiver = { readonly key: string; readonly source: string } & (
-  { readonly fault: string } | { readonly fault?: undefined; readonly expires: string; readonly reason: string }
+  { readonly error: string } | { readonly error?: undefined; readonly expires: string; readonly reason: string }
 );
 
 const KEY = /^allow-[a-z0-9-]+$/;
@@ -34,17 +34,17 @@ export function readLocalWaivers(
 
 /** The value is `[v1] <last day> <reason>`. */
 function parseWaiver(key: string, value: unknown, source: string): LocalWaiver {
-  const faulty = (fault: string): LocalWaiver => ({ key, source, fault });
-  if (!KEY.test(key)) return faulty('it is not a key that Holdfast prints, which all begin with "allow-"');
-  if (typeof value !== "string") return faulty("its value is not text");
-  if (value === MASKED) return faulty("it was set with --secret, so a saved preview withholds it");
+  const malformed = (error: string): LocalWaiver => ({ key, source, error });
+  if (!KEY.test(key)) return malformed('it is not a key that Holdfast prints, which all begin with "allow-"');
+  if (typeof value !== "string") return malformed("its value is not text");
+  if (value === MASKED) return malformed("it was set with --secret, so a saved preview withholds it");
   const [, version = `${WAIVER_VERSION}`, expires = "", rest = ""] =
     /^(?:v(\d+)\s+)?(\S*)(.*)$/s.exec(value.trim()) ?? [];
   const reason = rest.trim();
   if (Number(version) !== WAIVER_VERSION)
-    return faulty(`it has format version ${quoted(version)}, and this Holdfast reads version ${WAIVER_VERSION}`);
-  if (!isDate(expires)) return faulty("its value does not begin with an end date such as 2027-01-31");
-  if (reason === "<why>") return faulty("its reason is still the placeholder");
-  if (!/[\p{L}\p{N}]/u.test(reason)) return faulty("it gives no reason after the date");
+    return malformed(`it has format version ${quoted(version)}, and this Holdfast reads version ${WAIVER_VERSION}`);
+  if (!isDate(expires)) return malformed("its value does not begin with an end date such as 2027-01-31");
+  if (reason === "<why>") return malformed("its reason is still the placeholder");
+  if (!/[\p{L}\p{N}]/u.test(reason)) return malformed("it gives no reason after the date");
   return { key, source, expires, reason };
 }

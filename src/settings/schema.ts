@@ -74,7 +74,7 @@ export const SETTINGS_SCHEMA: Readonly<Record<keyof Settings, Schema>> = {
   downgrades: {
     type: "object",
     description:
-      'How far each package, or *, may be downgraded unasked: "none", "patch", or a semver range that holds both versions.',
+      'How far each package, or *, may be downgraded with no waiver: "none", "patch", or a semver range that holds both versions.',
     additionalProperties: { type: "string", format: "downgrade" },
   },
   waivers: {

@@ -44,9 +44,9 @@ export class Waivers {
       for (const waiver of this.#byKey.get(waiverKey(transition)) ?? []) {
         this.#matched.add(waiver);
         const refusal = this.settings.allowLocalOverrides
-          ? (waiver.fault ?? this.#expiry(waiver))
+          ? (waiver.error ?? this.#expiry(waiver))
           : "the policy settings turn such waivers off (allowLocalOverrides)";
-        if (refusal === undefined && waiver.fault === undefined)
+        if (refusal === undefined && waiver.error === undefined)
           return { grant: { ...waiver, name: nameOf(waiver) }, refusals };
         refusals.push(`The ${nameOf(waiver)} does not count: ${refusal}.`);
       }
@@ -63,16 +63,16 @@ export class Waivers {
   malformed(): string[] {
     if (!this.settings.allowLocalOverrides) return [];
     return this.local.flatMap((waiver) =>
-      waiver.fault === undefined ? [] : [`The ${nameOf(waiver)} is malformed: ${waiver.fault}.`],
+      waiver.error === undefined ? [] : [`The ${nameOf(waiver)} is malformed: ${waiver.error}.`],
     );
   }
 
   /** Notices for the waivers that no finding matched. */
   unused(): string[] {
     return this.local
-      .filter((waiver) => !this.#matched.has(waiver) && waiver.fault === undefined)
+      .filter((waiver) => !this.#matched.has(waiver) && waiver.error === undefined)
       .map((waiver) => {
-        const expiry = waiver.fault === undefined ? this.#expiry(waiver) : undefined;
+        const expiry = waiver.error === undefined ? this.#expiry(waiver) : undefined;
         const removal =
           waiver.source === ALLOW_VARIABLE ? "" : ` To drop it: pulumi config rm ${CONFIG_PREFIX}${waiver.key}`;
         return `The ${nameOf(waiver)} matches nothing in this run${expiry ? `, and ${expiry}` : ""}.${removal}`;
@@ -125,7 +125,7 @@ function nameOf({ key, source }: LocalWaiver): string {
 }
 
 /** What the schema cannot say about a central waiver. */
-export function centralWaiverFaults(waiver: CentralWaiver, place: string, policies: readonly string[]): string[] {
+export function centralWaiverErrors(waiver: CentralWaiver, place: string, policies: readonly string[]): string[] {
   const byVersion = [waiver.package, waiver.from, waiver.to].map((part) => part !== undefined);
   if (waiver.policy !== undefined && !policies.includes(waiver.policy))
     return [`${place}.policy names no policy of Holdfast's: ${quoted(waiver.policy)}.`];
