@@ -14,7 +14,7 @@ main(async () => {
   const { previews } = require("./previews");
   const { check, scale } = require("./scale");
   const { size } = require("./size");
-  const measures = { small: () => previews(10, 21), large: () => previews(1000, 11), scale, check, namespace, size };
+  const measures = { small: () => previews(10, 7), large: () => previews(1000, 3), scale, check, namespace, size };
 
   console.log(
     `${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GB, ${os.type()}, Node ${process.versions.node}`,

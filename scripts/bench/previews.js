@@ -1,13 +1,12 @@
-// Real previews with no pack, an empty one and Holdfast.
+// Real previews under an empty pack and under Holdfast.
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const path = require("node:path");
-const { lab } = require("../../test/rig");
+const { attempt, lab } = require("../../test/rig");
 const { progress } = require("../shell");
+const { deployedInline } = require("./inline");
 const { deployedStack } = require("./stack");
 const { interleaved, medianRatio, medianSeconds, ratioSpread } = require("./timing");
-
-const MOST = 1.1;
 
 /** Both packs stand as if installed: compiled, with no tsconfig.json for the runner to read, and on the same SDK. */
 function pack(project, name, files) {
@@ -17,60 +16,75 @@ function pack(project, name, files) {
   return folder;
 }
 
+function packsIn(project) {
+  const manifest = require("../../package.json");
+  const holdfast = (name, main, files) => {
+    const folder = pack(project, name, { "package.json": { ...manifest, main }, ...files });
+    fs.cpSync(path.join(lab.pack, "dist"), path.join(folder, "dist"), { recursive: true });
+    return folder;
+  };
+  return {
+    empty: pack(project, "empty", {
+      "package.json": { name: "empty", version: "1.0.0" },
+      "index.js": 'new (require("@pulumi/policy").PolicyPack)("empty", { policies: [] });',
+    }),
+    local: holdfast("local", manifest.main),
+    // An enforced pack learns its settings only from the engine, so it has no export under way when it loads.
+    enforced: holdfast("enforced", "index.js", { "index.js": 'require("./dist/src/pack/serve").serve();' }),
+  };
+}
+
+/** One row for each of `packs`, which are `[label, folder, target]`. All run in the same rounds as the empty pack. */
+async function compare(rounds, preview, empty, packs) {
+  progress(`Previewing ${rounds} times: ${packs.map(([label]) => label).join("; ")}`);
+  const job = (folder) => async () => {
+    const { verdict, output } = await preview(folder);
+    assert.equal(verdict, "pass", output.slice(-2000));
+    assert.doesNotMatch(output, /could not ask|was not rendered/);
+  };
+  const [base, ...times] = await interleaved(rounds, [empty, ...packs.map(([, folder]) => folder)].map(job));
+  return packs.map(([label, , target], index) => {
+    const ratio = medianRatio(times[index], base);
+    const cells = [
+      label,
+      ...[base, times[index]].map(medianSeconds),
+      ratio.toFixed(2),
+      ratioSpread(times[index], base),
+      target.toFixed(2),
+    ];
+    return { cells, ok: ratio <= target };
+  });
+}
+
 async function previews(size, rounds) {
   const project = await deployedStack(size);
-  const holdfast = pack(project, "holdfast", { "package.json": require("../../package.json") });
-  fs.cpSync(path.join(lab.pack, "dist"), path.join(holdfast, "dist"), { recursive: true });
-  const empty = pack(project, "empty", {
-    "package.json": { name: "empty", version: "1.0.0" },
-    "index.js": 'new (require("@pulumi/policy").PolicyPack)("empty", { policies: [] });',
-  });
-  // Settings that may leave the stack alone hold the export back until they arrive, as Pulumi Cloud's always do.
-  const late = [
-    "--policy-pack-config",
-    project.write("late.json", { "pack-settings": { ignoreStacks: ["review-*"] } }),
-  ];
+  const { empty, local, enforced } = packsIn(project);
+  const onDisk = (folder) => project.pulumi(["preview", "--policy-pack", folder]);
+  const rows = await compare(rounds, onDisk, empty, [
+    ["nothing at stake, local", local, 1.1],
+    ["nothing at stake, enforced", enforced, 1.25],
+  ]);
 
-  const rows = [];
-  for (const changed of [false, true]) {
-    const label = changed ? "provider replaced" : "unchanged";
-    progress(`Previewing ${size} resources, ${label}, ${rounds} times with each pack`);
-    project.respell(changed);
-    const preview =
-      (folder, ...flags) =>
-      async () => {
-        const { verdict, output } = await project.pulumi([
-          "preview",
-          ...(folder ? ["--policy-pack", folder] : []),
-          ...flags,
-        ]);
-        assert.equal(verdict, changed && folder === holdfast ? "block" : "pass", output.slice(-2000));
-      };
-    const times = await interleaved(rounds, [preview(), preview(empty), preview(holdfast), preview(holdfast, ...late)]);
-    const [ratio, lateRatio] = times.slice(2).map((each) => medianRatio(each, times[1]));
-    rows.push({
-      cells: [
-        `${size}, ${label}`,
-        ...times.slice(0, 3).map(medianSeconds),
-        ratio.toFixed(2),
-        ratioSpread(times[2], times[1]),
-        lateRatio.toFixed(2),
-      ],
-      ok: ratio <= MOST,
-    });
+  const inline =
+    ({ stack, program }, change) =>
+    (folder) =>
+      attempt((io) => stack.preview({ ...io, program: program(change), policyPacks: [folder] }));
+  const it = await deployedInline(size, 1);
+  rows.push(...(await compare(rounds, inline(it), empty, [["nothing at stake, local, inline", local, 1.1]])));
+  for (const party of ["provider", "chart", "cluster"]) {
+    rows.push(
+      ...(await compare(rounds, inline(it, party), empty, [
+        [`one question to the ${party}, inline`, local, size > 10 ? 1.15 : 1.5],
+      ])),
+    );
   }
-  return {
-    heading: [
-      "resources",
-      "no pack",
-      "empty pack",
-      "Holdfast",
-      `Holdfast / empty (at most ${MOST.toFixed(2)})`,
-      "middle half",
-      "as if enforced",
-    ],
-    rows,
-  };
+  if (size <= 10)
+    rows.push(
+      ...(await compare(rounds, inline(await deployedInline(size, 20), "chart"), empty, [
+        ["20 Releases upgraded, inline", local, 1.5],
+      ])),
+    );
+  return { heading: [`${size} resources`, "empty pack", "Holdfast", "ratio", "middle half", "at most"], rows };
 }
 
 module.exports = { previews };
