@@ -5,8 +5,8 @@ const { dependencies } = require("../../package.json");
 const { lab } = require("../../test/rig");
 const { copyCheckout, npm } = require("../../test/rig/package");
 
-// All but 3 MB is @kubernetes/client-node, with what it brings.
-const MOST_MEGABYTES = 70;
+// Nearly all of it is @kubernetes/client-node, with what it brings.
+const MOST_MEGABYTES = 65;
 
 function bytesIn(folder) {
   const entries = fs.readdirSync(folder, { recursive: true }).map((name) => fs.lstatSync(path.join(folder, name)));

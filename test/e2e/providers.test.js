@@ -1,6 +1,6 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
-const { TOKEN, notices, violations } = require("../rig");
+const { TOKEN, lab, notices, violations } = require("../rig");
 const { deployed, expect } = require("./support/guarded");
 const { follows } = require("./support/safe-ways");
 
@@ -42,6 +42,8 @@ test("a respelled server is blocked, and passes once the advice is followed", as
   const it = await deployed(shop());
   const blocked = expect(await it.up(shop(respelled)), "no-provider-replacement");
   assert.ok(!blocked.output.includes(TOKEN));
+  const uid = lab.kubectl("get", "namespace", "kube-system", "--output=jsonpath={.metadata.uid}");
+  assert.match(violations(blocked), new RegExp(`It is the same cluster[^]*clusterIdentifier to "${uid}"`));
   const unknown = (more) => shop((k) => ({ kubeconfig: k.late(k.kubeconfig(), "1"), ...more }));
   assert.match(violations(expect(await it.preview(unknown()), "no-provider-replacement")), /may be replaced/);
 
