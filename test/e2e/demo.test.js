@@ -1,5 +1,6 @@
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
+const os = require("node:os");
 const path = require("node:path");
 const { before, test } = require("node:test");
 const { readRecording } = require("../../scripts/demo/recording");
@@ -22,7 +23,8 @@ test("the recording is what the engine does today (else run `node scripts/demo/r
   await must(run(process.execPath, [path.join(lab.pack, "scripts/demo/record.js"), file], { env }));
   const made = fs.readFileSync(file, "utf8");
   assert.deepEqual(JSON.parse(made), readRecording());
-  assert.doesNotMatch(made, /(file|project):\/\/|"\/\w/, "it holds a path");
+  for (const place of ["project://", "file://", `${os.tmpdir()}/`, `${os.homedir()}/`, lab.pack])
+    assert.ok(!made.includes(place), `it holds ${place}`);
 });
 
 test("with nothing but Node, the demo downloads Pulumi and the provider, and previews with no cluster", async (t) => {

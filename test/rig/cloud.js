@@ -88,6 +88,7 @@ const ROUTES = {
   "PUT /storage/:pack/:version": (call) => void (packOf(call).tarball = call.body),
   "GET /storage/:pack/:version": (call) => packOf(call).tarball,
   [`POST ${PACK}/complete`]: (call) => void (packOf(call).complete = true),
+  [`GET ${PACK}`]: (call) => ({ ...packOf(call), tarball: undefined }),
   [`GET ${PACK}/schema`]: (call) => ({
     configSchema: Object.fromEntries(
       packOf(call)

@@ -43,7 +43,8 @@ async function startMirror(t, files = {}, { genuine = true } = {}) {
   const server = http.createServer(({ url }, response) => {
     asked.push(url);
     const key = Object.keys(files).find((each) => url.includes(each));
-    response.writeHead(key ? 200 : 404).end(files[key]);
+    response.statusCode = key ? 200 : 404;
+    response.end(files[key]);
   });
   server.on("connect", ({ url }, socket) => (asked.push(url), socket.destroy()));
   await once(server.listen(0, "127.0.0.1"), "listening");
