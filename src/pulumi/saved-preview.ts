@@ -13,7 +13,7 @@ import {
   splitReference,
   versionInName,
 } from "../model/urn";
-import { isRecord, type Properties } from "../model/values";
+import { isRecord, type Properties, type Value } from "../model/values";
 import { count } from "../model/words";
 import { StateEntry } from "./entry";
 import { previewSteps, type PreviewStep } from "./preview-steps";
@@ -32,9 +32,25 @@ export interface SavedPreview {
 
 const entryKey = ({ urn, id, created }: Deployed): string => `${urn} ${id} ${created}`;
 
+/** What older CLIs, 3.180 among them, give as the time of creation in a step. A waiver's key needs the real one. */
+const NO_TIME = "0001-01-01T00:00:00Z";
+const NO_TIMES =
+  "This preview is from a CLI that leaves out when resources were created, so its waiver keys are not the pack's. Add --state.";
+
+function withTimesFrom(state: readonly Deployed[], preview: Properties): Properties {
+  if (!Array.isArray(preview.steps)) return preview;
+  const times = new Map(state.map(({ urn, id, created }) => [`${urn} ${id}`, created]));
+  const steps = preview.steps.map((step: Value) => {
+    if (!isRecord(step) || !isRecord(step.oldState) || step.oldState.created !== NO_TIME) return step;
+    const { urn, id } = new StateEntry(step.oldState);
+    return { ...step, oldState: { ...step.oldState, created: times.get(`${urn} ${id}`) } };
+  });
+  return { ...preview, steps };
+}
+
 /** `state` supplies the resources that have no step. */
 export function readPreview(preview: Properties, state: readonly Deployed[] | undefined): SavedPreview {
-  const steps = previewSteps(preview);
+  const steps = previewSteps(state ? withTimesFrom(state, preview) : preview);
   const stack = stackOf(steps[0]?.old ?? steps[0]?.next);
   if (state?.[0] && fullName(stackOf(state[0])) !== fullName(stack))
     throw new CannotJudge(`it is of ${fullName(stack)}, but the state is of ${fullName(stackOf(state[0]))}`);
@@ -93,6 +109,7 @@ export function readPreview(preview: Properties, state: readonly Deployed[] | un
   );
   const unseen = [
     ...notShown(preview, steps, state),
+    ...(steps.some(({ old }) => old?.created === NO_TIME) ? [NO_TIMES] : []),
     ...(state && stepped.size && [...stepped.keys()].some((key) => !stateKeys.has(key)) ? [STALE_STATE] : []),
   ];
   return { stack, stackConfig, deployed: [...providers.standIns, ...known], proposed, settled, plan, unseen };

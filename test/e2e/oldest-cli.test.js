@@ -39,12 +39,18 @@ test("a provider replacement is stopped in an update that skips the preview", as
   assert.deepEqual(shop.lostSince(live), []);
 });
 
-test("holdfast check reads its saved preview", async () => {
-  const { stdout } = await must(pulumi({ without: ["uploads"] }, "preview", "--json", "--show-sames"));
-  const check = [path.join(lab.pack, "dist/src/cli/main.js"), "check", shop.write("preview.json", stdout)];
-  const { code, output } = await run(process.execPath, check, { cwd: shop.workDir, env: shop.envVars });
-  assert.equal(code, 1, output);
-  assert.match(output, /no-guarded-removal[^]*uploads/);
+test("holdfast check reads its saved preview, and needs the state to give the pack's waiver", async () => {
+  const removal = { without: ["uploads"] };
+  const saved = shop.write("preview.json", (await must(pulumi(removal, "preview", "--json", "--show-sames"))).stdout);
+  const state = shop.write("state.json", (await must(shop.pulumi(["stack", "export"]))).stdout);
+  const check = (...args) =>
+    run(process.execPath, [path.join(lab.pack, "dist/src/cli/main.js"), "check", saved, ...args]);
+  const alone = await check();
+  assert.equal(alone.code, 1, alone.output);
+  assert.match(alone.output, /waiver keys are not the pack's/);
+  const [key] = /allow-remove-\S+/.exec(violations(await pulumi(removal, "preview", ...PACK)));
+  const { output } = await check("--state", state);
+  assert.ok(output.includes(key) && !output.includes("waiver keys"), output);
 });
 
 // Last, since it changes the stack.
