@@ -23,7 +23,8 @@ function isCompiled() {
   );
 }
 
-async function setUp() {
+/** Without `checkTypes`, the compiler takes a third of the time. */
+async function setUp({ checkTypes = true } = {}) {
   if (!fs.existsSync(compiler)) {
     progress("Installing the npm dependencies");
     // No install scripts: the one of @pulumi/kubernetes downloads a plugin. A shell, since npm is a .cmd file on Windows.
@@ -35,7 +36,7 @@ async function setUp() {
   }
   if (isCompiled()) return;
   progress("Compiling the pack");
-  await step(process.execPath, [compiler, "--noEmitOnError"], { cwd: root, title: "tsc" });
+  await step(process.execPath, [compiler, checkTypes ? "--noEmitOnError" : "--noCheck"], { cwd: root, title: "tsc" });
 }
 
 module.exports = { root, setUp };

@@ -1,24 +1,26 @@
 // `npm start`: previews three changes to examples/shop under the pack.
 const { root, setUp } = require("../setup");
 const { Failure, main, say } = require("../shell");
-const { onCluster, withoutCluster } = require("./live");
 const { DEPLOYED, SCENES } = require("./scenes");
 
-// Loaded late, since it needs the npm dependencies.
+// Loaded late, when the npm dependencies are there.
+const live = () => require("./live");
 const replay = (why) => require("./replay").replay(why);
 
 /** Each gives lines `about` what is real in it, and `play`, which shows a scene and returns `{ passed, blockers }`. */
 const STAGES = {
   "": () =>
-    withoutCluster().catch((error) => (error instanceof Failure ? replay(error.message) : Promise.reject(error))),
-  "--cluster": onCluster,
+    live()
+      .withoutCluster()
+      .catch((error) => (error instanceof Failure ? replay(error.message) : Promise.reject(error))),
+  "--cluster": () => live().onCluster(),
   "--replay": () => replay("you asked for one."),
 };
 
 main(async () => {
   const choice = process.argv.slice(2).join(" ");
   if (!Object.hasOwn(STAGES, choice)) throw new Failure("usage: npm start [-- --cluster | -- --replay]");
-  await setUp();
+  await setUp({ checkTypes: false });
   const { about, play } = await STAGES[choice]();
   console.log(`\n${about.join("\n")}`);
   say(

@@ -51,7 +51,11 @@ async function noCluster() {
 async function openStage({ pulumi, releases, listen }) {
   const site = await createSite({ pluginVersions: releases ? [] : VERSIONS, listen });
   const port = enterSite(site);
-  if (releases) fs.symlinkSync(releases, path.join(process.env.PULUMI_HOME, "plugins"), "junction");
+  if (releases) {
+    const plugins = path.join(process.env.PULUMI_HOME, "plugins");
+    fs.rmSync(plugins, { recursive: true, force: true });
+    fs.symlinkSync(releases, plugins, "junction");
+  }
   // The pack reads the state with the first `pulumi` on the PATH.
   process.env.PATH = `${path.dirname(pulumi)}${path.delimiter}${process.env.PATH}`;
   const folder = path.join(site, "shop");

@@ -100,6 +100,7 @@ const ROUTES = {
     exceptions: Object.entries(cloud.exceptions).map(([id, exception]) => ({ id, status: "active", ...exception })),
   }),
   "PATCH /api/orgs/:org/policygroups/:group": enablePack,
+  "GET /api/orgs/:org/policygroups/:group": ({ params }) => ({ name: params.group }),
 
   "POST /api/stacks/:org/:project": ({ cloud, params, body }) => {
     const summary = { orgName: params.org, projectName: params.project, stackName: body.stackName, tags: body.tags };
