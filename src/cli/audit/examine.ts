@@ -135,7 +135,7 @@ class Holdings {
 
   list(): Holding[] {
     const casualties = inOrderOfWorth([...this.#found.values()]);
-    return casualtyReports(casualties).map(({ data: _, ...report }, index) => ({
+    return casualtyReports(casualties).map((report, index) => ({
       ...report,
       label: plain(casualtyLine({ ...(casualties[index] as Casualty), worth: "other" })),
     }));

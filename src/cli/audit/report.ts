@@ -3,7 +3,7 @@ import type { Level } from "../../settings/configuration";
 import type { Edit } from "./edits";
 
 /** Something that holds data. */
-export interface Holding extends Omit<CasualtyReport, "data" | "within"> {
+export interface Holding extends CasualtyReport {
   /** Its line in the text. */
   readonly label: string;
 }
