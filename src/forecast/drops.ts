@@ -10,7 +10,7 @@ import { matchesGlob } from "../model/glob";
 import type { Path } from "../model/paths";
 import type { Answer } from "../model/questions";
 import type { Deployed, Proposed } from "../model/resources";
-import { isRecord, knownText, valueAt } from "../model/values";
+import { isRecord, knownText, MASKED, valueAt } from "../model/values";
 import { spread } from "./casualties";
 import type { Drop } from "./changes";
 import type { Thing } from "./inventory";
@@ -202,7 +202,8 @@ function installed(object: ObjectName, release: Deployed): Thing {
 /** A path stops where a secret begins, since its keys are secret too. */
 function changedInputs(release: Deployed, next: Proposed): Path[] {
   const isInSecret = (path: Path): boolean => release.conceals([...path, "\0"]);
-  return differences(release.inputs, next.inputs).flatMap(({ path }) => {
+  return differences(release.inputs, next.inputs).flatMap(({ path, before }) => {
+    if (before === MASKED) return [];
     const secretAt = path.findIndex((_, depth) => isInSecret(path.slice(0, depth + 1)));
     return RENDERED_FROM.includes(`${path[0]}`) ? [secretAt < 0 ? path : path.slice(0, secretAt + 1)] : [];
   });

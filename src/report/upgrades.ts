@@ -2,6 +2,7 @@
 import type { Drop, UnseenUpgrade } from "../forecast/changes";
 import { indexBy } from "../model/collections";
 import { shortened } from "../model/escape";
+import { holds, MASKED } from "../model/values";
 import { capitalised, list } from "../model/words";
 import type { Violation } from "./finding";
 import { SAFE_WAYS } from "./safe-ways";
@@ -38,14 +39,15 @@ export function dropViolation(drop: Drop, remark = ""): Violation {
   };
 }
 
-function whatChanged({ changed, chartVersions: versions }: Drop): string {
+function whatChanged({ cause, changed, chartVersions: versions }: Drop): string {
   const inputs = new Set(changed.map((path) => shortened(path.join("."))));
   if (versions) inputs.delete("version");
   const changes = [
     ...(versions ? [`the chart goes from ${shortened(versions.from)} to ${shortened(versions.to)}`] : []),
     ...(inputs.size ? [`${list([...inputs])} changed`] : []),
   ];
-  return changes.join(", and ") || "its values and version are as they were";
+  const unseen = holds(cause.inputs, MASKED) ? "a secret in its values may have changed" : undefined;
+  return changes.join(", and ") || (unseen ?? "its values and version are as they were");
 }
 
 function howToKeep({ leaving, seesLiveObjects }: Drop): string[] {

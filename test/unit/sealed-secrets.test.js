@@ -178,6 +178,7 @@ describe("a Release with secret values", () => {
     const asked = [];
     const { preview, update } = command(shop("one"), rendering(asked));
     assert.deepEqual([preview(shop("two"), { store: UNSEEN }).blocked, update(shop("two")).blocked], [true, true]);
+    assert.match(update(shop("two")).findings[0].summary, /a secret in its values may have changed/);
     assert.deepEqual(new Set(asked.map(JSON.stringify)), new Set(['{"key":"two"}']));
   });
 
