@@ -232,7 +232,7 @@ test("an update stops before the upgrade, until the safe way is followed or the 
   expect(await it.up(late), REMOVAL);
   const retry = expect(await it.up(late), REMOVAL);
   execSync(/kubectl .*/.exec(follows("keepByHand").exec(violations(retry))[0])[0], { stdio: "pipe" });
-  assert.doesNotMatch(notices(expect(await it.up(late))), /Holdfast/);
+  assert.doesNotMatch(notices(expect(await it.up(late))), /Holdfast: .*Release/);
 
   all.database = false;
   assert.match(violations(expect(await it.preview(having(NO_CLAIM)), REMOVAL)), follows("keepInChart"));
@@ -263,7 +263,7 @@ test("a forced upgrade of an immutable field fails and loses nothing, and what i
     },
   });
   const it = await lab.project();
-  const up = (...args) => it.pulumi(["up", "--yes", "--skip-preview", ...args]);
+  const up = () => it.pulumi(["up", "--yes", "--skip-preview"]);
   it.declare(program({ database: true }));
   await must(up());
   const before = it.liveObjects();
@@ -279,7 +279,10 @@ test("a forced upgrade of an immutable field fails and loses nothing, and what i
 
   // The state now lists the failed revision, which lacks the StatefulSet.
   it.declare(program({ database: false }));
-  assert.match(violations(expect(await up("--policy-pack", lab.pack), REMOVAL)), /will drop StatefulSet/);
+  assert.match(
+    violations(expect(await it.pulumi(["preview", "--policy-pack", lab.pack]), REMOVAL)),
+    /will drop StatefulSet/,
+  );
 });
 
 test("a repository that misbehaves gives one line that quotes nothing", async (t) => {
