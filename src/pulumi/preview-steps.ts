@@ -28,7 +28,7 @@ const OPERATIONS: ReadonlyMap<unknown, PreviewStep["op"] | "none"> = new Map([
   // A resource becomes a `.get` of another object, and its own is deleted.
   ["read-replacement", "delete"],
   ["read", "read"],
-  ["discard", "read"],
+  ["discard", "delete"],
   ["discard-replaced", "none"],
   ["create-replacement", "none"],
   ["remove-pending-replace", "none"],
