@@ -238,7 +238,7 @@ test("a takeover blocks before its step, an import passes, and a disposable stac
   const importing = { shared: space(production, { import: production }), own: space(own) };
   expect(await run(importing, "up", "--yes"));
   const report = violations(expect(await run({}, "preview"), REMOVAL));
-  assert.match(report, /was there before this stack[^]*ledger/);
+  assert.match(report, /ledger .*not this stack's[^]*disposable, but not all/);
   assert.ok(!report.includes(own));
 });
 
@@ -284,7 +284,11 @@ test("the cluster is read with each kind of credentials, and a tenant gets what 
       from.on("error", () => to.destroy()).pipe(to);
   });
   const [cert, key] = ["crt", "key"].map((ending) => path.join(lab.site, `certs/apiserver.${ending}`));
-  const verified = { "insecure-skip-tls-verify": false, "certificate-authority": cert, "tls-server-name": "localhost" };
+  const verified = {
+    "insecure-skip-tls-verify": false,
+    "certificate-authority": cert,
+    "tls-server-name": "kubernetes",
+  };
   const token = `${TOKEN}-1`;
   fs.writeFileSync(path.join(folder, "token"), `${token}\n`);
   const exec = { command: process.execPath, args: ["-p", `JSON.stringify({ status: { token: "${token}" } })`] };
