@@ -103,7 +103,7 @@ test("a plugin that hangs or refuses its credentials leaves the tables' verdict,
   assert.deepEqual(cloudCalls(log), []);
 
   for (const [fault, timeoutSeconds, why] of [
-    ["hangs", 2, /no answer came in 2 s|did not answer in time/],
+    ["hangs", 2, /no answer came in 2 s/],
     ["refuses credentials", 60, /its plugin refused its configuration or credentials/],
   ]) {
     it.stack.workspace.envVars.CLOUD_FAULT = fault;

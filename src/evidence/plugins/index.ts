@@ -11,7 +11,6 @@ import { PluginProcess, Refusal } from "./process";
 export type { PluginSite } from "./locate";
 export { Refusal } from "./process";
 
-const TOO_SLOW = "its plugin did not answer in time";
 const NO_OPINION: ProviderDiff = { changes: undefined, changed: [], replaces: [], deleteFirst: false };
 
 /** A plugin's process, and the one configuration that it has been given, if any yet. */
@@ -29,8 +28,8 @@ interface Instance {
  */
 export class Plugins {
   readonly #instances = new Map<string, Instance[]>();
-  /** Plugins that let a deadline pass. No more of them are started. */
-  readonly #hung = new Set<string>();
+  /** Plugins that let a deadline pass, each with that error's words. No more of them are started. */
+  readonly #hung = new Map<string, string>();
   #engine: Promise<EngineStandIn> | undefined;
   #isClosed = false;
 
@@ -99,7 +98,7 @@ export class Plugins {
     signal: AbortSignal,
     call: (plugin: PluginProcess) => Promise<Result>,
   ): Promise<Result> {
-    if (signal.aborted) throw new CannotJudge(TOO_SLOW);
+    if (signal.aborted) throw new CannotJudge(lateness(signal));
     if (configured && holds(decode(provider.inputs), UNKNOWN))
       throw new CannotJudge("its configuration is not known until the update");
     if (configured && holds(provider.inputs, MASKED))
@@ -108,8 +107,8 @@ export class Plugins {
     const key = JSON.stringify(spec);
     const instance = this.#instance(key, spec, configured ? configurationOf(provider) : undefined);
     const giveUp = (): void => {
-      this.#hung.add(key);
-      stop(instance, TOO_SLOW).catch(() => undefined);
+      this.#hung.set(key, lateness(signal));
+      stop(instance, lateness(signal)).catch(() => undefined);
     };
     signal.addEventListener("abort", giveUp);
     try {
@@ -131,7 +130,8 @@ export class Plugins {
       known.find((each) => configuration === undefined || each.configuration === configuration) ??
       known.find((each) => each.configuration === undefined);
     if (!instance) {
-      if (this.#isClosed || this.#hung.has(key)) throw new CannotJudge(this.#isClosed ? "the run has ended" : TOO_SLOW);
+      const refusal = this.#isClosed ? "the run has ended" : this.#hung.get(key);
+      if (refusal) throw new CannotJudge(refusal);
       instance = this.#start(spec);
       this.#instances.set(key, [...known, instance]);
     }
@@ -152,6 +152,11 @@ export class Plugins {
     });
     return { started, ready };
   }
+}
+
+/** The deadline's own words, so that the questions after it come to the same line. */
+function lateness({ reason }: AbortSignal): string {
+  return reason instanceof CannotJudge ? reason.message : "its plugin did not answer in time";
 }
 
 function configurationOf({ inputs }: ProviderConfig): string {
