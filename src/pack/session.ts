@@ -140,7 +140,8 @@ export class Session {
     };
     const run = (this.#run = new Run(start, this.#rulebook, this.#notices, (findings, at) => this.#post(findings, at)));
     const evidence = { ...DEFAULT_EVIDENCE, ...this.#rulebook.settings().evidence };
-    const live = liveSources(evidence, this.#workplace);
+    // Without the state every resource looks new, and no answer could change the verdict.
+    const live = liveSources(evidence, Array.isArray(start.deployed) ? this.#workplace : undefined);
     const asker = new Asker(live.sources, evidence.timeoutSeconds);
     try {
       await asker.answer(run.begin());

@@ -54,6 +54,8 @@ const CAUSES: readonly (readonly [RegExp, cause: string, remedy?: string])[] = [
     "Make room, or point PULUMI_HOME at a folder that can be written.",
   ],
   [/dial tcp|connection (refused|reset)|no such host|i\/o timeout|deadline exceeded/i, "the backend cannot be reached"],
+  [/rate.limit|(?<![\w:./-])429\b/i, "the backend's rate limit is exceeded"],
+  [/\[5\d\d\]/, "the backend reports an error of its own"],
 ];
 const GENERAL_REMEDY = "Run `pulumi stack export` in the project's folder to see why, then try again.";
 

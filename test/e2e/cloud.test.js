@@ -110,9 +110,9 @@ test("the CLI hands the pack the address and token of a stored login", async () 
 // The CLI itself tries a 429 or a 500 four times, over seven seconds.
 const FAULTS = [
   { situation: "the token has expired", fault: 401, says: [/log ?in/i, /renew PULUMI_ACCESS_TOKEN/], exports: 1 },
-  { situation: "the export is forbidden", fault: 403, says: [/403|forbidden/i, /right to export/], exports: 1 },
-  { situation: "the export is rate-limited", fault: 429, says: [/rate-limit/] },
-  { situation: "the export fails with a 500", fault: 500, says: [/500/] },
+  { situation: "the export is forbidden", fault: 403, says: [/access is denied/, /right to export/], exports: 1 },
+  { situation: "the export is rate-limited", fault: 429, says: [/rate limit is exceeded/] },
+  { situation: "the export fails with a 500", fault: 500, says: [/an error of its own/] },
   {
     situation: "the export is never answered",
     fault: "silence",
@@ -221,7 +221,7 @@ test("a refresh that would replace the provider is blocked, and says where to se
   shop.declare(shopProgram({ kubeconfig: { host: "localhost" } }));
   const result = await shop.pulumi(["refresh", "--run-program", "--preview-only"]);
   assert.notEqual(result.code, 0);
-  assert.match(notices(result), /no-provider-replacement objects.*pulumi preview/);
+  assert.match(notices(result), /no-provider-replacement blocks.*pulumi preview/);
 });
 
 // Last, since it ends the stack.
