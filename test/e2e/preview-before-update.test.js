@@ -83,7 +83,7 @@ test("by default, an update that skips its preview is blocked only by what is ma
   it.declare(shopProgram({ without: ["uploads"] }));
   const cwd = { cwd: lab.site, env: { PULUMI_OPTION_CWD: it.tag } };
   const blocked = violations(expect(await up({}, ["--policy-pack", otherPack(it)], cwd), POLICY));
-  assert.match(blocked, /no-guarded-removal:\n.*"uploads"/);
+  assert.match(blocked, /no-guarded-removal:[^]*"uploads" is no longer/);
   assert.doesNotMatch(blocked, /no-deployments/);
 
   it.declare(shopProgram({ outputs: { broken: { "fn::readFile": "./absent" } } }));
