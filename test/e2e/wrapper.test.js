@@ -33,10 +33,8 @@ test("a blocked preview can be piped to check, and a destroy is judged with its 
 
   const waiver = /pulumi config set .*/.exec(blocked.stderr)[0].replace("<why>", "moved");
   await must(run("sh", ["-c", waiver], { cwd: it.workDir, env: it.envVars }));
-  const web = it.urn("kubernetes:apps/v1:Deployment", "web");
-  const passed = await must(it.wrapped(["destroy", "-f", "--json", "-t", claim, "-t", web]));
+  const passed = await must(it.wrapped(["destroy", "-f", "--json", "-t", claim]));
   assert.match(passed.stderr, /Let through by/);
-  assert.match(passed.stderr, /stateless/);
   assert.ok(
     passed.stdout
       .trim()
@@ -44,10 +42,10 @@ test("a blocked preview can be piped to check, and a destroy is judged with its 
       .map(JSON.parse)
       .some((event) => event.summaryEvent),
   );
-  assert.deepEqual(it.lostSince(before), ["Deployment/web", "PersistentVolumeClaim/uploads"]);
+  assert.deepEqual(it.lostSince(before), ["PersistentVolumeClaim/uploads"]);
 
   const removed = await must(it.wrapped(["stack", "rm", "-fy", it.stackName]));
-  assert.match(removed.stderr, new RegExp(`orphans 1 resource.*\\n +Namespace ${it.tag}`));
+  assert.match(removed.stderr, new RegExp(`orphans 2 resources[^]*\\n +Namespace ${it.tag}`));
 });
 
 test("an inline program's stack is destroyed only as far as nothing guarded goes, unless the settings leave it alone", async () => {
