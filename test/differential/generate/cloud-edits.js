@@ -45,6 +45,9 @@ function onCluster(random, traits) {
   scene.program.provider.props.kubeconfig = { $output: "cloud", path: "kubeconfig" };
   const pair = twice(scene.program);
   addCloud(pair, random.pick(HOSTS), { wipes: "cell-space", endpoint: { $kubeconfig: {} } }, random, traits);
+  // The engine closes a provider that a delete-first chain takes along, fails to delete its objects, and then never ends.
+  if (!scene.program.provider.props.clusterIdentifier)
+    for (const program of Object.values(pair)) program.account.props.deleteFirst = false;
   if (random.chance(0.2)) {
     set(pair.after.cloud.props, "endpoint.$kubeconfig.host", "localhost");
     traits.edits.push("its server moves");
