@@ -1,7 +1,7 @@
 // What installing the package adds to an installation of Pulumi's two SDKs.
 const fs = require("node:fs");
 const path = require("node:path");
-const { dependencies } = require("../../package.json");
+const { dependencies, resolutions } = require("../../package.json");
 const { lab } = require("../../test/rig");
 const { copyCheckout, npm } = require("../../test/rig/package");
 
@@ -18,7 +18,7 @@ async function size() {
   const copy = copyCheckout({ dependencies: true });
   const [{ filename }] = JSON.parse((await npm(copy, "pack", "--json")).stdout);
   const consumer = lab.folder("consumer");
-  const sdks = Object.fromEntries(Object.entries(dependencies).filter(([name]) => name.startsWith("@pulumi/")));
+  const sdks = { ...resolutions, "@pulumi/policy": dependencies["@pulumi/policy"] };
   fs.writeFileSync(path.join(consumer, "package.json"), JSON.stringify({ private: true, dependencies: sdks }));
   await npm(consumer, "install");
   const before = bytesIn(consumer);

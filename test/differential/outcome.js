@@ -50,6 +50,11 @@ const OUTCOMES = [
     applies: (it) => it.unknown && it.hedged && !it.couldWait,
   },
   {
+    name: "read unseen",
+    means: "blocked, though `deletedWith` spared it: its target is a `.get` that went too, which no pack is shown",
+    applies: (it) => it.dropsRead,
+  },
+  {
     name: "false block",
     means: "blocked, and the update succeeds with nothing lost",
     fault: true,
@@ -128,6 +133,7 @@ function outcomeOf(cell, findings, notices) {
       findings.every(({ policy }) => policy === "one-resource-per-object") &&
       (cell.lost.length > 0 || oracle.sharesAnObject(cell.applied)),
     losesUnguarded: findings.every(({ message }) => ontoItself(cell).some(({ name }) => message.includes(name))),
+    dropsRead: findings === cell.pack && Boolean(cell.change.before?.read) && !cell.change.after.read,
     unknown: isUnknown(cell),
     hedged: findings.every(({ message }) => /\bmay (be|drop)\b/.test(message)),
     stoppedInUpdate: cell.stoppedInUpdate,

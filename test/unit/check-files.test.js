@@ -213,7 +213,8 @@ test("a move to 4.5.0 replaces the provider, and the advice is the next release"
     preview([moved, step("replace", CLAIM, CLAIM, { replaceReasons: ["provider"] })]),
   );
   assert.deepEqual(findings.find(({ policy }) => policy === "no-provider-replacement").advice, [
-    "Version 4.5.0 does this by itself, with no change to the program. Use 4.5.1.",
+    "Version 4.5.0 does this by itself, with no change to the program.",
+    "Install version 4.5.1 of the provider's SDK.",
   ]);
 });
 
