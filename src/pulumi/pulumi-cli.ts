@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { CannotJudge } from "../model/errors";
 import { DocumentBuffer } from "./document-buffer";
 import { killTree } from "./process-tree";
+import { killAtOurEnd } from "./tether";
 
 export interface CliCall {
   /** The CLI's path. By default, the one on PATH. */
@@ -30,7 +31,7 @@ const INTERRUPT_MS = 5000;
 /** How long its output may stay open after the CLI has ended: a credential helper that it started can hold it for good. */
 const LINGER_MS = 1000;
 
-/** Runs the Pulumi CLI without a terminal. It always settles, and the child never outlives this process's exit. */
+/** Runs the Pulumi CLI without a terminal. It always settles, and the child never outlives this process. */
 export function runPulumi({
   command = "pulumi",
   args,
@@ -48,6 +49,8 @@ export function runPulumi({
       stdio: ["ignore", "pipe", "pipe"],
       windowsHide: true,
     });
+    // A pack whose engine is killed may not get to run its exit listeners.
+    const watcher = child.pid && process.platform !== "win32" ? killAtOurEnd(child.pid) : undefined;
     const [stdout, stderr] = [new DocumentBuffer(), new LastError()];
     const title = `\`pulumi ${args.slice(0, args[0] === "stack" ? 2 : 1).join(" ")}\``;
 
@@ -77,7 +80,7 @@ export function runPulumi({
         ),
       );
     }, timeoutMs);
-    process.on("exit", kill);
+    process.prependListener("exit", kill);
     signal?.addEventListener("abort", interrupt);
 
     child.stdout.on("data", (chunk: Buffer) => {
@@ -90,6 +93,7 @@ export function runPulumi({
       giveUp(new CannotJudge(`the Pulumi CLI ${cause}`, "Put `pulumi` on the PATH."));
     });
     child.on("exit", () => {
+      watcher?.kill("SIGKILL");
       clearTimeout(timer);
       // Timers run before I/O, so a busy process first gets a turn to read what is waiting.
       timer = setTimeout(() => setImmediate(release), LINGER_MS);

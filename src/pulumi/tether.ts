@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { once } from "../model/collections";
 
 /** Its standard input ends when this process does, however that comes about. */
-const WATCHER = 'read -r _; kill -s KILL -- "-$0"; [ -z "$1" ] || rm -rf -- "$1"';
+const WATCHER = 'read -r _; kill -s KILL -- "$0"; [ -z "$1" ] || rm -rf -- "$1"';
 
 export interface Tethered {
   readonly child: ChildProcess;
@@ -19,7 +19,7 @@ export function spawnTethered(command: string, args: readonly string[], options:
   const detached = process.platform !== "win32";
   const child = spawn(command, args, { ...options, detached, windowsHide: true });
   const group = detached ? child.pid : undefined;
-  const watcher = group === undefined ? undefined : watch(group, scratch);
+  const watcher = group === undefined ? undefined : killAtOurEnd(-group, scratch);
   const kill = once((): void => {
     process.off("exit", kill);
     quietly(() => (group === undefined ? child.kill("SIGKILL") : process.kill(-group, "SIGKILL")));
@@ -31,8 +31,9 @@ export function spawnTethered(command: string, args: readonly string[], options:
   return { child, kill };
 }
 
-function watch(group: number, scratch: string): ChildProcess {
-  const watcher = spawn("/bin/sh", ["-c", WATCHER, `${group}`, scratch], {
+/** Starts a watcher that kills a process, or with a negative ID a group, once this one is gone. Kill the watcher to call that off. */
+export function killAtOurEnd(target: number, scratch = ""): ChildProcess {
+  const watcher = spawn("/bin/sh", ["-c", WATCHER, `${target}`, scratch], {
     detached: true,
     env: { PATH: process.env.PATH },
     stdio: ["pipe", "ignore", "ignore"],
