@@ -1,37 +1,17 @@
 import type { Change, Drop, Removal, Step } from "../src/forecast/changes";
-import { identityOf } from "../src/forecast/transitions";
 import { namespacesEmptied } from "../src/forecast/workloads";
-import type { World } from "../src/forecast/world";
 import { defineRule, type Context } from "../src/judge/rule";
-import { patchedKind } from "../src/kubernetes/objects";
-import { PATCHES_SAFE_SINCE } from "../src/kubernetes/patches";
 import { quoted } from "../src/model/escape";
-import { capitalised, count, list } from "../src/model/words";
+import { count, list } from "../src/model/words";
 import { sideEffectViolation } from "../src/report/cluster-findings";
 import type { Violation } from "../src/report/finding";
-import { SAFE_WAYS } from "../src/report/safe-ways";
+import { asOne, removalViolation } from "../src/report/removals";
 import { dropViolation, unseenUpgradeLine } from "../src/report/upgrades";
 import { resourceLabel, thingLabel } from "../src/report/words";
 
 const DEFAULT_MAX_STATELESS = 3;
 /** Past this many separate removals, they are reported and waived as one. */
 const MOST_SEPARATE = 10;
-
-const PATCH_DELETES = `Deleting a Patch deletes the object that it patches when server-side apply is off, and in some cases before provider ${PATCHES_SAFE_SINCE}.`;
-
-function deletesPatched({ deleted }: Removal, { inventory }: World): boolean {
-  return deleted.some((resource) => patchedKind(resource) && inventory.deletedBy(resource));
-}
-
-/** One waiver for several removals, tied to just those. */
-function asOne(removals: readonly Removal[]): Partial<Removal> & Pick<Removal, "certainty" | "casualties"> {
-  if (removals[0] && removals.length === 1) return removals[0];
-  const certainty = removals.some((removal) => removal.certainty === "will") ? "will" : "may";
-  const casualties = new Map(removals.flatMap((removal) => removal.casualties).map((each) => [each.thing, each]));
-  const facts = [certainty, ...removals.map(({ cause }) => identityOf(cause).join(" ")).sort()];
-  const transition = { is: "removal", verb: "remove", subject: `${removals.length}-resources`, facts } as const;
-  return { certainty, casualties: [...casualties.values()], transition };
-}
 
 /** A group has one waiver, so only the state may decide who is in it. What the cluster alone shows is reported apart. */
 function sorted(removals: readonly Removal[], most: number): Record<"stateless" | "others" | "revealed", Removal[]> {
@@ -47,41 +27,6 @@ function sorted(removals: readonly Removal[], most: number): Record<"stateless" 
     }
   }
   return { stateless, others, revealed };
-}
-
-function violation(removals: readonly Removal[], { world }: Context, remark = ""): Violation {
-  const [removal, causes, { preview }] = [asOne(removals), removals.map(({ cause }) => cause), world.start];
-  const { certainty, casualties } = removal;
-  const fate = world.start.destroys
-    ? "would be destroyed"
-    : `${certainty === "may" ? "may be" : causes.length > 1 ? "are" : "is"} no longer in the program`;
-  const subject = `${capitalised(list(causes.map(resourceLabel)))} ${fate}${remark}.`;
-  const tooLate = [
-    "Only a preview can stop a removal, and this update has run its deletes. If that was not meant, restore from a backup.",
-    SAFE_WAYS.holdToPreview(),
-  ];
-  const isAudit = world.start.thorough;
-  const beforehand = causes.every(({ protect }) => protect) ? [] : [SAFE_WAYS.protect()];
-  const inTime = [
-    certainty === "may"
-      ? "Its parent has unknown inputs, so the update may declare it after all."
-      : "Not meant? Look for a swallowed error, an early return, or a resource made inside an apply.",
-    SAFE_WAYS.retainThenRemove(),
-  ];
-  return {
-    ...removal,
-    urn: causes[0]?.urn,
-    causes: causes.map(({ urn }) => urn),
-    summary: removals.some((each) => deletesPatched(each, world)) ? `${subject} ${PATCH_DELETES}` : subject,
-    lead: preview ? undefined : `This update deleted ${count(casualties.length, "object")}:`,
-    advice: world.start.destroys
-      ? ["Check that this is the right stack.", SAFE_WAYS.excludeFromDestroy()]
-      : preview
-        ? isAudit
-          ? beforehand
-          : inTime
-        : tooLate,
-  };
 }
 
 const isStateless = ({ casualties }: Pick<Change, "casualties">): boolean =>
@@ -153,15 +98,16 @@ export const noGuardedRemoval = defineRule({
       ...(others.length > MOST_SEPARATE ? [others] : others.map((one) => [one])),
       ...revealed.map((one) => [one]),
     ];
-    const violations = groups.map((group) => violation(group, context));
+    const violations = groups.map((group) => removalViolation(group, world));
     const going = asOne(stateless).casualties.map(({ thing }) => thing);
     const workloads = going.map(thingLabel);
     const amount = workloads.length + droppedWorkloads(context);
-    if (workloads.length && amount > most) return [...violations, violation(stateless, context, tooMany(amount, most))];
+    if (workloads.length && amount > most)
+      return [...violations, removalViolation(stateless, world, tooMany(amount, most))];
     // That is what a program leaves when it is cut short, however small the stack.
     const emptied = options.maxStatelessRemovals === undefined ? namespacesEmptied(going, steps, world) : [];
     const places = list(emptied.map((name) => `namespace ${quoted(name)}`));
-    if (places) return [...violations, violation(stateless, context, `, which leaves no workload in ${places}`)];
+    if (places) return [...violations, removalViolation(stateless, world, `, which leaves no workload in ${places}`)];
     if (workloads.length)
       notices.say(
         `This ${world.start.preview ? "removes" : "removed"} ${list(workloads)}. Up to ${most} stateless workloads are allowed.`,
