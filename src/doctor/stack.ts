@@ -13,7 +13,7 @@ import type { Context } from "./types";
 
 const TIMEOUT_MS = 120_000;
 /** Failures that mean there is no stack to read, as against one that could not be read. */
-const NO_STACK = /CLI was not found|no stack selected|PULUMI_ACCESS_TOKEN must be set/i;
+const NO_STACK = /CLI was not found|is not logged in/;
 
 export interface Stack {
   readonly name: string | undefined;
@@ -41,7 +41,7 @@ export async function readStack(
     return { name: name ?? parseUrn(resources[0]?.urn ?? "")?.stack, providers: providersIn(resources) };
   } catch (error) {
     if (!(error instanceof CannotJudge)) throw error;
-    if (/no stack selected/i.test(error.message))
+    if (/no stack is selected/.test(error.message))
       return unread("no stack is selected", "Name one with --stack.", false);
     return unread(error.message, error.remedy, !NO_STACK.test(error.message));
   }

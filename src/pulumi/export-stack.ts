@@ -30,6 +30,11 @@ const CAUSES: readonly (readonly [RegExp, cause: string, remedy?: string])[] = [
     "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the stack's passphrase: Holdfast cannot prompt for it.",
   ],
   [
+    /PULUMI_ACCESS_TOKEN must be set/,
+    "Pulumi is not logged in",
+    "Log in with `pulumi login`, or set PULUMI_ACCESS_TOKEN.",
+  ],
+  [
     /(?<![\w:./-])401\b|unauthori[sz]ed|access.token|pulumi login/i,
     "the backend does not accept the login",
     "Log in again with `pulumi login`, or renew PULUMI_ACCESS_TOKEN.",

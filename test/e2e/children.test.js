@@ -2,9 +2,9 @@
 const assert = require("node:assert/strict");
 const path = require("node:path");
 const { test } = require("node:test");
+const { deployed, expect } = require("./support/guarded");
 const { guardedUp } = require("../../dist/src/automation");
 const { attempt, lab, must, notices, violations } = require("../rig");
-const { deployed, expect } = require("./support/guarded");
 
 const CHART = path.join(__dirname, "../rig/chart");
 const LEFT = /PersistentVolumeClaim .* is no longer in the program/;

@@ -3,12 +3,12 @@ const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const path = require("node:path");
 const { test } = require("node:test");
+require("./support/guarded");
 const { LocalWorkspace } = require("@pulumi/pulumi/automation");
 const yaml = require("js-yaml");
 const { guardedDestroy, guardedUp } = require("../../dist/src/automation");
 const { attempt, lab, must, shopProgram, violated, violations } = require("../rig");
 const { kit } = require("../rig/kit");
-require("./support/guarded");
 
 const GUARDED = ["Deployment/web", "Namespace/shop", "PersistentVolumeClaim/uploads"];
 const mode = (name) => ({ "preview-before-update": { mode: name } });

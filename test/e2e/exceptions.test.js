@@ -1,10 +1,10 @@
 // Pulumi's own policy exceptions, from a version 2 configuration file.
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
+const { expect } = require("./support/guarded");
 const { LocalWorkspace } = require("@pulumi/pulumi/automation");
 const { guardedUp } = require("../../dist/src/automation");
 const { attempt, lab, must, shopProgram, violations } = require("../rig");
-const { expect } = require("./support/guarded");
 
 const CLAIM = "kubernetes:core/v1:PersistentVolumeClaim";
 

@@ -2,9 +2,9 @@ const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const path = require("node:path");
 const { test } = require("node:test");
+const { deployed, expect } = require("./support/guarded");
 const { guardedUp } = require("../../dist/src/automation");
 const { attempt, lab, must, notices, shopProgram, violations } = require("../rig");
-const { deployed, expect } = require("./support/guarded");
 const { follows } = require("./support/safe-ways");
 
 const POLICY = "preview-before-update";

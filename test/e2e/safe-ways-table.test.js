@@ -3,8 +3,8 @@ const assert = require("node:assert/strict");
 const { before, test } = require("node:test");
 const { lab } = require("../rig");
 const { account, cloudResource, installCloud } = require("../rig/cloud-kit");
-const { kit } = require("../rig/kit");
 const { deployed, expect } = require("./support/guarded");
+const { kit } = require("../rig/kit");
 const { builders, tagOf } = require("./support/rows");
 const { follows } = require("./support/safe-ways");
 

@@ -1,9 +1,9 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
+const { deployed, expect } = require("./support/guarded");
 const { guardedUp } = require("pulumi-holdfast/automation");
 const { lab, must, notices, violations } = require("../rig");
 const { follows } = require("./support/safe-ways");
-const { deployed, expect } = require("./support/guarded");
 
 const get = (it, kind, name) => JSON.parse(lab.kubectl("get", kind, name, "--namespace", it.tag, "--output=json"));
 async function deploysGreen(it, program) {

@@ -1,9 +1,9 @@
 // What coverage.test.js leaves out of `holdfast pulumi` and `guardedDestroy`.
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
+const { deployed } = require("./support/guarded");
 const { guardedDestroy, PolicyBlockedError } = require("../../dist/src/automation");
 const { lab, must, run, shopProgram } = require("../rig");
-const { deployed } = require("./support/guarded");
 const { follows } = require("./support/safe-ways");
 
 test("a blocked preview can be piped to check, and a destroy is judged with its targets, and can be waived", async () => {

@@ -105,7 +105,7 @@ describe("the stack and the project", () => {
   });
 
   for (const [situation, options, verdict] of [
-    ["no stack is selected", { read: failing("`pulumi stack export` failed: no stack selected") }, "pass"],
+    ["no stack is selected", { read: failing("`pulumi stack export` failed: no stack is selected") }, "pass"],
     ["there is no CLI", { read: failing("the Pulumi CLI was not found") }, "pass"],
     [
       "there is no CLI, and a stack was asked for",

@@ -2,6 +2,7 @@ const assert = require("node:assert/strict");
 const { attempt, lab, violated } = require("../../rig");
 
 // When a pack stops an update, the SDK leaves the program's unanswered calls rejected. Any other rejection still fails the test.
+// Load this file before the SDK, which later puts back the `process.emit` that it first saw.
 const CUT_OFF = /Resource monitor is terminating|^\d+ (UNAVAILABLE|CANCELLED)/;
 const { emit } = process;
 process.emit = (event, ...args) =>
