@@ -14,9 +14,12 @@ export const noSilentAdoption = defineRule({
   link: "https://www.pulumi.com/docs/iac/concepts/resources/options/import/",
   compares: true,
 
-  onStep({ proposed, deployed, object, losses, exists }, { world: { stack, inventory, clusters, start } }) {
-    if (deployed || losses.length || exists === false || (object?.groupKind !== NAMESPACE && object?.groupKind !== CRD))
-      return undefined;
+  onStep(
+    { proposed, deployed, object, losses, exists, holdsOthers },
+    { world: { stack, inventory, clusters, start } },
+  ) {
+    if (deployed || losses.length || holdsOthers || exists === false) return undefined;
+    if (object?.groupKind !== NAMESPACE && object?.groupKind !== CRD) return undefined;
     const fromChart = parseUrn(proposed.urn)?.parentTypes.some((type) => RENDERING_COMPONENTS.has(type));
     const known = inventory
       .named(object)

@@ -3,7 +3,6 @@ import type { Workplace } from "../pulumi/workplace";
 import { chartSources } from "./chart/party";
 import { childrenSource } from "./children";
 import { clusterParty } from "./cluster/party";
-import { importsSource } from "./imports";
 import { withoutMasks } from "./masks";
 import { lazyPlugins, providerSources } from "./plugins/party";
 
@@ -23,11 +22,15 @@ export function liveSources(
   return {
     sources: withoutMasks({
       savedIds: async (_, signal) =>
-        Object.fromEntries((await workplace.readState(signal)).map(({ urn, id }) => [urn, id])),
+        Object.fromEntries(
+          (await workplace.readState(signal))
+            .filter((each) => !each.external && !each.pendingDeletion)
+            .map(({ urn, id }) => [urn, id]),
+        ),
       ...(allowed.provider && providerSources(plugins.open)),
       ...(allowed.chart && chartSources(plugins.open, workplace)),
       ...(allowed.chart && childrenSource(workplace)),
-      ...(allowed.cluster && { ...cluster.sources, ...importsSource(workplace) }),
+      ...(allowed.cluster && cluster.sources),
     }),
     close: () => [plugins, cluster].forEach(({ close }) => close()),
   };

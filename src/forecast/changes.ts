@@ -84,8 +84,6 @@ export interface SideEffect extends Change {
 /** A new resource is created onto an object of others. Its casualties are what deleting it later would take. */
 export interface Takeover extends Omit<Change, "cause"> {
   readonly is: "takeover";
-  /** Why it is not known whether the engine imports the object. */
-  readonly unanswered?: string | undefined;
   readonly object: ObjectName;
   readonly newcomer: Proposed;
 }
@@ -108,6 +106,8 @@ export interface Step {
   readonly object: ObjectName | undefined;
   /** Whether a Namespace, CRD or claim that it creates is on the cluster already, where the cluster told. */
   readonly exists?: boolean | undefined;
+  /** It holds what others own. Unless the resource imports it, that is a loss, which a preview states at its end. */
+  readonly holdsOthers?: boolean | undefined;
   readonly losses: readonly Loss[];
   readonly versionMove?: VersionMove | undefined;
   /** Its provider's configuration changes, or it moves to another provider, and that replaces nothing. */

@@ -125,6 +125,11 @@ export class Forecast {
       ...collisions,
       ...removed,
     ]);
-    return { steps, losses, unrendered: sorted.unrendered, unseenUpgrades };
+    return {
+      steps,
+      losses: [...this.#fallout.takeovers.finish(settled), ...losses],
+      unrendered: sorted.unrendered,
+      unseenUpgrades,
+    };
   }
 }

@@ -50,5 +50,5 @@ export interface Rule<Declared extends Schemas = Schemas, Options = Inferred<Dec
 
 /** Declares a policy. The types of its options follow from their schemas. */
 export function defineRule<const Declared extends Schemas>(rule: Rule<Declared>): Rule {
-  return rule as Rule;
+  return rule;
 }

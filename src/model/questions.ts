@@ -15,14 +15,12 @@ export interface PlannedStep {
 export interface Topics extends ClusterTopics {
   /** Null, if the engine has no step for that deployed resource. */
   step: { question: { readonly urn: string }; answer: PlannedStep | null };
-  /** Whether the engine imports this new resource. A policy is not shown the `import` option. */
-  imports: { question: { readonly urn: string }; answer: boolean };
   /** Only asked ahead: it starts a provider's plugin. */
   plugin: { question: ProviderConfig; answer: null };
   diff: { question: DiffQuestion; answer: ProviderDiff };
   diffConfig: { question: DiffQuestion; answer: ProviderDiff };
   chart: { question: ChartQuestion; answer: Rendering };
-  /** The ID of each resource in the state as an update has saved it by now, which is after the step of `after`. */
+  /** The ID of each resource that the stack manages, in the state as an update has saved it by now, which is after the step of `after`. */
   savedIds: { question: { readonly after: string }; answer: Readonly<Record<string, string | undefined>> };
   /** What a second preview declares, with some resources left as they are. Deferred, if `guardedUp` will run and judge it. */
   children: {

@@ -57,7 +57,6 @@ export class EventLog {
   readonly parents = new Set<string>();
   /** The deployed resources that a declared one continues. */
   readonly continued = new Set<string>();
-  readonly imported = new Set<string>();
   started = false;
   /** The engine has sent its summary, and has only to tidy up. */
   summarised = false;
@@ -95,7 +94,6 @@ export class EventLog {
       const { op, urn, old, new: next } = resourcePreEvent.metadata;
       if (next && op !== "refresh") {
         this.declared.add(urn);
-        if (op === "import" || op === "import-replacement") this.imported.add(urn);
         this.parents.add(next.parent);
         if (old && op !== "import") this.continued.add(old.urn);
       }

@@ -9,8 +9,8 @@ import type { Workplace } from "./workplace";
 const MOST_MINUTES = 30;
 
 export interface SecondPreview {
-  /** `gate` stands in for a preview that the update skipped. `children` looks into a component, and `imports` for import steps. */
-  readonly purpose: "gate" | "children" | "imports";
+  /** `gate` stands in for a preview that the update skipped. `children` looks into a component. */
+  readonly purpose: "gate" | "children";
   /** Beside the run's own targets and configuration. */
   readonly flags: readonly string[];
   readonly signal?: AbortSignal;

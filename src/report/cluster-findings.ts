@@ -24,7 +24,7 @@ export function sideEffectViolation(loss: SideEffect): Violation {
 }
 
 export function takeoverViolation(loss: Takeover): Violation {
-  const { newcomer, object, casualties, unanswered } = loss;
+  const { newcomer, object, casualties } = loss;
   const others = casualties.filter(({ foreign, within }) => foreign && within).length;
   return {
     ...loss,
@@ -34,12 +34,7 @@ export function takeoverViolation(loss: Takeover): Violation {
       object.groupKind === CLAIM
         ? "Removing it later, or destroying this stack, then deletes it:"
         : `Removing it later, or destroying this stack, then deletes it with ${count(others, "object")} of others:`,
-    advice: [
-      SAFE_WAYS.shareOrImport(),
-      ...(unanswered
-        ? [`Holdfast cannot tell whether this run imports it: ${unanswered}. \`pulumi import\` needs no waiver.`]
-        : []),
-    ],
+    advice: [SAFE_WAYS.shareOrImport()],
   };
 }
 

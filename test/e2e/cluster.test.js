@@ -242,6 +242,21 @@ test("a takeover blocks before its step, an import passes, and a disposable stac
   assert.ok(!report.includes(own));
 });
 
+test("an inline program imports a Namespace that holds others' data, but may not create or rename onto one", async () => {
+  const space = (name, options) => (k) => new k.k8s.core.v1.Namespace("shared", { metadata: { name } }, options);
+  const it = await deployed(() => {});
+  const [first, second] = [`${it.tag}-a`, `${it.tag}-b`];
+  for (const name of [first, second])
+    applyAll(manifest("v1", "Namespace", { name }), claimOf({ name: "ledger", namespace: name }));
+
+  assert.match(violations(expect(await it.preview(space(first)), ONE)), /would take over[^]*ledger/);
+  const importing = space(first, { import: first, retainOnDelete: true });
+  assert.equal(violations(expect(await it.preview(importing))), "");
+  expect(await it.up(importing));
+  for (const run of [it.preview, it.up])
+    assert.match(violations(expect(await run(space(second, { retainOnDelete: true })), ONE)), /would take over/);
+});
+
 test("the cluster is read with each kind of credentials, and a tenant gets what the documented role allows", async (t) => {
   await lab.open();
   const folder = lab.folder("credentials");

@@ -1,7 +1,7 @@
 import { RELEASE, VOLUME } from "../../kubernetes/kinds";
 import { listOf, textAt } from "../../kubernetes/live-objects";
 import { STATEFUL_SET } from "../../kubernetes/stateful-sets";
-import { ask, together, type Asking } from "../../model/asking";
+import { together, type Asking } from "../../model/asking";
 import type { Deployed, Proposed, Resource } from "../../model/resources";
 import { valueAt } from "../../model/values";
 import { outermost, type Casualty } from "../casualties";
@@ -15,13 +15,14 @@ import { identitiesOf, withIdentities } from "./identity";
 import { Reach, type Tree } from "./reach";
 import { reclaim, scaleDown } from "./side-effects";
 import { Sightings } from "./sightings";
-import { holdsOthers, takeover } from "./takeover";
+import { holdsOthers, takeover, Takeovers } from "./takeover";
 
 type Facts = Pick<Step, "proposed" | "deployed" | "object" | "repointed">;
 type Weighed = Pick<Loss, "casualties" | "follows">;
 
 /** Adds to each loss what the cluster deletes with it, and states the losses that only it causes. */
 export class Fallout {
+  readonly takeovers: Takeovers;
   readonly #seen: Sightings;
   readonly #reach: Reach;
   readonly #disks: Disks;
@@ -33,6 +34,7 @@ export class Fallout {
     private readonly world: World,
     private readonly unknowns: Unknowns,
   ) {
+    this.takeovers = new Takeovers(world);
     this.#seen = new Sightings(world);
     this.#reach = new Reach(world, this.#seen);
     this.#disks = new Disks(this.#seen);
@@ -41,7 +43,7 @@ export class Fallout {
   *ofStep(
     facts: Facts,
     losses: readonly (Loss | undefined)[],
-  ): Asking<Pick<Step, "losses" | "exists" | "repointed" | "leftToUpdate">> {
+  ): Asking<Pick<Step, "losses" | "exists" | "holdsOthers" | "repointed" | "leftToUpdate">> {
     const { proposed, repointed } = facts;
     this.#redeclared.set(facts.deployed, proposed);
     const effect = yield* this.#sideEffect(facts);
@@ -52,14 +54,13 @@ export class Fallout {
     const stated = yield* this.weigh([...losses, leftToUpdate ? undefined : effect]);
     const { exists, loss } = yield* takeover(facts, this.world, this.#seen);
     const [taken] = loss ? (yield* this.#complete([loss], true)).filter(holdsOthers) : [];
-    const imports = taken && (yield* ask("imports", { urn: proposed.urn }));
+    const takeovers =
+      loss && taken ? yield* this.takeovers.observe({ ...loss, casualties: taken.casualties }, facts.deployed) : [];
     const identities = repointed && (yield* identitiesOf(repointed.from, repointed.to, this.world));
     return {
-      losses:
-        loss && imports && !imports.value
-          ? [...stated, { ...loss, casualties: taken.casualties, unanswered: imports.unanswered }]
-          : stated,
+      losses: [...stated, ...takeovers],
       exists,
+      holdsOthers: taken !== undefined,
       ...(leftToUpdate && { leftToUpdate }),
       repointed: repointed && { ...repointed, identities },
     };

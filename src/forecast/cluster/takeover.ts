@@ -1,7 +1,9 @@
 import { CLAIM, CRD, NAMESPACE } from "../../kubernetes/kinds";
 import { adoptsExisting } from "../../kubernetes/lifecycle";
 import { objectKey } from "../../kubernetes/objects";
-import type { Asking } from "../../model/asking";
+import { ask, type Asking } from "../../model/asking";
+import type { Deployed, Settled } from "../../model/resources";
+import { isRecord } from "../../model/values";
 import type { Loss, Step, Takeover } from "../changes";
 import type { World } from "../world";
 import type { Sightings } from "./sightings";
@@ -48,4 +50,27 @@ export function* takeover(
 /** A Namespace or a CRD counts by what it holds, and a claim by itself. */
 export function holdsOthers({ casualties }: Loss): boolean {
   return casualties.some(({ foreign, within, worth }) => foreign && (within !== undefined || worth === "data"));
+}
+
+/** Tells takeovers from imports, since a policy is not shown the `import` option. */
+export class Takeovers {
+  readonly #withheld: Takeover[] = [];
+
+  constructor(private readonly world: World) {}
+
+  /** An update saves an import before it shows the resource to a policy. A preview tells only at its end. */
+  *observe(loss: Takeover, deployed: Deployed | undefined): Asking<Takeover[]> {
+    if (this.world.start.preview) {
+      this.#withheld.push(loss);
+      return [];
+    }
+    const { urn } = loss.newcomer;
+    const saved = (yield* ask("savedIds", { after: urn })).value?.[urn];
+    return saved !== undefined && (deployed?.external || saved !== deployed?.id) ? [] : [loss];
+  }
+
+  /** An import reads the object with its `status`, which a previewed create lacks. */
+  finish(settled: ReadonlyMap<string, Settled>): Takeover[] {
+    return this.#withheld.filter(({ newcomer }) => !isRecord(settled.get(newcomer.urn)?.outputs?.status));
+  }
 }
