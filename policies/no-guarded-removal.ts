@@ -14,19 +14,19 @@ const DEFAULT_MAX_STATELESS = 3;
 const MOST_SEPARATE = 10;
 
 /** A group has one waiver, so only the state may decide who is in it. What the cluster alone shows is reported apart. */
-function sorted(removals: readonly Removal[], most: number): Record<"stateless" | "others" | "revealed", Removal[]> {
-  const [stateless, others, revealed] = [[] as Removal[], [] as Removal[], [] as Removal[]];
+function sorted(removals: readonly Removal[]): Record<"stateless" | "others" | "revealed" | "collected", Removal[]> {
+  const [stateless, others, revealed, collected] = [[] as Removal[], [] as Removal[], [] as Removal[], [] as Removal[]];
   for (const removal of removals) {
     const stated = removal.casualties.filter((casualty) => !casualty.revealed);
     const found = removal.casualties.filter((casualty) => casualty.revealed);
     if (!isStateless({ casualties: stated })) others.push(removal);
     else {
       if (stated.length) stateless.push({ ...removal, casualties: stated });
-      if (found.length > most || !isStateless({ casualties: found }) || removal.despiteDisposable)
-        revealed.push(removal);
+      if (!isStateless({ casualties: found }) || removal.despiteDisposable) revealed.push(removal);
+      else if (found.length) collected.push({ ...removal, casualties: found });
     }
   }
-  return { stateless, others, revealed };
+  return { stateless, others, revealed, collected };
 }
 
 const isStateless = ({ casualties }: Pick<Change, "casualties">): boolean =>
@@ -93,17 +93,19 @@ export const noGuardedRemoval = defineRule({
       );
     }
     const removals = losses.filter((loss) => loss.is === "removal").filter((loss) => !context.isAccountedFor(loss));
-    const { stateless, others, revealed } = sorted(removals, most);
+    const { stateless, others, revealed, collected } = sorted(removals);
     const groups = [
       ...(others.length > MOST_SEPARATE ? [others] : others.map((one) => [one])),
       ...revealed.map((one) => [one]),
     ];
     const violations = groups.map((group) => removalViolation(group, world));
     const going = asOne(stateless).casualties.map(({ thing }) => thing);
-    const workloads = going.map(thingLabel);
+    const workloads = [...going, ...asOne(collected).casualties.map(({ thing }) => thing)].map(thingLabel);
     const amount = workloads.length + droppedWorkloads(context);
-    if (workloads.length && amount > most)
-      return [...violations, removalViolation(stateless, world, tooMany(amount, most))];
+    if (workloads.length && amount > most) {
+      const excess = [stateless, ...collected.map((one) => [one])].filter((group) => group.length);
+      return [...violations, ...excess.map((group) => removalViolation(group, world, tooMany(amount, most)))];
+    }
     // That is what a program leaves when it is cut short, however small the stack.
     const emptied = options.maxStatelessRemovals === undefined ? namespacesEmptied(going, steps, world) : [];
     const places = list(emptied.map((name) => `namespace ${quoted(name)}`));

@@ -2,8 +2,7 @@ import type { Step } from "../src/forecast/changes";
 import { transition } from "../src/forecast/transitions";
 import { defineRule, type Context } from "../src/judge/rule";
 import { KUBERNETES_PROVIDER } from "../src/kubernetes/objects";
-import { stopsRetaining } from "../src/kubernetes/volumes";
-import type { Provider } from "../src/model/resources";
+import { asDeployed, type Provider } from "../src/model/resources";
 import { isTrue } from "../src/model/values";
 import { capitalised } from "../src/model/words";
 import type { Violation } from "../src/report/finding";
@@ -34,8 +33,8 @@ function losesProtect({ proposed, deployed }: Step, { world }: Context): boolean
   return deployed !== undefined && deployed.protect && !proposed.protect && world.inventory.isGuarded(deployed);
 }
 
-function ofVolume({ proposed, deployed, losses }: Step): Violation[] {
-  if (!deployed || losses.length || !stopsRetaining(deployed, proposed)) return [];
+function ofVolume({ proposed, deployed = asDeployed(proposed), exposesDisk }: Step): Violation[] {
+  if (!exposesDisk) return [];
   return [
     {
       urn: deployed.urn,

@@ -45,8 +45,10 @@ export interface Removal extends Change {
 /** What the upgrade of a Helm Release deletes. */
 export interface Drop extends Change {
   readonly is: "drop";
-  /** The guarded objects that leave the manifest, and the custom resources, which can own some. */
+  /** The objects that leave the manifest. One that is not guarded can own some that are. */
   readonly leaving: readonly Thing[];
+  /** The volumes that stay, and that the new manifest sets to delete their disks. */
+  readonly deletingDisks: readonly Thing[];
   /** Whether claims go because a StatefulSet is scaled down. */
   readonly scalesDown: boolean;
   /** The inputs that changed, of those that a chart is rendered from. */
@@ -108,6 +110,8 @@ export interface Step {
   readonly exists?: boolean | undefined;
   /** It holds what others own. Unless the resource imports it, that is a loss, which a preview states at its end. */
   readonly holdsOthers?: boolean | undefined;
+  /** It sets a volume from `Retain` to `Delete`, while its claim still stands. */
+  readonly exposesDisk?: boolean | undefined;
   readonly losses: readonly Loss[];
   readonly versionMove?: VersionMove | undefined;
   /** Its provider's configuration changes, or it moves to another provider, and that replaces nothing. */

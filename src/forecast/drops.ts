@@ -1,16 +1,19 @@
 // What a Helm upgrade deletes: the objects that leave the manifest, and the claims of a StatefulSet that it scales down.
 import { chartOrigin, listsItsObjects, RESOURCE_POLICY, reusesValues, survivesUpgrade } from "../kubernetes/helm";
+import { LOAD_BALANCER, VOLUME } from "../kubernetes/kinds";
 import { accessOf } from "../kubernetes/live-objects";
-import { objectKind, type ObjectName } from "../kubernetes/objects";
-import { claimsTakenByScaling, STATEFUL_SET } from "../kubernetes/stateful-sets";
+import { type ObjectName } from "../kubernetes/objects";
+import { claimNamed, claimsTakenByScaling, STATEFUL_SET } from "../kubernetes/stateful-sets";
+import { diskFate } from "../kubernetes/volumes";
 import { ask, together, type Asking } from "../model/asking";
 import type { Rendering } from "../model/chart-questions";
+import { indexBy } from "../model/collections";
 import { differences, same } from "../model/difference";
 import { matchesGlob } from "../model/glob";
 import type { Path } from "../model/paths";
 import type { Answer } from "../model/questions";
 import type { Deployed, Proposed } from "../model/resources";
-import { isRecord, knownText, MASKED, valueAt } from "../model/values";
+import { isRecord, isTrue, knownText, MASKED, valueAt } from "../model/values";
 import { spread } from "./casualties";
 import type { Drop } from "./changes";
 import type { Thing } from "./inventory";
@@ -20,7 +23,6 @@ import {
   documentsOf,
   isEdited,
   keyOf,
-  LOAD_BALANCER,
   mayMatter,
   mayOwn,
   renderDeployed,
@@ -33,7 +35,8 @@ import type { World } from "./world";
 interface Going {
   readonly thing: Thing;
   readonly doubt: string | undefined;
-  readonly how?: "kept" | "scaled" | undefined;
+  /** A `minor` one is not guarded, and matters only for what it owns. */
+  readonly how?: "kept" | "scaled" | "minor" | undefined;
   /** What the cluster said of it. */
   readonly live?: Answer<"object">;
 }
@@ -49,26 +52,31 @@ const DOUBTS = {
 /** The inputs that decide what a chart renders. */
 const RENDERED_FROM = ["chart", "repositoryOpts", "version", "values", "postrender", "reuseValues", "resetValues"];
 
-/** At most two: what will go, and what may. */
+/** At most three: what will go, what may, and what matters only if it owns something. */
 export function* dropsOf(release: Deployed, next: Proposed, answer: Answer<"chart">, world: World): Asking<Drop[]> {
-  const { held, revision } = yield* heldBy(release, world);
+  const { things: all, revision } = yield* heldBy(release, world);
+  const held = all.filter((thing) => mayMatter(thing, world));
   const documents = documentsOf(release, answer.value?.objects ?? [], world);
   const leaving = answer.value
     ? yield* leavingOf(held, { release, next, rendering: answer.value, documents }, world)
     : held.map((thing) => ({ thing, doubt: `the chart could not be rendered: ${answer.unanswered}` }));
+  const minor = answer.value ? all.filter((thing) => !documents.has(keyOf(thing)) && !mayMatter(thing, world)) : [];
   const fates = yield* together([
-    ...leaving.map((going) => fateOf(going, world)),
-    ...held.map((thing) => scaledAway(thing, documents, world)),
+    ...[...leaving, ...minor.map((thing) => ({ thing, doubt: undefined }))].map((going) => fateOf(going, world)),
+    ...held.map((thing) => scaledAway(thing, documents, next, world)),
   ]);
 
   // A waiver holds for these objects of this revision. So does one for more of them, granted with less evidence.
   const waivedBy = (things: readonly Thing[]): Transition =>
     transition("drop", "drop", release, `${revision}`, ...things.map(keyOf).sort());
   const everything = waivedBy(held.filter((thing) => counts(thing, world)));
-  return (["will", "may"] as const).flatMap((certainty): Drop[] => {
-    const all = fates.flat().filter(({ doubt }) => (doubt === undefined) === (certainty === "will"));
-    const going = all.filter(({ how }) => how !== "kept");
+  const groups = indexBy(fates.flat(), ({ how, doubt }) => [how === "minor" ? how : doubt ? "may" : "will"]);
+  return (["will", "may", "minor"] as const).flatMap((group): Drop[] => {
+    const members = groups.get(group) ?? [];
+    const going = members.filter(({ how }) => how !== "kept");
     if (!going.length) return [];
+    const certainty = group === "may" ? group : "will";
+    const scalesDown = going.some(({ how }) => how === "scaled");
     const [things, own] = [going.map(({ thing }) => thing), waivedBy(going.map(({ thing }) => thing))];
     const casualties = spread(things, world.inventory);
     return [
@@ -82,19 +90,23 @@ export function* dropsOf(release: Deployed, next: Proposed, answer: Answer<"char
         isEdited: answer.value !== undefined && isEdited(release, answer.value),
         doubts: [...new Set(going.flatMap(({ doubt }) => doubt ?? []))],
         leaving: going.filter(({ how }) => how !== "scaled").map(({ thing }) => thing),
-        scalesDown: going.some(({ how }) => how === "scaled"),
+        deletingDisks: held.filter(
+          (thing) =>
+            thing.object?.groupKind === VOLUME && diskFate(documents.get(keyOf(thing))?.document.spec) === "deleted",
+        ),
+        scalesDown,
         seesLiveObjects: going.some(({ live }) => live?.value),
         unanswered: going.find(({ live }) => live?.unanswered)?.live?.unanswered,
         transition: own,
-        partOf: [waivedBy(all.map(({ thing }) => thing)), everything],
+        partOf: [waivedBy(members.map(({ thing }) => thing)), ...(scalesDown || group === "minor" ? [] : [everything])],
         follows: world.record(casualties, certainty, own),
       },
     ];
   });
 }
 
-/** The objects that Helm compares with, as far as they may matter. */
-function* heldBy(release: Deployed, world: World): Asking<{ held: Thing[]; revision: number }> {
+/** The objects that Helm compares with. */
+function* heldBy(release: Deployed, world: World): Asking<{ things: Thing[]; revision: number }> {
   const listed = new Map(world.inventory.installedBy(release).map((thing) => [keyOf(thing), thing]));
   const manifest = listsItsObjects(release) ? undefined : yield* deployedManifest(release, world);
   const found = [...(manifest?.documents ?? [])].map(
@@ -102,7 +114,7 @@ function* heldBy(release: Deployed, world: World): Asking<{ held: Thing[]; revis
   );
   const things = manifest?.revision === undefined ? new Set([...listed.values(), ...found]) : found;
   return {
-    held: [...things].filter((thing) => mayMatter(thing, world)),
+    things: [...things],
     revision: manifest?.revision ?? Number(valueAt(release.outputs, "status", "revision") ?? 0),
   };
 }
@@ -142,10 +154,13 @@ function* fateOf({ thing, doubt }: Going, world: World): Asking<Going[]> {
   const { inventory } = world;
   const live = yield* liveCopy(thing, world);
   if (live.value !== undefined) {
-    if (live.value) inventory.installedAs.set(thing, { spec: live.value.spec });
+    if (live.value)
+      inventory.installedAs.set(thing, { spec: live.value.spec, metadata: { finalizers: [...live.value.finalizers] } });
     const how = !live.value || live.value.marks[RESOURCE_POLICY] === "keep" ? "kept" : undefined;
-    return counts(thing, world) ? [{ thing, doubt, how, live }] : [];
+    if (counts(thing, world)) return [{ thing, doubt, how, live }];
+    return how || doubt ? [] : [{ thing, doubt, how: "minor", live }];
   }
+  if (!mayMatter(thing, world)) return [];
 
   const manifest = yield* deployedManifest(thing.resource, world);
   describe([thing], manifest, world);
@@ -164,23 +179,24 @@ function counts(thing: Thing, { inventory }: World): boolean {
   return inventory.worthOf(thing) !== undefined || mayOwn(thing);
 }
 
-function* liveCopy({ object, resource }: Thing, { stack }: World): Asking<Answer<"object">> {
-  const access = accessOf(stack.providerOf(resource));
+function* liveCopy({ object, resource }: Thing, { stack, inventory }: World): Asking<Answer<"object">> {
+  const access = accessOf(inventory.reachedBy(stack.providerOf(resource)));
   if (!access || !object) return {};
   const { groupKind, namespace, name } = object;
   return yield* ask("object", { access, groupKind, namespace, name, whole: true });
 }
 
 /** The claims that go with the pods that a StatefulSet loses. */
-function* scaledAway(thing: Thing, documents: Documents, world: World): Asking<Going[]> {
+function* scaledAway(thing: Thing, documents: Documents, next: Proposed, world: World): Asking<Going[]> {
   const after = documents.get(keyOf(thing))?.document.spec;
   if (thing.object?.groupKind !== STATEFUL_SET || !isRecord(after)) return [];
   const oneMore = { ...after, replicas: Number(after.replicas ?? 1) + 1 };
   if (!claimsTakenByScaling(thing.name, oneMore, after).names.length) return [];
 
   const { namespace, name } = thing.object;
-  // Helm sets the live count to the chart's. Where the chart gives none, an autoscaler's stands.
-  const live = "replicas" in after ? (yield* liveCopy(thing, world)).value : undefined;
+  // Helm sets the live count to the chart's. Where the chart gives none, an autoscaler's stands, unless Helm overwrites the object.
+  const live =
+    "replicas" in after || isTrue(next.inputs.forceUpdate) ? (yield* liveCopy(thing, world)).value : undefined;
   const manifest = live ? undefined : yield* deployedManifest(thing.resource, world);
   const before = live
     ? live.spec
@@ -188,9 +204,7 @@ function* scaledAway(thing: Thing, documents: Documents, world: World): Asking<G
       ? manifest.documents.get(keyOf(thing))?.document.spec
       : undefined;
   return claimsTakenByScaling(name, before ?? oneMore, after)
-    .names.map((claim) =>
-      installed({ ...objectKind("", "v1", "PersistentVolumeClaim"), namespace, name: claim }, thing.resource),
-    )
+    .names.map((claim) => installed(claimNamed(claim, namespace), thing.resource))
     .filter((claim) => world.inventory.worthOf(claim))
     .map((claim) => ({ thing: claim, how: "scaled", doubt: before ? undefined : DOUBTS.unsized }));
 }

@@ -116,20 +116,8 @@ export class Forecast {
     const isChanging = (urn: string): boolean =>
       this.#steps.has(urn) && this.#own.isChanging(this.#steps.get(urn) as Step);
     const { drops, unseenUpgrades } = yield* this.#upgrades.finish(settled, isChanging);
-    const losses = yield* this.#fallout.weigh([
-      ...bySecrets,
-      ...replacements,
-      ...overdue,
-      ...drops,
-      ...renames,
-      ...collisions,
-      ...removed,
-    ]);
-    return {
-      steps,
-      losses: [...this.#fallout.takeovers.finish(settled), ...losses],
-      unrendered: sorted.unrendered,
-      unseenUpgrades,
-    };
+    const stated = [...bySecrets, ...replacements, ...overdue, ...drops, ...renames, ...collisions, ...removed];
+    const losses = yield* this.#fallout.finish(stated, sorted.removed, settled);
+    return { steps, losses, unrendered: sorted.unrendered, unseenUpgrades };
   }
 }

@@ -1,8 +1,9 @@
 import { ClusterIndex } from "../kubernetes/cluster-index";
 import { isRendering, type Clusters, type Sameness } from "../kubernetes/clusters";
-import { GITOPS_KINDS, rootOf } from "../kubernetes/gitops";
+import { GITOPS_KINDS, rootOf, type Root } from "../kubernetes/gitops";
 import { chartName, chartOrigin, RELEASE_TYPE, survivesUninstall } from "../kubernetes/helm";
-import { CLUSTER_SCOPED, CRD, GUARDED_KINDS, NAMESPACE, RELEASE, type Worth } from "../kubernetes/kinds";
+import { CLUSTER_SCOPED, CRD, GUARDED_KINDS, NAMESPACE, RELEASE, SERVICE, type Worth } from "../kubernetes/kinds";
+import { accessOf } from "../kubernetes/live-objects";
 import { clusterHosts } from "../kubernetes/machines";
 import { managedCluster } from "../kubernetes/managed-clusters";
 import {
@@ -70,6 +71,12 @@ export class Inventory {
   /** The providers that this run updates in place. Its deletes come after that. */
   readonly reconfigured = new Map<Deployed | undefined, Provider>();
 
+  /** The configuration with which the engine reaches a provider's cluster. The deployed credentials may have expired. */
+  reachedBy(provider: Provider | undefined): Provider | undefined {
+    const next = provider && this.reconfigured.get(provider as Deployed);
+    return accessOf(next) ? next : provider;
+  }
+
   /** What goes when the engine deletes a resource: its own thing, or the target of a Patch that its provider mistakes. */
   deletedBy(resource: Deployed): Thing | undefined {
     const own = this.thingOf(resource);
@@ -116,13 +123,25 @@ export class Inventory {
     if (!object) return "other";
     if (this.ignores(object)) return undefined;
     const special =
-      (!installed && GITOPS_KINDS.get(object.groupKind)?.prunes(rootOf(resource))) ||
-      (object.groupKind === "/Service" && valueAt(document, "spec", "type") === "LoadBalancer") ||
+      this.#prunes(thing) ||
+      (object.groupKind === SERVICE && valueAt(document, "spec", "type") === "LoadBalancer") ||
       (object.groupKind === "/ConfigMap" && object.namespace === "kube-system" && object.name === "aws-auth");
     return (
       GUARDED_KINDS.get(object.groupKind) ??
       (special || names.some((name) => matchesAny(this.guard.guardTypes, name)) ? "other" : otherwise)
     );
+  }
+
+  /** What the state, or a Release's manifest, tells of a GitOps root. */
+  rootOf(thing: Thing): Root | undefined {
+    const inputs = this.documentOf(thing);
+    return inputs && rootOf(thing.installed ? { inputs, outputs: {} } : thing.resource);
+  }
+
+  #prunes(thing: Thing): boolean {
+    const kind = GITOPS_KINDS.get(thing.object?.groupKind ?? "");
+    const root = kind && this.rootOf(thing);
+    return root ? kind.prunes(root) : false;
   }
 
   /** A managed cluster, or a machine that a kubeconfig derives from. */

@@ -1,7 +1,9 @@
 // What a Helm Release has deployed. The state gives only its objects' names.
 import { chartName, chartOrigin, manifestObjects, nameInRelease } from "../kubernetes/helm";
+import { LOAD_BALANCER } from "../kubernetes/kinds";
 import { accessOf } from "../kubernetes/live-objects";
 import { isBuiltIn, objectKey, type ObjectName } from "../kubernetes/objects";
+import { STATEFUL_SET } from "../kubernetes/stateful-sets";
 import { ask, together, type Asking } from "../model/asking";
 import type { ChartQuestion, Rendering } from "../model/chart-questions";
 import { providerConfig, sentInputs, sentOutputs } from "../model/plugin-values";
@@ -21,12 +23,10 @@ export interface Manifest {
   readonly isCurrent: boolean;
 }
 
-export const LOAD_BALANCER = { spec: { type: "LoadBalancer" } };
-
 /** Helm's own record, or else a render of the deployed inputs. */
 export function* deployedManifest(release: Deployed, world: World): Asking<Manifest | undefined> {
   const { name = "", namespace = "" } = world.inventory.thingOf(release)?.object ?? {};
-  const access = accessOf(world.stack.providerOf(release));
+  const access = accessOf(world.inventory.reachedBy(world.stack.providerOf(release)));
   const record = access && (yield* ask("releaseRecord", { access, namespace, name })).value;
   if (!record) return yield* renderDeployed(release, world);
   return { documents: documentsOf(release, record.objects, world), revision: record.revision, isCurrent: true };
@@ -69,9 +69,9 @@ export function mayMatter(thing: Thing, { inventory }: World): boolean {
   return inventory.worthOf(thing, LOAD_BALANCER) !== undefined || mayOwn(thing);
 }
 
-/** An operator's resource can own guarded objects, or deploy them. */
+/** An operator's resource can own guarded objects, or deploy them. A StatefulSet does, guarded or not. */
 export function mayOwn({ object }: Thing): boolean {
-  return object !== undefined && !isBuiltIn(object);
+  return object !== undefined && (!isBuiltIn(object) || object.groupKind === STATEFUL_SET);
 }
 
 export function keyOf({ object }: Thing): string {

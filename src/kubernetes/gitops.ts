@@ -108,7 +108,7 @@ export const GITOPS_KINDS: ReadonlyMap<string, GitOpsKind> = new Map<string, Git
 ]);
 
 /** A deployed resource as a root. Its outputs hold what a controller has added. */
-export function rootOf({ inputs, outputs }: Deployed): Root {
+export function rootOf({ inputs, outputs }: Pick<Deployed, "inputs" | "outputs">): Root {
   const finalizers = [inputs, outputs].flatMap((side) => listOf(valueAt(side, "metadata", "finalizers")));
   return {
     finalizers: finalizers.filter((name) => typeof name === "string"),

@@ -2,6 +2,9 @@
 export type Worth = "data" | "stateless" | "other";
 
 export const NAMESPACE = "/Namespace";
+export const SERVICE = "/Service";
+/** The Service that is guarded, since the cloud releases its address with it. */
+export const LOAD_BALANCER = { spec: { type: "LoadBalancer" } };
 export const CLAIM = "/PersistentVolumeClaim";
 export const VOLUME = "/PersistentVolume";
 export const CRD = "apiextensions.k8s.io/CustomResourceDefinition";

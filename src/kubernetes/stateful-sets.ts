@@ -1,10 +1,11 @@
-import { knownText, MASKED, UNKNOWN, valueAt, type Value } from "../model/values";
+import { knownText, MASKED, UNKNOWN, valueAt, type Properties, type Value } from "../model/values";
 import { listOf } from "./live-objects";
 import { objectKind, type ObjectName } from "./objects";
 
 export const STATEFUL_SET = "apps/StatefulSet";
 /** More pods than one StatefulSet has in practice. It bounds the work for a mistyped count. */
 const MOST_PODS = 5000;
+const RETENTION = "persistentVolumeClaimRetentionPolicy";
 
 /** Claims in the StatefulSet's namespace, worked out from its `spec` alone. */
 export interface TakenClaims {
@@ -26,14 +27,32 @@ export function claimsTakenByDeletion(name: string, spec: Value | undefined): Ta
 export function claimsTakenByScaling(name: string, before: Value | undefined, after: Value | undefined): TakenClaims {
   const policy = retention(after, "whenScaled");
   if (policy !== "Delete" && !isHidden(policy)) return NONE;
-  const range = rangeOf(after);
-  const dropped = ordinalsOf(before).filter((ordinal) => !range || ordinal < range.start || ordinal >= range.end);
-  const names = claimNames(name, before, dropped);
-  return names.length ? { names, certain: range !== undefined && !isHidden(policy) } : NONE;
+  const names = claimNames(name, before, droppedOrdinals(before, after));
+  return names.length ? { names, certain: rangeOf(after) !== undefined && !isHidden(policy) } : NONE;
 }
 
-function retention(spec: Value | undefined, when: "whenDeleted" | "whenScaled"): Value | undefined {
-  return valueAt(spec, "persistentVolumeClaimRetentionPolicy", when);
+export function droppedOrdinals(before: Value | undefined, after: Value | undefined): number[] {
+  const range = rangeOf(after);
+  return ordinalsOf(before).filter((ordinal) => !range || ordinal < range.start || ordinal >= range.end);
+}
+
+/** The fields that decide a scale-down, once `after` is applied in place of `before`. One that neither names stays as it is. */
+export function scaleAfterApply(
+  current: Value | undefined,
+  before: Value | undefined,
+  after: Value | undefined,
+): Properties {
+  const field = (...path: string[]): Value | undefined =>
+    valueAt(after, ...path) ?? (valueAt(before, ...path) === undefined ? valueAt(current, ...path) : undefined);
+  return {
+    replicas: field("replicas"),
+    ordinals: { start: field("ordinals", "start") },
+    [RETENTION]: { whenScaled: field(RETENTION, "whenScaled") },
+  };
+}
+
+export function retention(spec: Value | undefined, when: "whenDeleted" | "whenScaled"): Value | undefined {
+  return valueAt(spec, RETENTION, when);
 }
 
 function isHidden(value: Value | undefined): boolean {

@@ -1,11 +1,12 @@
-import type { Deployed, Proposed } from "../model/resources";
-import { valueAt } from "../model/values";
+import { valueAt, type Value } from "../model/values";
 
-const POLICY = ["spec", "persistentVolumeReclaimPolicy"];
+const FATES: ReadonlyMap<Value | undefined, "deleted" | "retained"> = new Map([
+  ["Delete", "deleted"],
+  ["Recycle", "deleted"],
+  ["Retain", "retained"],
+]);
 
-/** Whether a PersistentVolume, or a Patch of one, goes from keeping its disk to deleting it. */
-export function stopsRetaining(old: Deployed, next: Proposed): boolean {
-  const before = valueAt(old.inputs, ...POLICY) ?? valueAt(old.outputs, ...POLICY) ?? "Retain";
-  const isVolume = /^kubernetes:core\/v1:PersistentVolume(Patch)?$/.test(next.type);
-  return isVolume && before === "Retain" && valueAt(next.inputs, ...POLICY) === "Delete";
+/** What becomes of a PersistentVolume's data when its claim goes, if its `spec` tells. */
+export function diskFate(spec: Value | undefined): "deleted" | "retained" | undefined {
+  return FATES.get(valueAt(spec, "persistentVolumeReclaimPolicy"));
 }

@@ -3,6 +3,7 @@ import type { Casualty } from "../forecast/casualties";
 import type { Change, Identities, SideEffect, Takeover } from "../forecast/changes";
 import { GITOPS_KINDS } from "../kubernetes/gitops";
 import { CLAIM, NAMESPACE } from "../kubernetes/kinds";
+import { patchedKind } from "../kubernetes/objects";
 import { count } from "../model/words";
 import type { Violation } from "./finding";
 import { SAFE_WAYS } from "./safe-ways";
@@ -10,10 +11,14 @@ import { objectLabel, resourceLabel } from "./words";
 
 export function sideEffectViolation(loss: SideEffect): Violation {
   const subject = resourceLabel(loss.cause);
+  const may = loss.certainty === "may";
+  const scaling = patchedKind(loss.cause)
+    ? `${may ? "may scale" : "scales"} its StatefulSet down`
+    : `${may ? "may be" : "is"} scaled down`;
   const words =
     loss.how === "scaled-down"
       ? {
-          summary: `${subject} ${loss.certainty === "may" ? "may be" : "is"} scaled down, and its whenScaled policy deletes the claims of the pods that go.`,
+          summary: `${subject} ${scaling}, and its whenScaled policy deletes the claims of the pods that go.`,
           advice: [SAFE_WAYS.retainScaled()],
         }
       : {

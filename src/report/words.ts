@@ -1,6 +1,6 @@
 import type { Thing } from "../forecast/inventory";
 import { managedCluster } from "../kubernetes/managed-clusters";
-import { kindOf, type ObjectName } from "../kubernetes/objects";
+import { kindOf, patchedKind, type ObjectName } from "../kubernetes/objects";
 import { quoted, shortened } from "../model/escape";
 import type { Provider, Resource } from "../model/resources";
 import { isDefaultProvider, isProviderType, packageOf } from "../model/urn";
@@ -12,7 +12,12 @@ export function providerLabel({ name, type }: Pick<Provider, "name" | "type">): 
 /** A resource as its program knows it: `Deployment "web"`. */
 export function resourceLabel(resource: Resource): string {
   if (isProviderType(resource.type)) return providerLabel(resource);
-  const kind = kindOf(resource)?.kind ?? managedCluster(resource.type)?.kind ?? resource.type;
+  const patched = patchedKind(resource);
+  const kind =
+    kindOf(resource)?.kind ??
+    (patched && `${patched.kind}Patch`) ??
+    managedCluster(resource.type)?.kind ??
+    resource.type;
   return `${shortened(kind)} ${quoted(resource.name)}`;
 }
 

@@ -39,6 +39,14 @@ describe("objects that a render gets wrong", () => {
     "made if what is found compares equal": [within(`eq (len ${FOUND}) 0`), "*-files vanishes by lookup"],
     "decided through a pipeline": [within(`${FOUND} | empty`), "*-files vanishes by lookup"],
     "made at the first install": [within("$.Release.IsInstall"), "*-files vanishes by .Release.IsInstall"],
+    "decided through a variable for the release": [
+      `{{ $r := .Release }}${within("$r.IsInstall")}`,
+      "*-files vanishes by .Release.IsInstall",
+    ],
+    "taken whole from the values": [
+      "{{ if .Release.IsInstall }}\n{{ toYaml .Values.claim }}\n{{ end }}",
+      "* vanishes by .Release.IsInstall",
+    ],
     "made at any upgrade": [within("or .Release.IsUpgrade .Values.on"), "*-files appears by .Release.IsUpgrade"],
     "named after the revision": [
       CLAIM.replace(".Release.Name", ".Release.Revision"),

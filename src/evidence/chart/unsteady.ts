@@ -25,6 +25,7 @@ const TOKEN = /"(?:[^"\\]|\\.)*"|[()|]|[^\s()|]+/g;
 const KEYWORD = /^(?:else(?: if| with)?|if|with|range|end|define|block)\b/;
 const ASSIGNMENT = /^ ?(\$\w+)(?: ?, ?(\$\w+))? ?:?=/;
 const MUTATION = /\b(?:set|unset|merge\w*) (\$\w+)/;
+const WHOLE = /\btoYaml\b|\.Files\.Get\b/;
 const CALL = /\b(?:include|template) "([^"]*)"/g;
 
 const KIND = /^["']?kind["']?:[ \t]*["']?([\w*]+)[^\n]*/m;
@@ -56,7 +57,7 @@ interface Block {
 
 /** `templates` holds the text of each template of a chart and its subcharts. */
 export function unsteadyObjects(templates: readonly string[]): Unsteady[] {
-  if (![...TERMS.keys()].some((term) => templates.some((text) => text.includes(term)))) return [];
+  if (!templates.some((text) => /lookup|\.Is(Install|Upgrade)|\.Revision/.test(text))) return [];
   const named = new Map<string, Body>();
   const swayed = (): number => [...named.values()].filter((body) => body.on).length;
   let files: Body[] = [];
@@ -142,7 +143,13 @@ function read(text: string, named: Map<string, Body>): Body {
       blocks.push({ body, branch: both(reached, own), rest: both(reached, signed(own, -1)) });
     } else if (action && !assignment) {
       const format = /^printf "([^"]*)"[^|]*$/.exec(action)?.[1]?.replace(/%[^a-z]*[a-z]/g, "*");
-      body.outline += `${format ?? "*"}${body.mark(signed(own, 0))}`;
+      // A value or a file that fills a whole document can be any object.
+      const isDocument =
+        branch &&
+        block.body === file.body &&
+        WHOLE.test(action) &&
+        !body.outline.split(/^---/m).at(-1)?.replace(MARKS, "").trim();
+      body.outline += isDocument ? `\nkind: *${body.mark(branch)}` : `${format ?? "*"}${body.mark(signed(own, 0))}`;
       body.calls.push(...calls.map((name) => ({ name, sway: branch })));
     }
   }
@@ -156,7 +163,8 @@ function swayOf(expression: string, variables: ReadonlyMap<string, Sway>): Sway 
   let [sway, isFirst]: [Sway | undefined, boolean] = [undefined, true];
   for (const token of tokens) {
     const factor = factors.at(-1) ?? 0;
-    const on = /^lookup$|\.Release\.\w+$/.exec(token)?.[0] ?? "";
+    // `with .Release` or a variable can stand before the field.
+    const on = /^lookup$|\.Release\.\w+$/.exec(token.replace(/^.*(?=\.Is(?:Install|Upgrade)$)/, ".Release"))?.[0] ?? "";
     const sign = TERMS.get(on);
     const term = sign === undefined ? variables.get(/^\$\w+/.exec(token)?.[0] ?? "") : { on, sign };
     sway = both(sway, signed(term, factor));

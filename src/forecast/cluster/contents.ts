@@ -1,6 +1,6 @@
 // What the cluster, or a controller on it, deletes with an object, apart from the objects that it owns.
-import { GITOPS_KINDS, rootOf, type GitOpsKind, type Root } from "../../kubernetes/gitops";
-import { CLAIM, CRD, NAMESPACE } from "../../kubernetes/kinds";
+import { GITOPS_KINDS, type GitOpsKind, type Root } from "../../kubernetes/gitops";
+import { CLAIM, CRD, NAMESPACE, SERVICE } from "../../kubernetes/kinds";
 import { kindOfManifest, textAt } from "../../kubernetes/live-objects";
 import type { ObjectKind, ObjectName } from "../../kubernetes/objects";
 import { claimNamed, claimsTakenByDeletion, STATEFUL_SET } from "../../kubernetes/stateful-sets";
@@ -39,7 +39,11 @@ export function* guardedIn(
   alsoWhole?: string,
 ): Asking<{ objects: LiveObject[]; complete: boolean }> {
   const isWanted = (kind: ObjectKind): boolean => GITOPS_KINDS.has(kind.groupKind) || seen.isGuardedKind(kind, near);
-  return yield* seen.clusterOf(near).survey(namespace, isWanted, alsoWhole);
+  const { objects, complete } = yield* seen.clusterOf(near).survey(namespace, isWanted, alsoWhole);
+  return {
+    objects: objects.filter((each) => each.groupKind !== SERVICE || seen.worthOf(seen.thing(each, near))),
+    complete,
+  };
 }
 
 function* inNamespace(namespace: Thing, { name }: ObjectName, seen: Sightings): Asking<Contents> {
@@ -73,7 +77,7 @@ function* deployedByRoot(kind: GitOpsKind, thing: Thing, object: ObjectName, see
   const cluster = seen.clusterOf(thing);
   const listed = seen.live.get(thing);
   const live = listed?.spec === undefined ? yield* cluster.get({ ...object, whole: true }) : listed;
-  const roots: Root[] = [...(live ? [live] : []), ...(thing.installed ? [] : [rootOf(thing.resource)])];
+  const roots = [live, seen.world.inventory.rootOf(thing)].flatMap((each): Root | [] => each ?? []);
   const [root] = roots;
   if (!root || !roots.some(kind.prunes)) return { things: [] };
   seen.promoted.add(thing);

@@ -1,5 +1,6 @@
 import { CLAIM, VOLUME } from "../../kubernetes/kinds";
 import { textAt } from "../../kubernetes/live-objects";
+import { diskFate } from "../../kubernetes/volumes";
 import { together, type Asking } from "../../model/asking";
 import type { LiveObject } from "../../model/cluster-questions";
 import { indexBy } from "../../model/collections";
@@ -9,8 +10,6 @@ import type { Thing } from "../inventory";
 import type { Sightings } from "./sightings";
 
 export type Disk = Pick<Casualty, "size" | "disk">;
-
-const FATES: Readonly<Record<string, Casualty["disk"]>> = { Delete: "deleted", Recycle: "deleted", Retain: "retained" };
 
 /** What claims and volumes are worth, as the cluster tells. */
 export class Disks {
@@ -32,8 +31,7 @@ export class Disks {
     for (const [thing, volume] of volumes) {
       const [own, live] = [this.seen.live.get(thing), volume && this.seen.live.get(volume)];
       const isFlipped = volume && this.flipped.has(this.seen.keyOf(volume));
-      const fate = isFlipped ? "deleted" : FATES[textAt(live?.spec, "persistentVolumeReclaimPolicy")];
-      this.#known.set(thing, { size: sizeOf(own, live), disk: typeof fate === "string" ? fate : undefined });
+      this.#known.set(thing, { size: sizeOf(own, live), disk: isFlipped ? "deleted" : diskFate(live?.spec) });
     }
   }
 

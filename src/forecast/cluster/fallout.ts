@@ -1,11 +1,10 @@
-import { RELEASE, VOLUME } from "../../kubernetes/kinds";
+import { RELEASE } from "../../kubernetes/kinds";
 import { listOf, textAt } from "../../kubernetes/live-objects";
-import { STATEFUL_SET } from "../../kubernetes/stateful-sets";
 import { together, type Asking } from "../../model/asking";
-import type { Deployed, Proposed, Resource } from "../../model/resources";
+import type { Deployed, Proposed, Resource, Settled } from "../../model/resources";
 import { valueAt } from "../../model/values";
 import { outermost, type Casualty } from "../casualties";
-import type { Loss, SideEffect, Step } from "../changes";
+import type { Loss, Step } from "../changes";
 import type { Thing } from "../inventory";
 import type { Unknowns } from "../unknowns";
 import type { World } from "../world";
@@ -13,7 +12,7 @@ import { Disks } from "./disks";
 import { beyondOwn } from "./disposable";
 import { identitiesOf, withIdentities } from "./identity";
 import { Reach, type Tree } from "./reach";
-import { reclaim, scaleDown } from "./side-effects";
+import { SideEffects } from "./side-effects";
 import { Sightings } from "./sightings";
 import { holdsOthers, takeover, Takeovers } from "./takeover";
 
@@ -22,10 +21,11 @@ type Weighed = Pick<Loss, "casualties" | "follows">;
 
 /** Adds to each loss what the cluster deletes with it, and states the losses that only it causes. */
 export class Fallout {
-  readonly takeovers: Takeovers;
   readonly #seen: Sightings;
   readonly #reach: Reach;
   readonly #disks: Disks;
+  readonly #sideEffects: SideEffects;
+  readonly #takeovers: Takeovers;
   /** Many losses can share one list of casualties, as when each resource moves to another provider. */
   readonly #weighed = new WeakMap<readonly Casualty[], Weighed>();
   readonly #redeclared = new Map<Deployed | undefined, Proposed>();
@@ -34,19 +34,20 @@ export class Fallout {
     private readonly world: World,
     private readonly unknowns: Unknowns,
   ) {
-    this.takeovers = new Takeovers(world);
     this.#seen = new Sightings(world);
     this.#reach = new Reach(world, this.#seen);
     this.#disks = new Disks(this.#seen);
+    this.#sideEffects = new SideEffects(world, this.#seen, this.#disks);
+    this.#takeovers = new Takeovers(world);
   }
 
   *ofStep(
     facts: Facts,
     losses: readonly (Loss | undefined)[],
-  ): Asking<Pick<Step, "losses" | "exists" | "holdsOthers" | "repointed" | "leftToUpdate">> {
+  ): Asking<Pick<Step, "losses" | "exists" | "holdsOthers" | "exposesDisk" | "repointed" | "leftToUpdate">> {
     const { proposed, repointed } = facts;
     this.#redeclared.set(facts.deployed, proposed);
-    const effect = yield* this.#sideEffect(facts);
+    const { effect, exposesDisk } = yield* this.#sideEffects.ofStep(proposed, facts.deployed);
     const leftToUpdate =
       effect?.certainty === "may" &&
       (this.unknowns.isWaiting(effect.cause) ||
@@ -55,15 +56,23 @@ export class Fallout {
     const { exists, loss } = yield* takeover(facts, this.world, this.#seen);
     const [taken] = loss ? (yield* this.#complete([loss], true)).filter(holdsOthers) : [];
     const takeovers =
-      loss && taken ? yield* this.takeovers.observe({ ...loss, casualties: taken.casualties }, facts.deployed) : [];
+      loss && taken ? yield* this.#takeovers.observe({ ...loss, casualties: taken.casualties }, facts.deployed) : [];
     const identities = repointed && (yield* identitiesOf(repointed.from, repointed.to, this.world));
     return {
       losses: [...stated, ...takeovers],
       exists,
+      exposesDisk,
       holdsOthers: taken !== undefined,
       ...(leftToUpdate && { leftToUpdate }),
       repointed: repointed && { ...repointed, identities },
     };
+  }
+
+  /** Weighs the losses that the end of the run shows, and adds those that only the cluster then causes. */
+  *finish(given: readonly Loss[], removed: readonly Deployed[], settled: ReadonlyMap<string, Settled>): Asking<Loss[]> {
+    const losses = yield* this.weigh(given);
+    const effects = yield* this.weigh(yield* this.#sideEffects.finish(removed, losses));
+    return [...this.#takeovers.finish(settled), ...losses, ...effects];
   }
 
   /** Completes each loss, and keeps those that do harm. */
@@ -85,18 +94,10 @@ export class Fallout {
     return this.world.isDisposable ? kept.flatMap((loss) => beyondOwn(loss) ?? []) : kept;
   }
 
-  *#sideEffect({ proposed, deployed }: Facts): Asking<SideEffect | undefined> {
-    const { world } = this;
-    if (!deployed || (world.replaced.covers(deployed, "may") && !world.orphaning.has(deployed))) return undefined;
-    const thing = world.inventory.thingOf(deployed) ?? this.#seen.patchedBy(deployed);
-    if (!thing?.object || world.inventory.ignores(thing.object)) return undefined;
-    const edit = { deployed, proposed, thing, object: thing.object };
-    if (thing.object.groupKind === STATEFUL_SET) return yield* scaleDown(edit, this.#seen);
-    return thing.object.groupKind === VOLUME ? yield* reclaim(edit, world, this.#seen, this.#disks) : undefined;
-  }
-
   *#complete(losses: readonly Loss[], isSupposed: boolean): Asking<Loss[]> {
     const fresh = losses.filter(({ casualties }) => !this.#weighed.has(casualties));
+    for (const volume of fresh.flatMap((loss) => (loss.is === "drop" ? loss.deletingDisks : [])))
+      this.#disks.flipped.add(this.#seen.keyOf(volume));
     const grown = fresh.map((loss) => [loss, this.#treeOf(loss)] as const);
     const trees = grown.map(([, tree]) => tree);
     yield* this.#reach.grow(trees, isSupposed);

@@ -1,4 +1,5 @@
 import { GITOPS_KINDS } from "../../kubernetes/gitops";
+import { SERVICE } from "../../kubernetes/kinds";
 import { accessOf } from "../../kubernetes/live-objects";
 import { objectKind, type ObjectKind } from "../../kubernetes/objects";
 import { ask, together, type Asking } from "../../model/asking";
@@ -69,7 +70,7 @@ export class LiveCluster {
 
   /**
    * The objects of some kinds, in one namespace or everywhere. `complete` is false if a kind could not be listed.
-   * A GitOps root comes whole, since its spec tells whether it is guarded.
+   * A Service or a GitOps root comes whole, since its spec tells whether it is guarded.
    */
   *survey(
     namespace: string | undefined,
@@ -82,7 +83,11 @@ export class LiveCluster {
       .filter((kind) => (kind.namespaced || namespace === undefined) && isWanted(kind));
     const lists = yield* together(
       kinds.map(({ groupKind }) =>
-        this.list({ groupKind, namespace, whole: groupKind === alsoWhole || GITOPS_KINDS.has(groupKind) }),
+        this.list({
+          groupKind,
+          namespace,
+          whole: [SERVICE, alsoWhole].includes(groupKind) || GITOPS_KINDS.has(groupKind),
+        }),
       ),
     );
     return { objects: lists.flatMap((list) => list ?? []), complete: served !== undefined && lists.every(Boolean) };

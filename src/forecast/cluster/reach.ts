@@ -1,6 +1,6 @@
 import { NAMESPACE, RELEASE } from "../../kubernetes/kinds";
 import { orphansDependents } from "../../kubernetes/lifecycle";
-import { objectKey } from "../../kubernetes/objects";
+import { isBuiltIn, objectKey } from "../../kubernetes/objects";
 import { STATEFUL_SET } from "../../kubernetes/stateful-sets";
 import { together, type Asking } from "../../model/asking";
 import type { Casualty } from "../casualties";
@@ -25,6 +25,7 @@ export class Reach {
   readonly #gone = new Set<string>();
   readonly #graphs = new Map<string, Map<string, Dependent[]>>();
   readonly #contents = new Map<Thing, Contents>();
+  readonly #global = new Set<Thing>();
 
   /** For each tree, the objects that stop being owned before their owner is deleted. */
   readonly letGo = new WeakMap<Tree, (dependent: Thing, owner: Thing) => boolean>();
@@ -40,7 +41,8 @@ export class Reach {
     while (leaves.length) {
       leaves = leaves.filter(([, { object }]) => object && !this.world.inventory.ignores(object));
       const owners = isSupposed ? [] : leaves.filter(([, thing]) => this.#takesDependents(thing));
-      for (const [, thing] of owners) this.#gone.add(this.seen.keyOf(thing));
+      yield* together(owners.map(([, thing]) => this.#learnScope(thing)));
+      for (const [, thing] of owners) this.#gone.add(this.seen.keyOf(thing, this.#keyOf(thing)));
       const searched = owners.filter((leaf) => !this.#goesWithNamespace(leaf));
       const scopes = new Map(searched.map(([, thing]) => [this.#scopeOf(thing), thing]));
       const containers = new Set(leaves.flatMap(([, thing]) => (CONTAINERS.has(thing.object?.groupKind) ? thing : [])));
@@ -70,13 +72,30 @@ export class Reach {
     return false;
   }
 
+  /** A Release lists a custom resource under its own namespace, even one of a kind that lives in none. */
+  *#learnScope(thing: Thing): Asking<void> {
+    const { object, installed, undeclared } = thing;
+    if (!object?.namespace || !installed || undeclared || isBuiltIn(object)) return;
+    const served = yield* this.seen.clusterOf(thing).ask("kinds", {});
+    if (served?.some(({ group, kind, namespaced }) => !namespaced && `${group}/${kind}` === object.groupKind))
+      this.#global.add(thing);
+  }
+
+  #namespaceOf(thing: Thing): string | undefined {
+    return this.#global.has(thing) ? undefined : thing.object?.namespace;
+  }
+
+  #keyOf(thing: Thing): string {
+    return thing.object ? objectKey({ ...thing.object, namespace: this.#namespaceOf(thing) }) : "";
+  }
+
   #scopeOf(thing: Thing): string {
-    return this.seen.keyOf(thing, thing.object?.namespace ?? "");
+    return this.seen.keyOf(thing, this.#namespaceOf(thing) ?? "");
   }
 
   *#loadGraph(scope: string, near: Thing): Asking<void> {
     if (this.#graphs.has(scope)) return;
-    const { objects } = yield* guardedIn(near.object?.namespace, near, this.seen);
+    const { objects } = yield* guardedIn(this.#namespaceOf(near), near, this.seen);
     this.#graphs.set(scope, yield* ownerGraph(objects, this.seen.clusterOf(near)));
   }
 
@@ -97,7 +116,7 @@ export class Reach {
   }
 
   #addOwned([tree, holder]: Leaf): Leaf[] {
-    const dependents = holder.object && this.#graphs.get(this.#scopeOf(holder))?.get(objectKey(holder.object));
+    const dependents = this.#graphs.get(this.#scopeOf(holder))?.get(this.#keyOf(holder));
     const takenBy = holder.object?.groupKind === STATEFUL_SET ? "retention" : "owner";
     return (dependents ?? [])
       .filter(({ owners }) => owners.every((owner) => this.#gone.has(this.seen.keyOf(holder, owner))))

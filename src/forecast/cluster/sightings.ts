@@ -1,5 +1,5 @@
-import { CLAIM, RELEASE, type Worth } from "../../kubernetes/kinds";
-import { accessOf, managerOf, MARKS } from "../../kubernetes/live-objects";
+import { CLAIM, LOAD_BALANCER, RELEASE, type Worth } from "../../kubernetes/kinds";
+import { managerOf, MARKS } from "../../kubernetes/live-objects";
 import {
   objectAt,
   objectKey,
@@ -44,10 +44,16 @@ export class Sightings {
     return thing;
   }
 
-  /** The thing that a new resource would stand for. */
-  declaredBy(proposed: Proposed, object: LiveObject): Thing {
+  /** A new resource, as the state will have it. */
+  planned(proposed: Proposed): Deployed {
     const resource = asDeployed(proposed);
     this.#providers.set(resource, proposed.provider);
+    return resource;
+  }
+
+  /** The thing that a new resource would stand for. */
+  declaredBy(proposed: Proposed, object: LiveObject): Thing {
+    const resource = this.planned(proposed);
     return this.thing(object, { kind: object.kind, name: object.name, object, resource, installed: false });
   }
 
@@ -65,19 +71,22 @@ export class Sightings {
 
   clusterOf(thing: Thing): LiveCluster {
     const { live, inventory } = this.world;
-    const provider = this.#elsewhere.has(thing) ? undefined : this.#providerOf(thing);
-    // The engine deletes with the new credentials, and the deployed ones may have expired.
-    const next = provider && inventory.reconfigured.get(provider as Deployed);
-    return live.of(accessOf(next) ? next : provider);
+    return live.of(this.#elsewhere.has(thing) ? undefined : inventory.reachedBy(this.#providerOf(thing)));
   }
 
   worthOf(thing: Thing): Worth | undefined {
-    return this.world.inventory.worthOf(thing, undefined, this.promoted.has(thing) ? "other" : undefined);
+    const live = thing.undeclared && this.live.get(thing);
+    return this.world.inventory.worthOf(
+      thing,
+      live ? { spec: live.spec } : undefined,
+      this.promoted.has(thing) ? "other" : undefined,
+    );
   }
 
   isGuardedKind(kind: ObjectKind, { resource }: Thing): boolean {
     const object = { ...kind, namespace: undefined, name: "" };
-    return this.world.inventory.worthOf({ kind: kind.kind, name: "", object, resource, installed: true }) !== undefined;
+    const thing = { kind: kind.kind, name: "", object, resource, installed: true };
+    return this.world.inventory.worthOf(thing, LOAD_BALANCER) !== undefined;
   }
 
   /** Whether the stack declares it, or declares what made it. If not, what manages it, where that shows. */

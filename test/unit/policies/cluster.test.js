@@ -162,6 +162,10 @@ describe("a StatefulSet's claims", () => {
   const [SCALED, DELETED] = [{ whenScaled: "Delete" }, { whenDeleted: "Delete" }];
   const scaling = (before, after) => editing((next) => database(next ? after : before));
   const ORPHAN = { annotations: { "pulumi.com/deletionPropagationPolicy": "orphan" } };
+  const running = (replicas) =>
+    live("apps/v1", "StatefulSet", "db", { spec: database({ replicas, policy: SCALED }).inputs.spec });
+  const found = (replicas) => ({ id: "shop/db", outputs: database({ replicas, policy: SCALED }).inputs });
+  const tuning = (replicas, options) => object("apps/v1:StatefulSetPatch", "db", { spec: { replicas } }, options);
   cases({
     "it is scaled down under whenScaled: Delete": {
       ...scaling({ replicas: 3, policy: SCALED }, { replicas: 1, policy: SCALED }),
@@ -213,11 +217,48 @@ describe("a StatefulSet's claims", () => {
           "apps/v1:StatefulSetPatch",
           "db",
           { spec: { replicas: next ? 1 : 2 } },
-          { id: "shop/db", outputs: database({ replicas: 2, policy: SCALED }).inputs },
+          { id: "shop/db", outputs: database({ replicas: next ? 1 : 2, policy: SCALED }).inputs },
         ),
       ),
       blocks: REMOVAL,
       loses: claims(1),
+    },
+    "only the cluster has the policy": {
+      ...scaling({ replicas: 2 }, { replicas: 1 }),
+      ...on(running(2)),
+      blocks: REMOVAL,
+      loses: claims(1),
+    },
+    "only the cluster has the policy, and the program now says Retain": {
+      ...scaling({ replicas: 2 }, { replicas: 1, policy: { whenScaled: "Retain" } }),
+      ...on(running(2)),
+    },
+    "the program scales up, to fewer than a refresh has found": {
+      ...editing((next) => database({ replicas: next ? 3 : 2, policy: SCALED }, next ? {} : found(4))),
+      standing: true,
+      blocks: REMOVAL,
+      loses: claims(3),
+    },
+    "a refresh has found more, and the count is in ignoreChanges": editing((next) =>
+      database({ replicas: 2, policy: SCALED }, { ...(!next && found(4)), ignoreChanges: ["spec.replicas"] }),
+    ),
+    "a new Patch scales it down": {
+      ...adding(tuning(1)),
+      ...on(running(2)),
+      blocks: REMOVAL,
+      loses: claims(1),
+      says: /^StatefulSetPatch "db" scales its StatefulSet down/,
+    },
+    "a new Patch scales it up": { ...adding(tuning(3)), ...on(running(2)) },
+    "the Patch that holds its count is removed": {
+      ...removing(tuning(2, found(2))),
+      blocks: REMOVAL,
+      loses: claims(1),
+    },
+    "that Patch is removed with the StatefulSet": {
+      ...removing(database({ policy: SCALED }), tuning(2, found(2))),
+      blocks: REMOVAL,
+      loses: ["StatefulSet db"],
     },
     "it is removed under whenDeleted: Delete": {
       ...removing(database({ replicas: 2, policy: DELETED })),
@@ -405,12 +446,29 @@ describe("owner references", () => {
   });
 });
 
+describe("stateless workloads that go with their owners", () => {
+  const owning = (...names) => ({
+    ...removing(...names.map((name) => object("acme.example/v1:Goose", name))),
+    ...on(
+      ...names.flatMap((name) => {
+        const goose = live("acme.example/v1", "Goose", name);
+        return [goose, ...[1, 2].map((each) => live("apps/v1", "Deployment", `${name}-${each}`, owned(goose)))];
+      }),
+    ),
+  });
+  cases({
+    "two go": { ...owning("grey"), notes: /removes Deployment shop\/grey-1 and Deployment shop\/grey-2/ },
+    "four go, two with each owner": { ...owning("grey", "white"), blocks: [REMOVAL, REMOVAL], says: /4 stateless/ },
+  });
+});
+
 describe("a volume that stops retaining its disk", () => {
   const volume = (next) =>
     object("core/v1:PersistentVolume", "disk", {
       metadata: { namespace: undefined },
       spec: { persistentVolumeReclaimPolicy: next ? "Delete" : "Retain" },
     });
+  const patch = object("core/v1:PersistentVolumePatch", "disk", volume(true).inputs);
   const bound = (phase) =>
     on(liveVolume("disk", "20Gi", "Retain", "uploads", phase), liveClaim("uploads", { spec: { volumeName: "disk" } }));
   cases({
@@ -424,8 +482,15 @@ describe("a volume that stops retaining its disk", () => {
     "its claim is removed": {
       ...editing((next) => [volume(next), ...(next ? [] : [claim()])]),
       ...bound(),
-      blocks: REMOVAL,
-      says: /uploads \(20Gi, disk deleted with it\)/,
+      blocks: [REMOVAL, REMOVAL],
+      says: /its claim is gone or goes[^]*uploads \(20Gi, disk deleted with it\)/,
+    },
+    "a new Patch does it": { ...adding(patch), ...bound(), advises: "no-weakened-protection" },
+    "a new Patch does it, and its claim is gone already": { ...adding(patch), ...bound("Released"), blocks: REMOVAL },
+    "a new Patch names the policy that it has": {
+      ...adding(patch),
+      ...on(liveVolume("disk", "20Gi", "Delete", "uploads")),
+      advises: [],
     },
     "its claim was replaced just before": {
       ...editing((next) => [claim({ storageClassName: `${next}` }), volume(next)]),
@@ -535,6 +600,15 @@ describe("taking over", () => {
       advises: [],
       loses: ["Namespace shop", ...LEDGER],
       says: /\.get.*Patch.*import/,
+    },
+    "a Namespace holds a load balancer of others": {
+      ...creating(namespace()),
+      ...on(
+        SHOP,
+        ...["LoadBalancer", "ClusterIP"].map((type) => live("v1", "Service", type.toLowerCase(), { spec: { type } })),
+      ),
+      blocks: ONE,
+      loses: ["Namespace shop", "Service loadbalancer"],
     },
     "a Namespace does not exist": { ...creating(namespace()), ...on(), advises: [] },
     "a Namespace exists and is empty": {

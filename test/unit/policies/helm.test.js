@@ -60,6 +60,17 @@ describe("an upgrade", () => {
       loses: ["PersistentVolumeClaim files"],
       says: /will drop PersistentVolumeClaim shop\/files from its chart: values.on changed/,
     },
+    "drops a GitOps root that prunes": {
+      ...upgrade([manifest("kustomize.toolkit.fluxcd.io/v1", "Kustomization")("apps", { spec: { prune: true } })], []),
+      blocks: REMOVAL,
+      loses: ["Kustomization apps"],
+    },
+    "scales down a StatefulSet that is not guarded": {
+      ...upgrade([database(2, "Delete")], [database(1, "Delete")]),
+      settings: { unguardTypes: ["StatefulSet"] },
+      blocks: REMOVAL,
+      loses: ["PersistentVolumeClaim data-db-1"],
+    },
     "drops a claim, in the update": { ...upgrade([files], []), preview: false, blocks: REMOVAL },
     "drops a claim with a new version": {
       ...upgrade([files], [], { from: {}, to: { version: "2.0.0" } }),
@@ -146,6 +157,12 @@ describe("an upgrade that the cluster knows more of", () => {
   const on = (scenario, ...cluster) => ({ ...scenario, answers: { ...scenario.answers, cluster } });
   const queue = manifest("example.com/v1", "Queue")("jobs");
   const ownerReferences = [{ apiVersion: queue.apiVersion, kind: "Queue", name: "jobs", uid: "jobs" }];
+  const settings = manifest("v1", "ConfigMap")("settings");
+  const ownedBySettings = {
+    ownerReferences: [{ apiVersion: "v1", kind: "ConfigMap", name: "settings", uid: "settings" }],
+  };
+  const volume = (policy) =>
+    manifest("v1", "PersistentVolume")("disk", { spec: { persistentVolumeReclaimPolicy: policy } });
   cases({
     "the claim was marked to be kept by hand": on(upgrade([files], []), live(withPolicy(files))),
     "its mark was taken off by hand": { ...on(upgrade([withPolicy(files)], []), live(files)), blocks: REMOVAL },
@@ -160,6 +177,40 @@ describe("an upgrade that the cluster knows more of", () => {
       blocks: REMOVAL,
       loses: ["PersistentVolumeClaim logs"],
       says: /will drop Queue shop\/jobs/,
+    },
+    "it is of a kind that lives in no namespace": {
+      ...on(upgrade([queue], []), live(queue, { namespace: undefined }), live(logs, { ownerReferences })),
+      blocks: REMOVAL,
+      loses: ["PersistentVolumeClaim logs"],
+    },
+    "a ConfigMap that owns a claim leaves": {
+      ...on(upgrade([settings, files], [files]), live(settings), live(logs, ownedBySettings)),
+      blocks: REMOVAL,
+      loses: ["PersistentVolumeClaim logs"],
+      says: /will drop ConfigMap shop\/settings/,
+    },
+    "that ConfigMap is kept": on(
+      upgrade([settings, files], [files]),
+      live(withPolicy(settings)),
+      live(logs, ownedBySettings),
+    ),
+    "a ConfigMap that owns nothing leaves": { ...on(upgrade([settings, files], [files]), live(settings)), notes: /^$/ },
+    "a claim leaves, and its volume stops retaining": {
+      ...on(
+        upgrade([files, volume("Retain")], [volume("Delete")]),
+        live({ ...files, spec: { volumeName: "disk" } }),
+        live(volume("Retain"), { namespace: undefined }),
+      ),
+      blocks: REMOVAL,
+      says: /disk deleted with it/,
+    },
+    "forceUpdate resets a count that the chart leaves out": {
+      ...on(
+        upgrade([database(undefined, "Delete")], [database(undefined, "Delete")], { to: { forceUpdate: true } }),
+        live(database(2, "Delete")),
+      ),
+      blocks: REMOVAL,
+      loses: ["PersistentVolumeClaim data-db-1"],
     },
     "one that owns nothing leaves": { ...on(upgrade([queue], []), live(queue), live(logs)), notes: /^$/ },
     "a Namespace with another's claim in it leaves": {
@@ -271,6 +322,10 @@ describe("the waiver of an upgrade", () => {
   test("covers no other object", () => {
     assert.deepEqual(waiving(dropsFiles, upgrade([files, logs], [files])), ["PersistentVolumeClaim logs"]);
     assert.equal(waiving(dropsFiles, upgrade([files, logs], [])).length, 2);
+  });
+  test("for a StatefulSet that leaves its claims behind, covers no scale-down that deletes them", () => {
+    const scaled = upgrade([database(1)], [database(0, "Delete")]);
+    assert.deepEqual(waiving(upgrade([database(1)], []), scaled), ["PersistentVolumeClaim data-db-0"]);
   });
   test("is spent with its revision", () => {
     assert.deepEqual(waiving(dropsFiles, upgrade([files, logs], [logs], { revision: 3 })), [
