@@ -9,7 +9,7 @@ import { Migrations } from "./migrations";
 import { OwnChanges } from "./own-changes";
 import { pendingDeletions } from "./pending";
 import { ProviderChanges } from "./provider-changes";
-import { removals, sortMissing } from "./removals";
+import { abandoned, removals, sortMissing } from "./removals";
 import { SealedSecrets } from "./sealed-secrets";
 import { toStep } from "./step";
 import { unforeseenReplacements } from "./unforeseen";
@@ -104,15 +104,19 @@ export class Forecast {
         mayHaveUnknownInputs: ({ proposed }, child) =>
           this.#own.isUnconfigured(providerOf(child)) || sourcesOf(proposed.urn).some(this.#own.isChanging),
         sourcesOfUnknown: ({ proposed }, child) =>
-          (this.#own.isUnconfigured(providerOf(child))
-            ? sourcesOf(providerOf(child)?.urn)
-            : sourcesOf(proposed.urn).filter(this.#own.isChanging)
-          ).map((source) => source.proposed.urn),
+          [
+            ...(this.#own.isUnconfigured(providerOf(child)) ? sourcesOf(providerOf(child)?.urn) : []),
+            ...sourcesOf(proposed.urn).filter(
+              (source) =>
+                source.kind !== "same" ||
+                (!this.#own.isUnconfigured(providerOf(child)) && this.#own.isChanging(source)),
+            ),
+          ].map((source) => source.proposed.urn),
       },
       world,
     );
     const collisions = this.#collisions.ofRemoved(sorted.removed);
-    const removed = yield* removals(sorted, this.#collisions.takenOver, world);
+    const removed = [...(yield* removals(sorted, this.#collisions.takenOver, world)), ...abandoned(steps)];
     const isChanging = (urn: string): boolean =>
       this.#steps.has(urn) && this.#own.isChanging(this.#steps.get(urn) as Step);
     const { drops, unseenUpgrades } = yield* this.#upgrades.finish(settled, isChanging);

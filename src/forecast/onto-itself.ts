@@ -21,7 +21,9 @@ export function lostOntoItself(old: Deployed, next: Proposed, { inventory, clust
     (object.namespace === undefined || object.namespace === (namespace ?? object.namespace)) &&
     clusters.compare(stack.providerOf(old), next.provider) !== "different";
   // The provider replaces such a Job by itself, and deletes it first.
-  const isRetried = isTrue(valueAt(next.inputs, "metadata", "annotations", "pulumi.com/replaceUnready"));
+  const isRetried =
+    object.groupKind === "batch/Job" &&
+    isTrue(valueAt(next.inputs, "metadata", "annotations", "pulumi.com/replaceUnready"));
   return isSameObject && !isRetried && adoptsExisting(next.provider, clusters.host.env)
     ? [{ thing, worth: "other", within: undefined }]
     : [];

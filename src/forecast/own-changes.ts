@@ -62,6 +62,7 @@ export class OwnChanges {
 
   /** Whether an edit to the resource itself is the reason, rather than a value that it takes from a replaced one. */
   #isOwnDoing(reason: Reason, deployed: Deployed): boolean {
+    if (reason.source === "type" && reason.certain) return true;
     if (!reason.certain || isNamespaceReason(reason) || (reason.source !== "input" && reason.source !== "drift"))
       return false;
     // All that a preview knows of a replacement is its name.

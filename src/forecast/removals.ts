@@ -90,6 +90,23 @@ export function* removals(
   );
 }
 
+/** An alias onto a component is stopped as a replacement, before its step. But nothing replaces the object, so it is a removal too. */
+export function abandoned(steps: readonly Step[]): Removal[] {
+  return steps
+    .flatMap(({ losses }) => losses)
+    .flatMap((loss): Removal | [] =>
+      loss.is === "replacement" && loss.reasons.some(({ source, certain }) => source === "type" && certain)
+        ? {
+            ...loss,
+            is: "removal",
+            transition: transition("removal", "remove", loss.cause, "will"),
+            partOf: [],
+            follows: [loss.transition],
+          }
+        : [],
+    );
+}
+
 /** For each member of a set, its outermost ancestor that is in the set too. A saved preview lists removed children before their parents. */
 function topmost(members: ReadonlySet<Deployed>, world: World): (resource: Deployed) => Deployed {
   const tops = new Map<Deployed, Deployed>();

@@ -37,7 +37,10 @@ export function* replacement(old: Deployed, next: Proposed, decision: Decision, 
   const { reasons, deleteFirst = deletesFirst(next, reasons) } = decision;
   const certainty = certaintyOf(reasons);
   const chain = yield* replacementChain(old, { ...decision, deleteFirst }, certainty, world);
-  const isOwn = !world.replaced.covers(old, "may") || world.following.has(old);
+  const isOwn =
+    !world.replaced.covers(old, "may") ||
+    world.following.has(old) ||
+    reasons.some(({ source }) => source === "replaceOnChanges");
   const ontoItself = !deleteFirst && certainty === "will" && isOwn ? lostOntoItself(old, next, world) : [];
   world.replaced.record(chain, certainty);
   for (const resource of deleteFirst || certainty === "may" ? [] : chain) {

@@ -17,7 +17,7 @@ export interface Condition {
   readonly from?: (before: Maybe, inputs: Properties) => boolean;
   /** Only to such a value. */
   readonly to?: (after: Maybe, before: Maybe, inputs: Properties) => boolean;
-  /** The first release of the Pulumi provider that updates the field in place. */
+  /** The first release of the Pulumi provider that is known to update the field in place. */
   readonly until?: string;
 }
 
@@ -126,6 +126,12 @@ export const ANY_CASE = spelt((text) => text.toLowerCase());
 export const PLACE = spelt((text) => text.toLowerCase().replaceAll(" ", ""));
 /** A name, or a link that ends in it. */
 export const LINK = spelt((text) => text.slice(text.lastIndexOf("/") + 1));
+/** The project in a link. A bare name matches that of any project. */
+export const LINKS_PROJECT: Condition = {
+  ...spelt((text) => /(?:^|\/)projects\/([^/]+)/.exec(text)?.[1] ?? ""),
+  from: isSet,
+  to: isSet,
+};
 /** A block is added or taken away, or a list of blocks gets another length. */
 export const COUNTED: Condition = { spelling: (value) => (Array.isArray(value) ? value.length : 1) };
 /** It can be given a first value, but no other. */

@@ -14,10 +14,16 @@ const CARRIERS: readonly RegExp[] = [
   /^(azuread|onepassword|vault):/,
   /:(iam|keyvault|kms|managedidentity|secretmanager|secretsmanager|serviceaccount|ssm)[/:]/i,
   /(Certificate|Credentials?|Key|KeyPair|Kubeconfig|Password|Secret|Token)$/i,
+  // The nodes of a managed cluster.
+  /(AgentPool|NodeGroup|NodePool)$/,
   // Addresses.
   /(Record|RecordSet|Eip|(Floating|Primary|Public|Reserved)Ip(Address)?|:(Global)?Address)$/i,
   /:(dns|route53)[/:]|^cloudflare:/,
 ];
+
+/** A script or a dynamic resource that can delete something may be all there is of a cluster, as with `kind create cluster`. */
+const mayMakeCluster = ({ type, inputs }: Deployed): boolean =>
+  /^pulumi-(nodejs|python):dynamic/.test(type) || (type.startsWith("command:") && Boolean(inputs.delete));
 
 const isCarrier = memoised((type: string) => CARRIERS.some((pattern) => pattern.test(type)));
 
@@ -45,5 +51,5 @@ function behindKubeconfig(provider: Deployed, stack: DeployedStack): Deployed[] 
     else if (source.custom) for (const next of Object.values(source.propertyDependencies).flat()) urns.add(next);
     else for (const child of stack.childrenOf(source)) urns.add(child.urn);
   }
-  return found;
+  return found.length ? found : [...urns].flatMap((urn) => stack.get(urn) ?? []).filter(mayMakeCluster);
 }

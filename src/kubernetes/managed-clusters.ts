@@ -7,6 +7,7 @@ import {
   COUNTED,
   isSet,
   LINK,
+  LINKS_PROJECT,
   LOSES_AN_ITEM,
   LOWERED,
   ONCE_SET,
@@ -61,6 +62,11 @@ const EKS: Row = {
   ],
   others: [
     [["encryptionConfig"], CLEARED],
+    [["remoteNetworkConfig"], { ...COUNTED, until: "7.10.0" }],
+    [
+      within("remoteNetworkConfig", "remoteNodeNetworks.cidrs", "remotePodNetworks.cidrs"),
+      { ...asSet(), until: "7.10.0" },
+    ],
     [
       ["computeConfig?.nodeRoleArn"],
       {
@@ -207,6 +213,7 @@ const GKE: Row = {
     [["dnsConfig?.additiveVpcScopeDnsDomain"], { from: (_, inputs) => isSet(inputs.enableAutopilot) }],
     [["privateClusterConfig?.enablePrivateNodes"], { until: "9.7.0" }],
     [["nodePools?"], COUNTED],
+    [["network", "subnetwork?"], LINKS_PROJECT],
     ...under("nodeConfig?", GKE_NODES),
     ...under("nodePools?[*]", GKE_POOL),
   ],
@@ -286,7 +293,9 @@ const NATIVE_AKS: Row = {
     ],
   ],
   others: [
-    [["networkProfile.*", "windowsProfile.*"], OVERWRITTEN],
+    [["networkProfile.*"], { ...OVERWRITTEN, until: "3.24.0" }],
+    [within("networkProfile", "networkPluginMode?", "networkDataplane?", "networkPolicy?", "outboundType?")],
+    [["windowsProfile.*"], OVERWRITTEN],
     [["networkProfile", "windowsProfile"], { ...COUNTED, ...CLEARED }],
   ],
 };

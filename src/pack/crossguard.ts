@@ -6,7 +6,7 @@ import type {
 } from "@pulumi/policy";
 import type { Rule } from "../judge/rule";
 import { once } from "../model/collections";
-import { onConfiguration } from "../pulumi/sent-configuration";
+import { onConfiguration } from "../pulumi/engine-requests";
 import type { Finding } from "../report/finding";
 import { Session } from "./session";
 

@@ -15,7 +15,7 @@ import { isPreview, NESTED_VARIABLE, stackConfigFrom, stackFrom } from "../pulum
 import { localHost } from "../pulumi/host";
 import { endWithEngine } from "../pulumi/lifeline";
 import { Arguments, settled } from "../pulumi/policy-arguments";
-import type { Sent } from "../pulumi/sent-configuration";
+import type { Sent } from "../pulumi/engine-requests";
 import { Workplace } from "../pulumi/workplace";
 import type { Finding } from "../report/finding";
 import { Notices } from "../report/notices";

@@ -1,7 +1,7 @@
 import type { PolicyProviderResource, PolicyResource, ResourceValidationArgs } from "@pulumi/policy";
 import type { Proposed, Provider, Settled } from "../model/resources";
 import { decodeProperties, isRecord, type Properties } from "../model/values";
-import { keepInputsWithAssets } from "./sent-assets";
+import { keepInputsWithAssets } from "./engine-requests";
 
 const withAssets = keepInputsWithAssets();
 

@@ -15,6 +15,7 @@ const gke = editOf(GKE, "9.20.0", { name: "main" });
 const aks = editOf("azure:containerservice/kubernetesCluster:KubernetesCluster", "6.40.0");
 const nativeAks = editOf("azure-native:containerservice:ManagedCluster", "3.10.0");
 const eks = editOf("aws:eks/cluster:Cluster", "7.10.0");
+const HYBRID = { remoteNetworkConfig: { remoteNodeNetworks: { cidrs: ["10.1.0.0/16"] } } };
 const nativeEks = editOf("aws-native:eks:Cluster", "1.70.0");
 const ocean = editOf("digitalocean:index/kubernetesCluster:KubernetesCluster", "4.70.0");
 
@@ -133,7 +134,18 @@ cases({
   "azure-native: a value deep in the network profile changes": replaces(
     nativeAks(network({ loadBalancerProfile: { idle: 4 } }), network({ loadBalancerProfile: { idle: 5 } })),
   ),
-  "azure-native: the network profile gains a value": nativeAks(network({}), network({ networkPolicy: "calico" })),
+  "azure-native: the same, on a release that updates it in place": editOf(
+    "azure-native:containerservice:ManagedCluster",
+    "3.24.0",
+  )(network({ loadBalancerProfile: { idle: 4 } }), network({ loadBalancerProfile: { idle: 5 } })),
+  "azure-native: the network profile gains a policy": replaces(
+    nativeAks(network({}), network({ networkPolicy: "calico" })),
+  ),
+  "EKS: hybrid nodes are turned on": eks({}, HYBRID),
+  "EKS: the same, on an older release": replaces(editOf("aws:eks/cluster:Cluster", "6.83.0")({}, HYBRID)),
+  "GKE: the network moves to another project, under the same name": replaces(
+    gke({ network: "projects/a/global/networks/main" }, { network: "projects/b/global/networks/main" }),
+  ),
   "azure-native: the network profile is dropped": replaces(nativeAks(network({ outboundType: "a" }), {})),
   "azure-native: the resource group is written in lower case": nativeAks(
     { resourceGroupName: "A" },

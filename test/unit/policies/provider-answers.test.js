@@ -146,6 +146,26 @@ describe("a machine behind a kubeconfig", () => {
       blocks: REPLACEMENT,
       loses: ALL,
     },
+    "a script makes and deletes the cluster, and is replaced": {
+      ...change((next) => [
+        { type: "command:local:Command", name: "k3s", inputs: { image: ab(next), delete: "kind delete cluster" } },
+        ...shopOn(next, "k3s", identified),
+      ]),
+      ...replacing,
+      blocks: REPLACEMENT,
+      loses: ["command:local:Command k3s", ...ALL.slice(1)],
+    },
+    "a script that deletes nothing is replaced": {
+      ...change((next) => [machine(ab(next), { type: "command:local:Command" }), ...shopOn(next, "k3s", identified)]),
+      ...replacing,
+    },
+    "a node group is replaced": {
+      ...change((next) => [
+        machine(ab(next), { type: "aws:eks/nodeGroup:NodeGroup" }),
+        ...shopOn(next, "k3s", identified),
+      ]),
+      ...replacing,
+    },
     "it is replaced inside a component that hands out the kubeconfig": {
       ...change((next) => [
         component("site"),
@@ -356,6 +376,15 @@ describe("an object replaced onto itself", () => {
       blocks: REPLACEMENT,
       loses: ["Service front"],
       says: /create onto the live object[^]*deleteBeforeReplace: true/,
+    },
+    "it has the annotation that only a Job obeys": {
+      ...front({}, { metadata: () => ({ annotations: { "pulumi.com/replaceUnready": "true" } }) }),
+      blocks: REPLACEMENT,
+    },
+    "its provider is replaced too, and that policy is disabled": {
+      ...change((next) => [provider({ clusterIdentifier: ab(next) }), service(next, option)]),
+      config: { "no-provider-replacement": "disabled" },
+      blocks: REPLACEMENT,
     },
     "it is deleted first": front({ deleteBeforeReplace: true }),
     "it is retained": front({ retainOnDelete: true }),

@@ -94,6 +94,12 @@ describe("a relaxed policy", () => {
         config: config("no-guarded-replacement"),
         blocks: "no-guarded-removal",
       },
+      [`${level}: a Namespace's alias is put on a component`]: {
+        deployed: [provider(), namespace()],
+        proposed: [provider(), component("site", { aliases: [SHOP] })],
+        config: config("no-guarded-replacement"),
+        blocks: "no-guarded-removal",
+      },
       [`${level}: a claim is renamed with no alias`]: {
         deployed: [provider(), slow],
         proposed: [provider(), { ...slow, name: "files" }],
