@@ -10,7 +10,7 @@ export const packSettings = defineRule({
   level: "mandatory",
   severity: "medium",
   remediation: "Correct or remove the setting or waiver that the message names.",
-  link: "https://www.pulumi.com/docs/guides/crossguard/",
+  link: "https://www.pulumi.com/docs/using-pulumi/crossguard/configuration/",
   compares: false,
   options: SETTINGS_SCHEMA,
 

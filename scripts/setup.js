@@ -1,6 +1,7 @@
 // Makes a fresh clone ready to run. This file and those it loads use nothing from node_modules.
 const fs = require("node:fs");
 const path = require("node:path");
+const { markExecutable } = require("./prepare");
 const { progress, step } = require("./shell");
 
 const root = path.join(__dirname, "..");
@@ -37,6 +38,7 @@ async function setUp({ checkTypes = true } = {}) {
   if (isCompiled()) return;
   progress("Compiling the pack");
   await step(process.execPath, [compiler, checkTypes ? "--noEmitOnError" : "--noCheck"], { cwd: root, title: "tsc" });
+  markExecutable();
 }
 
 module.exports = { root, setUp };

@@ -38,11 +38,11 @@ function judge(scratch) {
   if (!pulumi(state, "stack", "export")) throw new Error("`pulumi stack export` failed");
   const isPreviewed = pulumi(preview, "preview", "--json", "--show-sames");
 
-  // A preview that failed goes to `check` too, which says where it did.
+  // A preview that failed goes to `check` too, which says where it did, or what an enforced pack blocked.
   const config = env.INPUT_CONFIG?.trim() || (fs.existsSync(path.join(workDir, "holdfast.json")) && "holdfast.json");
   const options = [`--state=${state}`, "--format=markdown", ...(config ? [`--config=${config}`] : [])];
   const code = save(report, process.execPath, CLI, "check", preview, ...options);
-  if (!isPreviewed) throw new Error("`pulumi preview` failed");
+  if (!isPreviewed && code !== 1) throw new Error("`pulumi preview` failed");
   const text = fs.readFileSync(report, "utf8");
   return text && (code === 0 || code === 1) ? { code, report: text } : NOT_JUDGED;
 }

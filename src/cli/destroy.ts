@@ -26,7 +26,7 @@ export async function destroy(line: CommandLine, command: Command, env: NodeJS.P
   let blocked: boolean;
   for (const signal of SIGNALS) process.on(signal, onSignal);
   try {
-    if (line.isOn("remote")) throw new CannotJudge("it is remote");
+    if (line.isOn("remote")) throw new CannotJudge("it is remote", "To run it unguarded, call Pulumi's own binary.");
     const settingsFile = settingsFileOf(line, command.cwd);
     const report = await judgeDestroy(command, env, settingsFile ? readConfigFile(settingsFile) : {}, stop.signal);
     const colour = process.stderr.isTTY && !env.NO_COLOR && line.values("color")[0] !== "never";
@@ -42,7 +42,11 @@ export async function destroy(line: CommandLine, command: Command, env: NodeJS.P
     for (const signal of SIGNALS) process.off(signal, onSignal);
   }
   if (blocked && !line.isOn("preview-only")) return 1;
-  const ending = await handOver(command.executable, line.withPacks([]), env);
+  const ending = await handOver(
+    command.executable,
+    [...line.withPacks([]), ...(blocked ? ["--preview-only"] : [])],
+    env,
+  );
   return ending || Number(blocked);
 }
 

@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
+import { constants } from "node:os";
 import * as path from "node:path";
 import { parseArgs } from "node:util";
 import { CannotJudge, describeError } from "../model/errors";
 import { plain, quoted } from "../model/escape";
 import { suggest } from "../model/words";
 import { FORMATS } from "../report/formats";
+import type { Ending } from "./hand-over";
 import { HELP } from "./help";
 import { pulumi } from "./pulumi";
 
@@ -78,6 +80,7 @@ async function main(args: string[]): Promise<Outcome> {
   if (values.help || positionals[0] === "help") return { output: HELP[known ?? "main"], exitCode: 0 };
   if (values.version) return { output: `${version()}\n`, exitCode: 0 };
   if (name === undefined) throw new CannotJudge("no command was given", "See `holdfast --help`.");
+  if (name === "pulumi") throw new CannotJudge("flags go after the word pulumi", "See `holdfast help pulumi`.");
   if (!known)
     throw new CannotJudge(`there is no command ${quoted(name)}`, suggest(name, [...Object.keys(COMMANDS), "pulumi"]));
 
@@ -115,14 +118,19 @@ function fail(error: unknown): void {
   console.error("%s", `holdfast: ${plain(describeError(error))}.${remedy}`);
 }
 
+function endLike(ending: Ending): void {
+  process.exitCode = typeof ending === "number" ? ending : 128 + constants.signals[ending];
+  // Node does not die of these two.
+  if (typeof ending === "number" || ending === "SIGPIPE" || ending === "SIGUSR1") process.exit();
+  process.kill(process.pid, ending);
+}
+
 const args = process.argv.slice(2);
 // A link named `pulumi` works as the alias does.
 if (path.basename(process.argv[1] ?? "") === "pulumi") args.unshift("pulumi");
 
 if (args[0] === "pulumi") {
-  pulumi(args.slice(1), process.env)
-    .then((ending) => (typeof ending === "number" ? process.exit(ending) : process.kill(process.pid, ending)))
-    .catch(fail);
+  pulumi(args.slice(1), process.env).then(endLike).catch(fail);
 } else {
   // A reader that stops early, such as `head`, changes no verdict.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -5,7 +5,8 @@ import type { CommandLine } from "../pulumi/command-line";
 import { csvField, withoutFlags } from "../pulumi/flags";
 import { HOLDFAST, isHoldfast } from "../pulumi/packs";
 import { PROJECT_VARIABLE, projectFileAbove } from "../pulumi/project";
-import { readConfigFile, SETTINGS_FILE } from "../settings/config-file";
+import { openConfiguration, readConfigFile, SETTINGS_FILE } from "../settings/config-file";
+import { checkNames } from "../settings/configuration";
 
 interface Pack {
   readonly folder: string;
@@ -14,12 +15,19 @@ interface Pack {
 }
 
 /** The same command under Holdfast. All its packs become flags, since the CLI would add those of the environment again. */
-export function underPack(
+export async function underPack(
   line: CommandLine,
   cwd: string,
   env: NodeJS.ProcessEnv,
-): { args: string[]; env: NodeJS.ProcessEnv } {
-  const { packs } = packsOf(line, cwd);
+): Promise<{ args: string[]; env: NodeJS.ProcessEnv }> {
+  const { packs, settings } = packsOf(line, cwd);
+  if (settings !== undefined) {
+    const { RULES } = await import("../run/rules.js");
+    checkNames(
+      openConfiguration(settings).policies,
+      RULES.map(({ name }) => name),
+    );
+  }
   const configured = packs.some(({ config }) => config) ? packs : [];
   const args = line.withPacks([
     ...packs.map(({ folder }) => `--policy-pack=${csvField(folder)}`),
@@ -36,7 +44,7 @@ export function settingsFileOf(line: CommandLine, cwd: string): string | undefin
 }
 
 /** The command's packs with Holdfast among them once. One configuration more than there are packs is Holdfast's. */
-function packsOf(line: CommandLine, cwd: string): { own: Pack; packs: Pack[] } {
+function packsOf(line: CommandLine, cwd: string): { own: Pack; settings: unknown; packs: Pack[] } {
   const [folders, configs] = [line.values("policy-pack"), line.values("policy-pack-config")];
   if (configs.length > folders.length + 1) {
     throw new CannotJudge(
@@ -58,7 +66,7 @@ function packsOf(line: CommandLine, cwd: string): { own: Pack; packs: Pack[] } {
   const given = configs[folders.length] || copies.findLast(({ config }) => config)?.config;
   const found = !given && beside && existsSync(beside) ? beside : "";
   // The engine's own error would not name a file that the command line does not.
-  if (found) readConfigFile(found, { forEngine: true });
+  const settings = found ? readConfigFile(found, { forEngine: true }) : undefined;
   const own = { folder: copies.at(-1)?.folder ?? HOLDFAST, config: given ?? found };
-  return { own, packs: [...others, own] };
+  return { own, settings, packs: [...others, own] };
 }

@@ -27,7 +27,7 @@ export async function pulumi(args: readonly string[], given: NodeJS.ProcessEnv):
     case "preview":
     case "up":
     case "watch": {
-      const guarded = (await import("./pack-flags.js")).underPack(line, cwd, env);
+      const guarded = await (await import("./pack-flags.js")).underPack(line, cwd, env);
       return handOver(command, guarded.args, guarded.env);
     }
     case "destroy":

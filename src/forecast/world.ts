@@ -2,7 +2,7 @@ import { Clusters, type Host } from "../kubernetes/clusters";
 import { DeployedStack } from "../model/deployed-stack";
 import type { CannotJudge } from "../model/errors";
 import type { Deployed } from "../model/resources";
-import { matchesAnyStack, type StackName } from "../model/stack-name";
+import { matchesAnyStack, type ConfigPlace, type StackName } from "../model/stack-name";
 import { Ledger, type Casualty } from "./casualties";
 import type { Certainty, Change } from "./changes";
 import { LiveClusters } from "./cluster/live-cluster";
@@ -33,8 +33,8 @@ export interface Start {
   readonly thorough?: boolean | undefined;
   /** Whether this is a `pulumi destroy`, which runs no program. */
   readonly destroys?: boolean | undefined;
-  /** The stack to name in a waiver command, if it is not the selected one. */
-  readonly unselectedStack?: string | undefined;
+  /** Where a printed command is to put a waiver. */
+  readonly configPlace?: ConfigPlace | undefined;
 }
 
 /** What is deployed, and what the run has done to it so far. */

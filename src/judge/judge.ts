@@ -48,7 +48,7 @@ export class Judge {
   /** A waiver that matches nothing matters beside a finding, which it may have been meant for. */
   close(): void {
     const isBlocked = [...this.#counts.keys()].some(({ level }) => level === "mandatory");
-    for (const text of this.waivers.unused()) this.notices[isBlocked ? "mention" : "remind"](text);
+    for (const text of this.waivers.unused(this.world.start)) this.notices[isBlocked ? "mention" : "remind"](text);
     for (const text of this.waivers.expired()) this.notices.remind(text);
   }
 
@@ -122,7 +122,7 @@ export class Judge {
     if (violation.standing && level === "advisory" && !this.world.start.thorough) return [];
     this.#reporters.set(identity, entry);
     const { may, allowLocalOverrides } = this.rulebook.settings();
-    const { preview, now, unselectedStack } = this.world.start;
+    const { preview, now, configPlace } = this.world.start;
     // Date and reason stand as in the waiver's value, so that the engine masks one that was set as a secret.
     const leave = grant
       ? `by the ${grant.name}, "${grant.expires} ${shortened(grant.reason)}"`
@@ -145,6 +145,6 @@ export class Judge {
       return [toFinding(rule, level, violation, [...refusals, central])];
     }
     const key = waiverKey(transitions[0]);
-    return [toFinding(rule, level, violation, refusals, { key, command: waiverCommand(key, now, unselectedStack) })];
+    return [toFinding(rule, level, violation, refusals, { key, command: waiverCommand(key, now, configPlace) })];
   }
 }

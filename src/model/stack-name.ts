@@ -24,3 +24,9 @@ export function matchesStack(pattern: string, { organisation, project, stack }: 
 export function matchesAnyStack(patterns: readonly string[], stack: StackName): boolean {
   return patterns.some((pattern) => matchesStack(pattern, stack));
 }
+
+/** Where a run's configuration is, as far as a plain `pulumi config` would not find it. */
+export interface ConfigPlace {
+  readonly stack?: string | undefined;
+  readonly file?: string | undefined;
+}

@@ -151,9 +151,7 @@ export class Session {
     return { run, asker, close: live.close };
   });
 
-  async #readState(): Promise<
-    Pick<Start, "deployed" | "host" | "forces" | "refreshes" | "sealed" | "unselectedStack">
-  > {
+  async #readState(): Promise<Pick<Start, "deployed" | "host" | "forces" | "refreshes" | "sealed" | "configPlace">> {
     const settings = this.#rulebook.settings();
     if (!this.stack || matchesAnyStack(settings.ignoreStacks, this.stack))
       return { deployed: undefined, host: NO_HOST };
@@ -169,11 +167,11 @@ export class Session {
         sealed: (this.#shown = workplace.isSealed
           ? new ShownSecrets(fullName(this.stack), workplace.engine?.identity, this.env)
           : undefined),
-        unselectedStack: workplace.unselectedStack(),
+        configPlace: workplace.configPlace(),
       };
     } catch (error) {
       const deployed = error instanceof CannotJudge ? error : new CannotJudge(describeError(error));
-      return { deployed, host: NO_HOST, unselectedStack: this.#workplace?.unselectedStack() };
+      return { deployed, host: NO_HOST, configPlace: this.#workplace?.configPlace() };
     }
   }
 

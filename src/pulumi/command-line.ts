@@ -24,7 +24,9 @@ export class CommandLine {
     // The CLI reads the variables first. A flag then overrides a single value, and adds to a list.
     for (const [spelling, flag] of FLAGS) {
       const text = spelling.startsWith("--") && env[variableFor(flag.name)];
-      if (text) for (const value of /list|csv/.test(flag.takes) ? csvFields(text) : [text]) this.#note(flag, value);
+      // For a switch it passes over any other word.
+      if (!text || (flag.takes === "switch" && !/^(true|1|false|0)$/i.test(text))) continue;
+      for (const value of /list|csv/.test(flag.takes) ? csvFields(text) : [text]) this.#note(flag, value);
     }
     const rest = [...args];
     for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {

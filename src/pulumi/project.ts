@@ -94,7 +94,8 @@ export function readProject(file: string, onlyIf = /^/): Properties | undefined 
   const read = readSmallFile(file, LIMITS.smallFileBytes);
   if (!read || "why" in read) return undefined;
   const text = decodeText(read.bytes);
-  const document = onlyIf.test(text) ? parseYaml(text)?.document : {};
+  const parsed = onlyIf.test(text) ? parseYaml(text) : { document: {} };
+  const document = parsed && (parsed.document ?? {});
   return isRecord(document) ? document : undefined;
 }
 

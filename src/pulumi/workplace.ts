@@ -1,5 +1,5 @@
 import type { Deployed } from "../model/resources";
-import { fullName, type StackName } from "../model/stack-name";
+import { fullName, type ConfigPlace, type StackName } from "../model/stack-name";
 import { findEngine, type Command, type EngineProcess } from "./ancestors";
 import { CommandLine, type Operation } from "./command-line";
 import { environmentForCli, isSelected } from "./environment";
@@ -78,11 +78,12 @@ export class Workplace {
     return deployed;
   }
 
-  /** The stack's name, if the command line chose another than the selected one. */
-  unselectedStack(): string | undefined {
+  /** The stack is named if it was chosen, and is not the selected one. */
+  configPlace(isChosen = Boolean(this.commandLine?.values("stack").length)): ConfigPlace {
     const { file } = this.project;
-    return file && this.commandLine?.values("stack").length && !isSelected(this.stack, file, this.env)
-      ? this.stackArgument
-      : undefined;
+    return {
+      stack: file && isChosen && !isSelected(this.stack, file, this.env) ? this.stackArgument : undefined,
+      file: this.commandLine?.values("config-file")[0],
+    };
   }
 }

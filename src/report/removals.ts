@@ -25,8 +25,15 @@ export function asOne(removals: readonly Removal[]): Partial<Removal> & Pick<Rem
   return { certainty, casualties: [...casualties.values()], transition };
 }
 
+/** Single quotes keep `$` as text in sh and PowerShell. */
+function excluding(causes: readonly Deployed[]): string {
+  return causes.length <= 3 && causes.every(({ urn }) => /^[\w:$/.@-]{1,400}$/.test(urn))
+    ? causes.map(({ urn }) => `--exclude '${urn}'`).join(" ")
+    : "--exclude with its URN, which `pulumi stack --show-urns` lists";
+}
+
 function adviceFor(causes: readonly Deployed[], certainty: Certainty, { start }: World): string[] {
-  if (start.destroys) return ["Check that this is the right stack.", SAFE_WAYS.excludeFromDestroy()];
+  if (start.destroys) return ["Check that this is the right stack.", SAFE_WAYS.excludeFromDestroy(excluding(causes))];
   if (!start.preview) {
     return [
       "Only a preview can stop a removal, and this update has run its deletes. If that was not meant, restore from a backup.",

@@ -75,7 +75,7 @@ export const SAFE_WAYS = {
   // Removals
   retainThenRemove: () =>
     "To keep it but stop managing it: put it back, set retainOnDelete, and deploy. Then remove it.",
-  excludeFromDestroy: () => "To keep it and destroy the rest, give its URN to --exclude.",
+  excludeFromDestroy: (flags: string) => `To keep it and destroy the rest, add ${flags}.`,
   keepPreview: () => "Run `pulumi up` without --skip-preview.",
   previewFirst: () => "Or preview under this pack first.",
   useGuardedUp: () => "Deploy with guardedUp from pulumi-holdfast/automation.",

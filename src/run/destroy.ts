@@ -1,6 +1,7 @@
 import { liveSources } from "../evidence";
 import { guardedThings } from "../forecast/holdings";
 import { World, type Start } from "../forecast/world";
+import type { Rulebook } from "../judge/rulebook";
 import { CannotJudge } from "../model/errors";
 import type { Sources } from "../model/questions";
 import { fullName, matchesAnyStack } from "../model/stack-name";
@@ -26,6 +27,24 @@ export async function judgeDestroy(
 ): Promise<Report> {
   const rulebook = rulebookFor(configuration);
   for (const name of rulebook.entries.keys()) if (!POLICIES.includes(name)) rulebook.entries.delete(name);
+  const levels = [...rulebook.entries.values()].flatMap(({ rule, level }) => (rule.compares ? level : []));
+  const unjudged = { blocked: false, findings: [], notices: [], stack: "", unseen: [] };
+  if (!levels.length) return unjudged;
+  return judge(command, env, rulebook, signal).catch((error: unknown) => {
+    if (levels.includes("mandatory") || signal.aborted || !(error instanceof CannotJudge)) throw error;
+    return {
+      ...unjudged,
+      notices: [`This destroy is not checked, and no policy for it is mandatory: ${error.message}.`],
+    };
+  });
+}
+
+async function judge(
+  command: Command,
+  env: NodeJS.ProcessEnv,
+  rulebook: Rulebook,
+  signal: AbortSignal,
+): Promise<Report> {
   const settings = rulebook.settings();
   const stack = await nameStack(command, env, { timeoutMs: settings.exportTimeoutSeconds * 1000, signal });
   const workplace = new Workplace(stack, settings, env, command);
@@ -44,7 +63,7 @@ export async function judgeDestroy(
     now: new Date(),
     stackConfig: {},
     host: localHost(workplace.programFolder, env),
-    unselectedStack: workplace.unselectedStack(),
+    configPlace: workplace.configPlace(),
   };
 
   const world = new World(start, settings);

@@ -32,12 +32,7 @@ export function configure(
       'the configuration names ESC "environments", which only the engine can open',
       "Write their settings into the file, and leave that key out.",
     );
-  const stranger = Object.keys(configuration).find((name) => name !== "all" && !defaults.has(name));
-  if (stranger !== undefined)
-    throw new CannotJudge(
-      `the configuration names no policy of Holdfast's: ${quoted(stranger)}`,
-      suggest(stranger, [...defaults.keys()]),
-    );
+  checkNames(configuration, [...defaults.keys()]);
   const entry = (name: string): { level: Level | undefined; options: Configured["options"] } => {
     const value = configuration[name];
     const { enforcementLevel, ...options } = isRecord(value) ? value : { enforcementLevel: value };
@@ -48,5 +43,15 @@ export function configure(
   const all = entry("all").level;
   return new Map(
     [...defaults].map(([name, level]) => [name, { ...entry(name), level: entry(name).level ?? all ?? level }]),
+  );
+}
+
+/** The engine passes over a misspelt name, and the setting is then not in force. */
+export function checkNames(configuration: ConfigFile["policies"], policies: readonly string[]): void {
+  const stranger = Object.keys(configuration).find((name) => name !== "all" && !policies.includes(name));
+  if (stranger === undefined) return;
+  throw new CannotJudge(
+    `the configuration names no policy of Holdfast's: ${quoted(stranger)}`,
+    stranger === "version" ? "A version is the number 2, with no quotes." : suggest(stranger, policies),
   );
 }

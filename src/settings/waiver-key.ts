@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { LossKind, Transition } from "../forecast/transitions";
+import type { ConfigPlace } from "../model/stack-name";
 
 export const CONFIG_PREFIX = "holdfast:";
 const DAYS_OFFERED = 14;
@@ -43,14 +44,23 @@ export function dayOf(moment: Date): string {
   return moment.toISOString().slice(0, 10);
 }
 
-/** Runs alike in sh, PowerShell and cmd. `stack` is given where the run's stack is not the selected one. */
-export function waiverCommand(key: string, now: Date, stack?: string): string {
+/** Runs alike in sh, PowerShell and cmd. */
+export function waiverCommand(key: string, now: Date, place?: ConfigPlace): string {
   const until = dayOf(new Date(now.getTime() + DAYS_OFFERED * 86_400_000));
   // The CLI refuses a value that looks random under a key with one of these words, unless it is told that it is no secret.
   const plaintext = /pass|pwd|secret|token/.test(key) ? " --plaintext" : "";
-  // Left out, a name that is not safe to print would send the waiver to the selected stack.
-  const named = stack
-    ? ` --stack ${/^\w[\w./-]*$/.test(stack) ? stack : /^[\w./-]+$/.test(stack) ? `"${stack}"` : '"<stack>"'}`
-    : "";
-  return `pulumi config set ${CONFIG_PREFIX}${key} "${until} <why>"${plaintext}${named}`;
+  return `pulumi config set ${CONFIG_PREFIX}${key} "${until} <why>"${plaintext}${flagsFor(place)}`;
+}
+
+export function dropCommand(key: string, place?: ConfigPlace): string {
+  return `pulumi config rm ${CONFIG_PREFIX}${key}${flagsFor(place)}`;
+}
+
+/** Left out, a name that is not safe to print would send the command to the selected stack. */
+function flagsFor({ stack, file }: ConfigPlace = {}): string {
+  const flag = (name: string, value: string | undefined): string =>
+    value
+      ? ` --${name} ${/^\w[\w./-]*$/.test(value) ? value : /^[\w./-]+$/.test(value) ? `"${value}"` : `"<${name}>"`}`
+      : "";
+  return flag("stack", stack) + flag("config-file", file);
 }

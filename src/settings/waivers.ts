@@ -1,3 +1,4 @@
+import type { Start } from "../forecast/world";
 import { indexBy, once } from "../model/collections";
 import { quoted, shortened } from "../model/escape";
 import { globIndex, matchesGlob } from "../model/glob";
@@ -5,7 +6,7 @@ import { matchesStack, type StackName } from "../model/stack-name";
 import { parseVersion } from "../model/versions";
 import { ALLOW_VARIABLE, type LocalWaiver } from "./local-waivers";
 import type { CentralWaiver, Settings } from "./schema";
-import { CONFIG_PREFIX, dayOf, waiverKey, type Waivable } from "./waiver-key";
+import { dayOf, dropCommand, waiverKey, type Waivable } from "./waiver-key";
 
 /** What a waiver is matched against. */
 export interface Request {
@@ -68,13 +69,15 @@ export class Waivers {
   }
 
   /** Notices for the waivers that no finding matched. */
-  unused(): string[] {
+  unused({ configPlace, thorough }: Pick<Start, "configPlace" | "thorough">): string[] {
     return this.local
       .filter((waiver) => !this.#matched.has(waiver) && waiver.error === undefined)
       .map((waiver) => {
         const expiry = waiver.error === undefined ? this.#expiry(waiver) : undefined;
+        // An audit sees no program, so the waiver may be for a change that is still to come.
+        const when = thorough && !expiry ? " once its change is deployed" : "";
         const removal =
-          waiver.source === ALLOW_VARIABLE ? "" : ` To drop it: pulumi config rm ${CONFIG_PREFIX}${waiver.key}`;
+          waiver.source === ALLOW_VARIABLE ? "" : ` To drop it${when}: ${dropCommand(waiver.key, configPlace)}`;
         return `The ${nameOf(waiver)} matches nothing in this run${expiry ? `, and ${expiry}` : ""}.${removal}`;
       });
   }

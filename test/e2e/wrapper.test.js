@@ -58,7 +58,7 @@ test("an inline program's stack is destroyed only as far as nothing guarded goes
   assert.match(blocked.findings[0].waiver, /^pulumi config set holdfast:allow-remove-shop-/);
 
   assert.match(blocked.message, follows("excludeFromDestroy"));
-  await guardedDestroy(it.stack, { exclude: [blocked.findings[0].urn] });
+  await guardedDestroy(it.stack, { exclude: [/--exclude '(.*)'/.exec(blocked.message)[1]] });
   assert.deepEqual(it.lost(), []);
 
   const settings = { "pack-settings": { ignoreStacks: [`organization/lab/${it.stackName}`] } };

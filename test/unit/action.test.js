@@ -182,6 +182,13 @@ describe("the action", { skip: process.platform === "win32" && "the stand-in for
     assert.deepEqual([(await push(files)).code, (await push(files, { config: "strict.json" })).code], [0, 1]);
   });
 
+  test("an enforced pack has failed the preview, and its findings are still shown", async (t) => {
+    const { push, comments } = await open(t);
+    const run = await push({ ...REMOVAL, "preview.fails": 1 });
+    assert.deepEqual([run.code, run.verdict], [1, "block"]);
+    assert.match(comments[0].body, /Blocked/);
+  });
+
   const BROKEN = { diagnostics: [{ severity: "error", message: "broken" }] };
   for (const [situation, files, inputs, cause] of [
     ["the preview fails", { preview: BROKEN, "preview.fails": 1 }, {}, /preview` failed/],

@@ -178,12 +178,12 @@ describe("names", () => {
         ),
       );
       assert.match(waiver.command, /^pulumi config set holdfast:allow-[a-z0-9-]+ "2027-01-08 <why>"$/);
-      assert.match(waiverCommand("allow-x", NOW, name), / --stack "<stack>"$/);
+      assert.match(waiverCommand("allow-x", NOW, { stack: name }), / --stack "<stack>"$/);
     });
   }
 
   test("this system's shell passes the waiver command on as it is printed", () => {
-    const line = waiverCommand("allow-remove-token-1", NOW, ".a/b").replace(
+    const line = waiverCommand("allow-remove-token-1", NOW, { stack: ".a/b" }).replace(
       "pulumi",
       `"${process.execPath}" "${file("console.log(JSON.stringify(process.argv.slice(2)))")}"`,
     );

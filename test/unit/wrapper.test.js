@@ -86,6 +86,12 @@ describe("the pack", { ...POSIX_ONLY, concurrency: 2 }, () => {
       /holdfast\.json": it is not valid JSON \(line 2\)/,
     ],
     ["holdfast.json has a byte order mark", { "holdfast.json": "\uFEFF{}" }, ["up"], /Save it as UTF-8/],
+    [
+      "holdfast.json misspells a policy",
+      { "holdfast.json": '{"no-guarded-removals":{}}' },
+      ["up"],
+      /Did you mean "no-guarded-removal"/,
+    ],
     ["two settings files and no pack", {}, ["up", "--policy-pack-config=a,b"], /more --policy-pack-config files/],
     ["two packs and one settings file", {}, ["up", "--policy-pack=a,b", "--policy-pack-config=a"], /fewer/],
     [
@@ -120,6 +126,26 @@ describe("the process", { ...POSIX_ONLY, concurrency: 2 }, () => {
     });
     assert.equal(signal, "SIGTERM");
   });
+
+  test("Pulumi dies of a signal that Node ignores, and the exit code says so", async () =>
+    assert.equal((await wrapped(["about"], { bins: [bin("#!/bin/sh\nkill -PIPE $$")] })).code, 141));
+
+  test("a link to the command can be run", () => fs.accessSync(MAIN, fs.constants.X_OK));
+
+  for (const [level, line] of [
+    ["advisory", /not checked, and no policy for it is mandatory/],
+    ["disabled", /^$/],
+  ]) {
+    test(`a destroy cannot be judged, and goes on since the policies are ${level}`, async () => {
+      const cwd = folder({ "Pulumi.yaml": "name: shop", "holdfast.json": JSON.stringify({ all: level }) });
+      const { code, stderr } = await wrapped(["destroy", "-y"], {
+        cwd,
+        bins: [bin('#!/bin/sh\n[ "$*" = "destroy -y" ]')],
+      });
+      assert.equal(code, 0, stderr);
+      assert.match(stderr, line);
+    });
+  }
 
   test("a link and a script named pulumi lead to Holdfast, and the real one is found past them", async () => {
     const linked = folder();

@@ -1,6 +1,7 @@
 import { json, markdownBlock, markdownText, plain, shortened } from "../../model/escape";
 import { count, list } from "../../model/words";
 import type { FORMATS } from "../../report/formats";
+import { SAFE_WAYS } from "../../report/safe-ways";
 import type { Audit, Protection, Risk } from "./report";
 
 const REPORT_VERSION = 1;
@@ -39,14 +40,14 @@ export function render(audit: Audit, format: (typeof FORMATS)[number], colour: b
 
 function headline({ resources, data, risks }: Audit): string {
   if (!resources) return "Nothing is deployed.";
-  const edits = risks.filter(({ edit }) => edit !== null);
+  const edits = risks.filter(({ edit, protectedBy }) => edit !== null && !protectedBy.length);
   const ofData = edits.filter(({ casualties }) => casualties.some((each) => each.data)).length;
   const holders = data.length
     ? `${count(data.length, "object")} ${data.length === 1 ? "holds" : "hold"} data.`
     : "No data was found.";
   return edits.length
     ? `${holders} ${count(edits.length, "single edit")} would delete something guarded.${ofData ? ` ${ofData} would delete data.` : ""}`
-    : `${holders} None of the edits that were tried deletes anything guarded.`;
+    : `${holders} No edit that was tried deletes anything by surprise.`;
 }
 
 function sections({ resources, data, protections, risks, notices, unseen }: Audit): Section[] {
@@ -61,7 +62,19 @@ function sections({ resources, data, protections, risks, notices, unseen }: Audi
       ...(items.length > MOST_SHOWN ? [[`and ${items.length - MOST_SHOWN} more: --format json lists all.`]] : []),
     ],
   });
-  const unprotected = resources && !protections.length ? ["No resource has protect or retainOnDelete."] : [];
+  const covered = new Set(protections.map(({ urn }) => urn));
+  const bare = data.filter(({ urn, foreign }) => !foreign && !covered.has(urn));
+  const unprotected = [
+    ...(resources && !protections.length ? ["No resource has protect or retainOnDelete."] : []),
+    ...(bare.length
+      ? [
+          `A removal or a destroy can delete ${list(
+            bare.map(({ label }) => label),
+            3,
+          )}. ${SAFE_WAYS.protect()}`,
+        ]
+      : []),
+  ];
   return [
     section("Data at stake", data, ({ label }) => [label]),
     section("Protection", [...protections.map(protectionLine), ...unprotected], (line) => [line]),

@@ -84,7 +84,17 @@ export async function findSubject(
       `A kubeconfig is encrypted, so its cluster could not be ${project ? "asked, or " : ""}told from another. ${state === undefined ? "Set PULUMI_CONFIG_PASSPHRASE." : "Export with --show-secrets."}`,
   ];
   return {
-    start: { stack, deployed, stackConfig, host, env, preview: true, thorough: true, now: new Date() },
+    start: {
+      stack,
+      deployed,
+      stackConfig,
+      host,
+      env,
+      preview: true,
+      thorough: true,
+      now: new Date(),
+      configPlace: workplace?.configPlace(name !== undefined),
+    },
     rulebook,
     workplace,
     notices: [
