@@ -89,10 +89,7 @@ test("by default, an update that skips its preview is blocked only by what is ma
   it.declare(shopProgram({ outputs: { broken: { "fn::readFile": "./absent" } } }));
   const failed = await up({});
   assert.equal(failed.verdict, "error");
-  assert.equal(
-    failed.output.match(/Holdfast:.*/g).filter((line) => /removals are unguarded.*preview fails/.test(line)).length,
-    1,
-  );
+  assert.equal(notices(failed).match(/Holdfast:.*removals are unguarded.*preview fails/g).length, 1);
   assert.deepEqual(it.lostSince(before), []);
 
   it.declare(shopProgram({ without: ["uploads"] }));
