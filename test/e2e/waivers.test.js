@@ -27,10 +27,10 @@ test("a waived provider replacement that fails midway can be retried", async () 
   expect(await it.preview(halting({ host: "localhost" })));
 });
 
-test("going back after a waived update failed midway is blocked, with the page that has the steps", async () => {
+test("going back after a waived update failed midway is blocked, with the steps that fix the state", async () => {
   const it = await failedMidway({ suffix: "-new" });
   const blocked = expect(await it.preview(halting()), "no-guarded-replacement", "one-resource-per-object");
-  assert.match(violations(blocked), /left it pending deletion[^]*no-pending-deletion\.md/);
+  assert.match(violations(blocked), /left it pending deletion[^]*pulumi stack import/);
 });
 
 test("an awkward name is printed as text, its waiver runs as printed in a stack that is not selected, and no secret shows", async () => {
