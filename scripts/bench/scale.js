@@ -7,13 +7,13 @@ const { copies } = require("./copies");
 const { SHAPES } = require("./shapes");
 const { interleaved, median, medianRatio, medianSeconds, seconds } = require("./timing");
 
-const [MOST_GROWTH, MOST_MEGABYTES, MOST_CHECK] = [12, 600, 3];
+const [MOST_GROWTH, MOST_MEGABYTES, MOST_CHECK] = [12, 500, 3];
 
 const ofKind = (resources, kind) => resources.filter(({ type }) => type.endsWith(`:${kind}`));
 
 /** `shape` rearranges the deployed resources, `change` edits the program's, and `says` is how the one finding starts. */
 const CASES = {
-  unchanged: { says: /one edit from replacement/ },
+  unchanged: { says: /^$/ },
   "fan-out from one provider": {
     change: (resources) =>
       (ofKind(resources, "kubernetes")[0].inputs.kubeconfig = lab.kubeconfig({ host: "localhost" })),
@@ -78,7 +78,7 @@ async function fed({ shape, change, says }, size) {
   return {
     ms: median(runs.map(({ ms }) => ms)),
     megabytes: median(runs.map(({ megabytes }) => megabytes)),
-    lines: text.split("\n").length,
+    lines: text.split("\n").filter(Boolean).length,
   };
 }
 
