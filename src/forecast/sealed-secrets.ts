@@ -12,10 +12,11 @@ import { isDefaultProvider, isProviderType } from "../model/urn";
 import { holds, MASKED, valueAt } from "../model/values";
 import type { Loss, Reason, Step } from "./changes";
 import type { Decision } from "./decisions";
-import { inputReasons, isUnchecked } from "./input-reasons";
+import { inputReasons } from "./input-reasons";
 import type { ProviderChanges } from "./provider-changes";
 import { sealedText, type Fate } from "./reasons";
 import { replacement } from "./replacements";
+import { hasUnknown } from "./step";
 import type { World } from "./world";
 
 /** A replacement that happens if a sealed secret has changed. */
@@ -85,7 +86,7 @@ export class SealedSecrets {
     if (previewedAsKept(deployed, proposed, outputs)) return "kept";
     const { host, refreshes = false } = this.world.start;
     // A resource that is replaced anyway says nothing of the secret.
-    const tells = kindOf(deployed) && !this.world.replaced.covers(deployed, "may") && !isUnchecked(proposed);
+    const tells = kindOf(deployed) && !this.world.replaced.covers(deployed, "may") && !hasUnknown(step);
     return tells && previewedAsCreate(deployed, proposed, outputs, { env: host.env, refreshes })
       ? "replaced"
       : undefined;

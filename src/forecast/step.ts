@@ -2,6 +2,10 @@ import { differences, isCertain, same } from "../model/difference";
 import { parsePath } from "../model/paths";
 import { valueAt } from "../model/values";
 import type { Step } from "./changes";
+import { isUnchecked } from "./input-reasons";
+
+/** Whether an unknown value shapes the step's outputs. Check hides an unknown namespace, so the inputs alone do not tell. */
+export const hasUnknown = (step: Step): boolean => step.leftToUpdate === true || isUnchecked(step.proposed);
 
 /** Gives a step its `kind` and `changed`. Both compare inputs only when they are asked. */
 export function toStep(facts: Omit<Step, "kind" | "changed">, isReplaced: boolean): Step {

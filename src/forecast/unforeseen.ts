@@ -4,8 +4,8 @@ import type { Settled } from "../model/resources";
 import { isRecord } from "../model/values";
 import type { Replacement, Step } from "./changes";
 import { engineStep, FORCED } from "./decisions";
-import { isUnchecked } from "./input-reasons";
 import { replacement } from "./replacements";
+import { hasUnknown } from "./step";
 import type { World } from "./world";
 
 /**
@@ -19,14 +19,12 @@ export function* unforeseenReplacements(
 ): Asking<Replacement[]> {
   const { preview, host, refreshes = false } = world.start;
   const [clouded, found] = [new Set<string>(), [] as Replacement[]];
-  for (const { proposed, deployed } of preview ? steps : []) {
+  for (const step of preview ? steps : []) {
+    const { proposed, deployed } = step;
     const outputs = settled.get(proposed.urn)?.outputs;
     if (!deployed?.custom || isRecord(outputs?.status)) continue;
-    const isClouded =
-      isUnchecked(proposed) ||
-      Object.values(deployed.propertyDependencies)
-        .flat()
-        .some((urn) => clouded.has(urn));
+    const sources = [...Object.values(deployed.propertyDependencies).flat(), ...deployed.replacedWith];
+    const isClouded = hasUnknown(step) || sources.some((urn) => clouded.has(urn));
     if (isClouded) clouded.add(deployed.urn);
     // A policy is never shown the new trigger, so the update cannot settle a clouded one either.
     const isSuspect = isClouded

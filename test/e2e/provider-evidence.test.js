@@ -133,6 +133,23 @@ test("a kubeconfig that a tag hides is left to the update, which blocks if the s
   assert.deepEqual(it.lost(), []);
 });
 
+test("a namespace that a tag hides is left to the update, which blocks only if it has changed", async () => {
+  const program = (tag, space) => (k) => {
+    const cluster = cloudResource(EKS, "prod", { tag, endpoint: "none" }, { provider: account("aws", "main") });
+    const opts = { provider: k.provider() };
+    const name = k.namespace(opts).metadata.name;
+    k.deployment(
+      cluster.kubeconfig.apply(() => space ?? name),
+      opts,
+    );
+  };
+  const it = await deployed(program("a"));
+  assert.match(notices(expect(await it.preview(program("b")))), /The update decides/);
+  expect(await it.up(program("b")));
+  expect(await it.up(program("c", "default")), REPLACEMENT);
+  assert.deepEqual(it.lost(), []);
+});
+
 test("a machine, a delete-first chain, a newer Kubernetes provider and an object replaced onto itself are each blocked", async () => {
   const front = (k, space, next, opts) =>
     new k.k8s.core.v1.Service(

@@ -178,6 +178,19 @@ test("an unknown value hides whether a replacementTrigger changed", () => {
   assert.deepEqual(hidden({}), []);
 });
 
+test("a claim is previewed as a create, since an unknown value seems to replace what it is tied to", () => {
+  const tied = (option, labels) =>
+    losses(
+      [configMap("a"), live(claim({}, option), {}, { status: {} })],
+      [configMap("a", { metadata: { labels } }), claim({}, option)],
+      { metadata: { uid: UID } },
+    );
+  for (const option of [{ deletedWith: "settings" }, { replaceWith: ["settings"] }]) {
+    assert.deepEqual(tied(option, unknown), []);
+    assert.deepEqual(tied(option, {}), ["PersistentVolumeClaim uploads"]);
+  }
+});
+
 test("a saved preview replaces a claim whose provider is not configured", () => {
   const deployed = deploy([provider({ clusterIdentifier: "prod" }), claim()], STACK);
   const proposed = propose(
