@@ -104,7 +104,9 @@ function step(raw: Properties, op: PreviewStep["op"]): PreviewStep {
   const detailed = Object.entries(isRecord(raw.detailedDiff) ? raw.detailedDiff : {}).filter(
     ([, diff]) => isRecord(diff) && typeof diff.kind === "string" && diff.kind.endsWith("replace"),
   );
-  const reasons = Array.isArray(raw.replaceReasons) ? raw.replaceReasons.filter((key) => typeof key === "string") : [];
+  const blamed = Array.isArray(raw.replaceReasons) ? raw.replaceReasons.filter((key) => typeof key === "string") : [];
+  // The engine blames the provider for a resource that becomes a component, since that has none.
+  const reasons = isRecord(newState) && newState.custom !== true ? [] : blamed;
   return {
     op,
     old: unmarked ? new StateEntry(unmarked) : undefined,

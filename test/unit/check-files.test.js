@@ -190,6 +190,13 @@ describe("what a preview leaves out", () => {
     assert.deepEqual(policies(await reported(preview([moved]))), ["no-provider-replacement"]);
   });
 
+  test("a resource becomes a component, and its unchanged provider is not blamed", async () => {
+    const component = { urn: entry("app:index:Uploads", "uploads").urn, type: "app:index:Uploads", custom: false };
+    const aliased = step("replace", CLAIM, component, { replaceReasons: ["provider"] });
+    const report = await reported(preview([same(provider()), aliased]));
+    assert.deepEqual([policies(report), lost(report)], [["no-guarded-replacement"], ["uploads"]]);
+  });
+
   test("the extra steps of --show-replacement-steps make no second finding", async () => {
     const [old, next] = [
       { ...CLAIM, delete: true },
