@@ -1,6 +1,7 @@
 // Runs many changes in one stack, each as a cell whose names all carry its tag. Whatever lets one cell hide another's result splits the batch.
 const { randomBytes } = require("node:crypto");
 const pulumi = require("@pulumi/pulumi");
+const { progress } = require("../../scripts/shell");
 const { openStack } = require("./engine");
 const oracle = require("./oracle");
 const { makeOthersClaims, settle } = require("./others");
@@ -27,14 +28,12 @@ async function runBatch(changes) {
       ...(await runBatch(changes.filter((change) => !undeployed.some((each) => each.change === change)))),
     ];
   await batch.judge(batch.cells);
-  const { spoiler } = batch;
-  if (spoiler)
-    return [...(await runBatch([spoiler])), ...(await runBatch(changes.filter((change) => change !== spoiler)))];
-  if (await batch.apply()) {
+  if (!batch.spoiler && (await batch.apply())) {
     for (const cell of batch.cells.filter(isLeftToUpdate)) cell.stoppedInUpdate = await isStoppedInUpdate(cell.change);
     return batch.cells;
   }
-  const [first, second] = halves(changes);
+  const { spoiler } = batch;
+  const [first, second] = spoiler ? [[spoiler], changes.filter((change) => change !== spoiler)] : halves(changes);
   return [...(await runBatch(first)), ...(await runBatch(second))];
 }
 
@@ -57,7 +56,7 @@ async function isStoppedInUpdate(change) {
 }
 
 class Batch {
-  /** A change whose preview fails even before it is made, and so fails everyone's. */
+  /** A change whose preview fails even before it is made, or whose update never ends, and so fails everyone's. */
   spoiler;
 
   constructor(stack, changes) {
@@ -187,20 +186,26 @@ class Batch {
     const before = oracle.liveObjects();
     // One cell's failure must not stop the others. Alone, it gets the update that a user runs.
     const goOn = this.cells.length > 1 ? ["--continue-on-error"] : [];
-    const { events, isEmptied } = await this.run(["up", "--yes", "--skip-preview", ...goOn], this.cells, {
+    const { events, isEmptied, isStuck } = await this.run(["up", "--yes", "--skip-preview", ...goOn], this.cells, {
       canary: false,
     });
     await settle(this.cells);
     const after = oracle.liveObjects();
     oracle.clearAway(after.filter((object) => this.cells.some((cell) => owns(cell, object))));
-    if (this.cells.length > 1 && (isEmptied || after.some((object) => owns(this.canary, object)))) return false;
+    if (isStuck) {
+      const stuck = this.cells.find((cell) => about(cell, oracle.unfinishedIn(events)).length);
+      progress(`An update with no pack did not end${stuck ? `, at change ${stuck.change.id}` : ""}`);
+      if (this.cells.length > 1) this.spoiler = stuck?.change;
+    }
+    if (this.cells.length > 1 && (isStuck || isEmptied || after.some((object) => owns(this.canary, object))))
+      return false;
 
     const survivors = new Set(after.map(({ uid }) => uid));
     const errors = new Map(this.#blame(this.cells, events));
     for (const cell of this.cells) {
       cell.lost = before.filter((object) => owns(cell, object) && !survivors.has(object.uid));
       cell.applied = about(cell, oracle.stepsIn(events, "resOutputsEvent"));
-      cell.updateError = errors.get(cell);
+      cell.updateError = errors.get(cell) ?? (isStuck ? "the update did not end" : undefined);
     }
     return true;
   }

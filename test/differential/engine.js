@@ -23,7 +23,7 @@ async function openStack() {
   const policyConfig = it.write("policy-config.json", POLICY_CONFIG);
   let runs = 0;
 
-  /** Resolves to the CLI's result, with the engine's `events`. */
+  /** Resolves to the CLI's result, with the engine's `events`. An update with no pack `isStuck` if it had to be ended. */
   async function pulumi(args, program) {
     const server = new grpc.Server({ "grpc.max_receive_message_length": -1 });
     server.addService(LanguageRuntimeService, new LanguageServer(program));
@@ -36,10 +36,13 @@ async function openStack() {
         { env: ENGINE_ENV, ...LIMIT },
       );
       it.write(`${runs}.log`, `pulumi ${args.join(" ")} (${Date.now() - started} ms)\n${result.output}`);
-      if (result.code === null || result.stderr.includes("SIGQUIT: quit"))
+      const isStuck = result.code === null || result.stderr.includes("SIGQUIT: quit");
+      // Under the pack, Holdfast could be the cause.
+      if (isStuck && (args[0] !== "up" || args.includes("--policy-pack")))
         throw new Error(`pulumi ${args[0]} did not end in time:\n${result.output.slice(-3000)}`);
       return {
         ...result,
+        isStuck,
         events: fs
           .readFileSync(log, "utf8")
           .split("\n")

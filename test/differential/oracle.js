@@ -14,7 +14,8 @@ const GUARDED_KINDS = [
   "CustomResourceDefinition",
   "KafkaTopic",
 ];
-const LISTED = [...GUARDED_KINDS, "Service", "ConfigMap", "Secret", "Job", "Gadget"].join(",");
+const OTHER_KINDS = ["Service", "ConfigMap", "Secret", "ServiceAccount", "StorageClass", "Job", "Gadget"];
+const LISTED = [...GUARDED_KINDS, ...OTHER_KINDS].join(",");
 const DELETING_OPS = ["delete", "replace", "delete-replaced"];
 const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 const RELEASE = "kubernetes:helm.sh/v3:Release";
@@ -68,6 +69,12 @@ function clearAway(objects) {
 }
 
 const stepsIn = (events, kind = "resourcePreEvent") => events.flatMap((event) => event[kind]?.metadata ?? []);
+function unfinishedIn(events) {
+  const ended = [...stepsIn(events, "resOutputsEvent"), ...stepsIn(events, "resOpFailedEvent")];
+  return stepsIn(events).filter(
+    (step) => (step.new ?? step.old)?.custom && !ended.some(({ op, urn }) => op === step.op && urn === step.urn),
+  );
+}
 const errorsIn = (events) =>
   events.flatMap(({ diagnosticEvent: found }) =>
     found?.severity === "error" ? [{ urn: found.urn ?? "", message: found.message.trim() }] : [],
@@ -112,5 +119,6 @@ module.exports = {
   liveObjects,
   sharesAnObject,
   stepsIn,
+  unfinishedIn,
   upgradeOf,
 };

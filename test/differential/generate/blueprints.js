@@ -67,6 +67,8 @@ const BLUEPRINTS = {
         accessModes: ["ReadWriteOnce"],
         capacity: { storage: "1Gi" },
         nfs: { server: "nfs.invalid", path: "/a" },
+        // With no class, it would be bound to the claim of another change, and its deletion would wait for ever.
+        storageClassName: "unclaimed",
       },
     }),
     { clusterWide: true },
