@@ -97,8 +97,7 @@ function endOf(text: string, start: number): number | undefined {
   for (let index = start; index < text.length; index++) {
     const code = text.charCodeAt(index);
     if (code === QUOTE) {
-      for (index++; index < text.length && text.charCodeAt(index) !== QUOTE; index++)
-        if (text.charCodeAt(index) === BACKSLASH) index++;
+      index = closingQuote(text, index);
     } else if (code === CLOSE_MAP || code === CLOSE_LIST) {
       if (--depth === 0) return index + 1;
     } else if (code === COMMA || code === OPEN_MAP || code === OPEN_LIST) {
@@ -109,6 +108,16 @@ function endOf(text: string, start: number): number | undefined {
     }
   }
   return undefined;
+}
+
+/** A quote after an odd number of backslashes is part of the string. */
+function closingQuote(text: string, opening: number): number {
+  for (let index = text.indexOf('"', opening + 1); index >= 0; index = text.indexOf('"', index + 1)) {
+    let backslashes = 0;
+    while (text.charCodeAt(index - backslashes - 1) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return index;
+  }
+  return text.length;
 }
 
 function parse(text: string): Properties | undefined {

@@ -82,6 +82,8 @@ test("too many values or too deep a document is refused before it is parsed", (t
   );
   assert.equal(parse.mock.callCount(), 0);
   assert.ok(readSavedJson(Buffer.from(`{"steps":"${"[{,".repeat(2000)}"}`), "preview").steps);
+  const steps = ["\\", '"}', '\\"}', "\\\\"];
+  assert.deepEqual(readSavedJson(Buffer.from(JSON.stringify({ steps })), "preview"), { steps });
 });
 
 test("properties that are nested too deep inside a secret are refused", () => {

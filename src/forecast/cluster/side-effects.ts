@@ -58,7 +58,9 @@ export class SideEffects {
   /** A removed Patch gives up its count, and a claim that goes later in the run takes a disk that was retained. */
   *finish(removed: readonly Deployed[], losses: readonly Loss[]): Asking<SideEffect[]> {
     const { world, seen } = this;
-    const going = new Set(losses.flatMap(({ casualties }) => casualties.map(({ thing }) => thing)));
+    // Many losses can share one list.
+    const lists = new Set(losses.map(({ casualties }) => casualties));
+    const going = new Set([...lists].flatMap((casualties) => casualties.map(({ thing }) => thing)));
     const goes = (thing: Thing | undefined): boolean => going.has(thing as Thing) || world.isLost(thing, "may");
     const patches = removed
       .flatMap((resource) => (resource.retainOnDelete ? [] : (this.#edit(resource, undefined) ?? [])))
