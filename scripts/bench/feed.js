@@ -4,8 +4,10 @@ const fs = require("node:fs");
 const readline = require("node:readline");
 const { RULES } = require("../../dist/src/run/rules");
 const { toLeanPolicy } = require("../../dist/src/pack/crossguard");
+const { collectGarbageSooner } = require("../../dist/src/pack/serve");
 
 async function feed(file) {
+  collectGarbageSooner();
   const policies = RULES.map(toLeanPolicy);
   const [messages, resources, providers] = [[], [], new Map()];
   const report = (message) => messages.push(message);
@@ -29,7 +31,7 @@ async function feed(file) {
     };
     if (type.startsWith("pulumi:providers:")) providers.set(`${urn}::${id}`, resource);
     await timed((policy) => policy.validateResource, { ...resource, provider: providers.get(provider) });
-    resources.push({ urn, props: outputs, dependencies: [] });
+    resources.push({ urn, props: outputs, dependencies: [], propertyDependencies: {} });
   }
   await timed((policy) => policy.validateStack, { resources });
   console.log(JSON.stringify({ ms, megabytes: process.resourceUsage().maxRSS / 1024, messages }));

@@ -14,7 +14,7 @@ main(async () => {
   const { previews } = require("./previews");
   const { check, scale } = require("./scale");
   const { size } = require("./size");
-  const measures = { small: () => previews(10, 7), large: () => previews(1000, 3), scale, check, namespace, size };
+  const measures = { small: () => previews(10, 15), large: () => previews(1000, 5), scale, check, namespace, size };
 
   console.log(
     `${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GB, ${os.type()}, Node ${process.versions.node}`,
@@ -25,10 +25,10 @@ main(async () => {
     const lines = [
       [...heading, "target"],
       [...heading, ""].map(() => "---"),
-      ...rows.map(({ cells, ok }) => [...cells, ok ? "met" : "MISSED"]),
+      ...rows.map(({ cells, ok }) => [...cells, ok === undefined ? "" : ok ? "met" : "MISSED"]),
     ];
     console.log(`\n${lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`);
-    met &&= rows.every(({ ok }) => ok);
+    met &&= rows.every(({ ok }) => ok !== false);
   }
   return met ? 0 : 1;
 });

@@ -1,7 +1,6 @@
 // Summarising a Namespace of 10,000 objects that the stack does not manage, from a stand-in API server on loopback.
-const { execFile } = require("node:child_process");
-const { promisify } = require("node:util");
 const { apiServer } = require("../../test/rig/api-server");
+const { measured } = require("./measured");
 const { seconds } = require("./timing");
 
 const [OBJECTS, MOST_MS, MOST_MEGABYTES] = [10_000, 5000, 200];
@@ -32,8 +31,7 @@ async function namespace() {
   const rows = [];
   for (const [shape, make] of Object.entries(SHAPES)) {
     const server = await apiServer(Array.from({ length: OBJECTS }, (_, index) => make(index)).flat());
-    const { stdout } = await promisify(execFile)(process.execPath, [__filename, server.address]).finally(server.close);
-    const { ms, megabytes, named } = JSON.parse(stdout);
+    const { ms, megabytes, named } = await measured("namespace.js", [server.address]).finally(server.close);
     const ok = named === OBJECTS && ms < MOST_MS && megabytes < MOST_MEGABYTES;
     rows.push({ cells: [shape, named, seconds(ms), `${megabytes} MB`], ok });
   }

@@ -8,7 +8,9 @@ const { deployedInline } = require("./inline");
 const { deployedStack } = require("./stack");
 const { interleaved, medianRatio, medianSeconds, ratioSpread } = require("./timing");
 
-/** Both packs stand as if installed: compiled, with no tsconfig.json for the runner to read, and on the same SDK. */
+const SERVE = 'require("./dist/src/pack/serve").serve();';
+
+/** All packs stand as if installed: compiled, with no tsconfig.json for the runner to read, and on the same SDK. */
 function pack(project, name, files) {
   const folder = path.dirname(project.write(`${name}/PulumiPolicy.yaml`, "runtime: nodejs\n"));
   for (const [file, content] of Object.entries(files)) project.write(`${name}/${file}`, content);
@@ -30,11 +32,15 @@ function packsIn(project) {
     }),
     local: holdfast("local", manifest.main),
     // An enforced pack learns its settings only from the engine, so it has no export under way when it loads.
-    enforced: holdfast("enforced", "index.js", { "index.js": 'require("./dist/src/pack/serve").serve();' }),
+    enforced: holdfast("enforced", "index.js", { "index.js": SERVE }),
+    // Shows what starting the export early is worth.
+    late: holdfast("late", "index.js", {
+      "index.js": `require("./dist/src/pack/head-start").headStartWith = () => undefined; ${SERVE}`,
+    }),
   };
 }
 
-/** One row for each of `packs`, which are `[label, folder, target]`. All run in the same rounds as the empty pack. */
+/** One row for each of `packs`, which are `[label, folder, target?]`. All run in the same rounds as the empty pack. */
 async function compare(rounds, preview, empty, packs) {
   progress(`Previewing ${rounds} times: ${packs.map(([label]) => label).join("; ")}`);
   const job = (folder) => async () => {
@@ -50,19 +56,20 @@ async function compare(rounds, preview, empty, packs) {
       ...[base, times[index]].map(medianSeconds),
       ratio.toFixed(2),
       ratioSpread(times[index], base),
-      target.toFixed(2),
+      target?.toFixed(2) ?? "",
     ];
-    return { cells, ok: ratio <= target };
+    return { cells, ok: target && ratio <= target };
   });
 }
 
 async function previews(size, rounds) {
   const project = await deployedStack(size);
-  const { empty, local, enforced } = packsIn(project);
+  const { empty, local, enforced, late } = packsIn(project);
   const onDisk = (folder) => project.pulumi(["preview", "--policy-pack", folder]);
   const rows = await compare(rounds, onDisk, empty, [
     ["nothing at stake, local", local, 1.1],
     ["nothing at stake, enforced", enforced, 1.25],
+    ["nothing at stake, with no head start", late],
   ]);
 
   const inline =

@@ -2,8 +2,9 @@
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const path = require("node:path");
-const { lab, must, run } = require("../../test/rig");
+const { lab, run } = require("../../test/rig");
 const { copies } = require("./copies");
+const { measured } = require("./measured");
 const { SHAPES } = require("./shapes");
 const { interleaved, median, medianRatio, medianSeconds, seconds } = require("./timing");
 
@@ -69,10 +70,7 @@ async function fed({ shape, change, says }, size) {
     PULUMI_NODEJS_DRY_RUN: "true",
   };
   const runs = [];
-  while (runs.length < 3)
-    runs.push(
-      JSON.parse((await must(run(process.execPath, [path.join(__dirname, "feed.js"), lines], { env }))).stdout),
-    );
+  while (runs.length < 3) runs.push(await measured("feed.js", [lines], { env }));
   const text = runs[0].messages.join("\n");
   assert.match(text, says);
   return {
@@ -82,15 +80,14 @@ async function fed({ shape, change, says }, size) {
   };
 }
 
-async function evaluated(name, size) {
-  return JSON.parse((await must(run(process.execPath, [path.join(__dirname, "shapes.js"), name, `${size}`]))).stdout);
-}
-
 async function scale() {
   const rows = [];
   const measures = [
     ...Object.entries(CASES).map(([label, scenario]) => [label, (size) => fed(scenario, size)]),
-    ...Object.keys(SHAPES).map((name) => [`${name} (\`evaluate\`, CPU time)`, (size) => evaluated(name, size)]),
+    ...Object.keys(SHAPES).map((name) => [
+      `${name} (\`evaluate\`, CPU time)`,
+      (size) => measured("shapes.js", [name, `${size}`]),
+    ]),
   ];
   for (const [label, measure] of measures) {
     const [few, many] = [await measure(1000), await measure(10_000)];
