@@ -6,7 +6,7 @@ import type { HeadStart } from "./head-start";
 
 /** On a large machine, Node lets garbage grow to three times what is in use. The pack shares its memory with the engine. */
 export function collectGarbageSooner(): void {
-  setFlagsFromString("--heap-growing-percent=100");
+  setFlagsFromString("--heap-growing-percent=50");
 }
 
 export function serve(started: HeadStart | undefined): void {
