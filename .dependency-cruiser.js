@@ -10,6 +10,7 @@ const LAYERS = [
   "src/evidence/",
   "src/forecast/",
   "src/pulumi/",
+  "src/os/",
   "src/kubernetes/",
   "src/model/",
 ];

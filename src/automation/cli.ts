@@ -1,7 +1,7 @@
 import type { Stack } from "@pulumi/pulumi/automation";
 import type { ChildProcess } from "node:child_process";
 import { runOn, supervised, type Output, type Start } from "../pulumi/automation-internals";
-import { identify, killAll, killTree, withDescendants, type ProcessId } from "../pulumi/process-tree";
+import { identify, killAll, killTree, withDescendants, type ProcessId } from "../os/process-tree";
 
 const TRACK_EVERY_MS = 1000;
 const TERMINATE_MS = 3000;

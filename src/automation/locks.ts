@@ -1,5 +1,5 @@
 import type { Stack } from "@pulumi/pulumi/automation";
-import { killAll, signalAll, withDescendants } from "../pulumi/process-tree";
+import { killAll, signalAll, withDescendants } from "../os/process-tree";
 import { Cli } from "./cli";
 import { messageOf } from "./errors";
 import type { CallRecord, Entry, Operation } from "./record";

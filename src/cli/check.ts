@@ -8,7 +8,7 @@ import { parseExport } from "../pulumi/parse-export";
 import { withoutPolicyFailure } from "../pulumi/preview-steps";
 import { readSavedJson } from "../pulumi/saved-json";
 import { readPreview } from "../pulumi/saved-preview";
-import { refusalFor, refusalOf, tooLarge } from "../pulumi/small-file";
+import { refusalFor, refusalOf, tooLarge } from "../os/files";
 import { render, type FORMATS } from "../report/formats";
 import { judgePreview } from "../run/whole-run";
 import { parseConfigFile } from "../settings/config-file";

@@ -4,7 +4,7 @@ import { World } from "../forecast/world";
 import { CannotJudge, describeError } from "../model/errors";
 import { plain } from "../model/escape";
 import { count } from "../model/words";
-import type { Command } from "../pulumi/ancestors";
+import type { Command } from "../pulumi/find-engine";
 import type { CommandLine } from "../pulumi/command-line";
 import { FailedPreview } from "../pulumi/destroy-preview";
 import { exportStack } from "../pulumi/export-stack";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { decodeText, readSmallFile } from "../pulumi/small-file";
+import { decodeText, readSmallFile } from "../os/files";
 import { asTable, Malformed, parseJson, parseYaml } from "./formats/data";
 
 /** A file or folder, and the line in it where that is known. */

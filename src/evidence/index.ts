@@ -1,10 +1,10 @@
 import type { Sources } from "../model/questions";
-import type { Workplace } from "../pulumi/workplace";
-import { chartSources } from "./chart/party";
+import type { Invocation } from "../pulumi/invocation";
+import { chartSources } from "./chart/source";
 import { childrenSource } from "./children";
-import { clusterParty } from "./cluster/party";
+import { lazyCluster } from "./cluster/source";
 import { withoutMasks } from "./masks";
-import { lazyPlugins, providerSources } from "./plugins/party";
+import { lazyPlugins, providerSources } from "./plugins/source";
 
 export interface LiveSources {
   readonly sources: Sources;
@@ -15,21 +15,21 @@ export interface LiveSources {
 /** Those who can be asked from inside a deployment, less those that the settings turn off. Each loads at its first question. */
 export function liveSources(
   allowed: Readonly<Record<"provider" | "chart" | "cluster", boolean>>,
-  workplace: Workplace | undefined,
+  invocation: Invocation | undefined,
 ): LiveSources {
-  if (!workplace) return { sources: {}, close: () => undefined };
-  const [plugins, cluster] = [lazyPlugins(workplace), clusterParty(workplace)];
+  if (!invocation) return { sources: {}, close: () => undefined };
+  const [plugins, cluster] = [lazyPlugins(invocation), lazyCluster(invocation)];
   return {
     sources: withoutMasks({
       savedIds: async (_, signal) =>
         Object.fromEntries(
-          (await workplace.readState(signal))
+          (await invocation.readState(signal))
             .filter((each) => !each.external && !each.pendingDeletion)
             .map(({ urn, id }) => [urn, id]),
         ),
       ...(allowed.provider && providerSources(plugins.open)),
-      ...(allowed.chart && chartSources(plugins.open, workplace)),
-      ...(allowed.chart && childrenSource(workplace)),
+      ...(allowed.chart && chartSources(plugins.open, invocation)),
+      ...(allowed.chart && childrenSource(invocation)),
       ...(allowed.cluster && cluster.sources),
     }),
     close: () => [plugins, cluster].forEach(({ close }) => close()),

@@ -5,7 +5,7 @@ import { quoted, shortened } from "../model/escape";
 import { parseUrn, ROOT_TYPE } from "../model/urn";
 import { withoutFlags } from "../pulumi/flags";
 import { runPulumi } from "../pulumi/pulumi-cli";
-import type { Workplace } from "../pulumi/workplace";
+import type { Invocation } from "../pulumi/invocation";
 import type { Finding } from "../report/finding";
 import { toFinding } from "../report/message";
 import { RULES } from "../run/rules";
@@ -21,12 +21,12 @@ export async function overreaching(
   findings: readonly Finding[],
   left: ReadonlySet<string>,
   local: readonly Exception[] | undefined,
-  workplace: Workplace | undefined,
+  invocation: Invocation | undefined,
 ): Promise<Finding[]> {
   const rule = RULES.find(({ name }) => name === SETTINGS_POLICY);
   const moved = findings.filter(({ level, urn }) => level === "mandatory" && urn !== "" && !left.has(urn));
-  if (!rule || !workplace || !moved.length) return [];
-  const wide = (local ?? (await exceptionsInCloud(workplace))).filter(
+  if (!rule || !invocation || !moved.length) return [];
+  const wide = (local ?? (await exceptionsInCloud(invocation))).filter(
     ({ urn }) => left.has(urn) && parseUrn(urn)?.type === ROOT_TYPE,
   );
   return moved.flatMap(({ policy, urn, summary, waiver }) => {
@@ -43,7 +43,7 @@ export async function overreaching(
 }
 
 /** None, where the CLI or the backend has no exceptions, or will not list them. */
-async function exceptionsInCloud({ cli, stack: { organisation, project, stack } }: Workplace): Promise<Exception[]> {
+async function exceptionsInCloud({ cli, stack: { organisation, project, stack } }: Invocation): Promise<Exception[]> {
   const args = ["policy", "exception", "list", `--org=${organisation}`, `--stack=${project}/${stack}`, "--output=json"];
   try {
     const { stdout } = await runPulumi({ ...cli, env: withoutFlags(cli.env ?? {}), args, timeoutMs: LIST_MS });

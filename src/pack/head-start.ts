@@ -2,15 +2,15 @@
 import type { Deployed } from "../model/resources";
 import { matchesAnyStack } from "../model/stack-name";
 import { isRecord } from "../model/values";
-import { findEngine, type EngineProcess } from "../pulumi/ancestors";
+import { findEngine, type EngineProcess } from "../pulumi/find-engine";
 import { isPreview, stackFrom } from "../pulumi/environment";
-import { Workplace } from "../pulumi/workplace";
+import { Invocation } from "../pulumi/invocation";
 import { errorsIn } from "../settings/json-schema";
 import { DEFAULT_SETTINGS, SETTINGS_SCHEMA } from "../settings/schema";
 import { localConfig } from "./local-config";
 
 export interface HeadStart {
-  readonly workplace: Workplace;
+  readonly invocation: Invocation;
   readonly state: Promise<Deployed[]>;
 }
 
@@ -28,11 +28,11 @@ export function headStartWith(optionsOf: () => object | undefined, env: NodeJS.P
     if (!stack || errorsIn(options, { type: "object", properties: SETTINGS_SCHEMA }, "").length) return undefined;
     const settings = { ...DEFAULT_SETTINGS, ...options };
     if (matchesAnyStack(settings.ignoreStacks, stack)) return undefined;
-    const workplace = new Workplace(stack, settings, env);
-    const state = workplace.readState();
+    const invocation = new Invocation(stack, settings, env);
+    const state = invocation.readState();
     // The failure is reported when the state is awaited.
     state.catch(() => {});
-    return { workplace, state };
+    return { invocation, state };
   } catch {
     // The ordinary start meets the same error, and reports it.
     return undefined;

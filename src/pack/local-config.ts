@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
-import type { EngineProcess } from "../pulumi/ancestors";
+import type { EngineProcess } from "../pulumi/find-engine";
 import { CommandLine } from "../pulumi/command-line";
 import { openConfiguration, readConfigFile, type ConfigFile } from "../settings/config-file";
 

@@ -6,7 +6,7 @@ import { CannotJudge, describeError } from "../model/errors";
 import { CALL_VARIABLE } from "../pulumi/environment";
 import type { Finding } from "../pulumi/event-log";
 import { isInline, previewAgain } from "../pulumi/second-preview";
-import type { Workplace } from "../pulumi/workplace";
+import type { Invocation } from "../pulumi/invocation";
 import type { Notices } from "../report/notices";
 import { SAFE_WAYS } from "../report/safe-ways";
 import { RULES } from "../run/rules";
@@ -16,7 +16,7 @@ export interface Gate {
   /** The policy `preview-before-update`. */
   readonly entry: Entry;
   readonly world: World;
-  readonly workplace: Workplace;
+  readonly invocation: Invocation;
   readonly notices: Notices;
   /** The levels and options of all policies, in any form that tells one set from another. */
   readonly settings: string;
@@ -28,21 +28,21 @@ function modeOf({ entry: { options, level }, world }: Gate): unknown {
   return mode === "auto" && (level === "advisory" || !guardedThings(world).length) ? "off" : mode;
 }
 
-function thisRun({ world, workplace: { commandLine }, settings }: Gate): Described {
+function thisRun({ world, invocation: { commandLine }, settings }: Gate): Described {
   const scope = [...(commandLine?.flags("scope") ?? []), ...(commandLine?.values("config-file") ?? []), settings];
   return describeRun(world.stack.all, scope);
 }
 
 /** `guardedUp` holds each update to a plan from its own preview. */
-const isGuardedUp = ({ env }: Workplace): boolean => Boolean(env[CALL_VARIABLE]);
+const isGuardedUp = ({ env }: Invocation): boolean => Boolean(env[CALL_VARIABLE]);
 
 export function recordPreview(gate: Gate, clean: boolean): void {
-  const { workplace, notices } = gate;
-  if (modeOf(gate) === "off" || isGuardedUp(workplace)) return;
+  const { invocation, notices } = gate;
+  if (modeOf(gate) === "off" || isGuardedUp(invocation)) return;
   try {
-    new Receipts(workplace.stack, workplace.env).write({ ...thisRun(gate), clean });
+    new Receipts(invocation.stack, invocation.env).write({ ...thisRun(gate), clean });
   } catch (error) {
-    if (workplace.commandLine?.previewsFirst) return;
+    if (invocation.commandLine?.previewsFirst) return;
     notices.say(
       `This preview could not be recorded under PULUMI_HOME (${(error as NodeJS.ErrnoException).code}), so it will not count for a later update that skips its own. Make room there, or let that update preview.`,
     );
@@ -51,18 +51,18 @@ export function recordPreview(gate: Gate, clean: boolean): void {
 
 /** Why this update may not go ahead, a line each. Nothing, if it may. */
 export async function gateUpdate(gate: Gate): Promise<string[] | undefined> {
-  const { workplace, notices } = gate;
-  const { commandLine, refreshes } = workplace;
-  const [receipts, mode] = [new Receipts(workplace.stack, workplace.env), modeOf(gate)];
+  const { invocation, notices } = gate;
+  const { commandLine, refreshes } = invocation;
+  const [receipts, mode] = [new Receipts(invocation.stack, invocation.env), modeOf(gate)];
   const receipt = receipts.take();
-  if (mode === "off" || (isGuardedUp(workplace) && commandLine?.values("plan").length !== 0)) return undefined;
+  if (mode === "off" || (isGuardedUp(invocation) && commandLine?.values("plan").length !== 0)) return undefined;
   const missing = shortfall(receipt, thisRun(gate), { refreshes, previewed: commandLine?.previewsFirst ?? false });
   if (missing === undefined) return undefined;
 
   const refusal = `This update has no passing preview: ${missing}. Nothing was changed.`;
-  if (mode === "require") return [refusal, ways(workplace, receipts)];
+  if (mode === "require") return [refusal, ways(invocation, receipts)];
   try {
-    const blocks = await previewNow(workplace);
+    const blocks = await previewNow(invocation);
     if (!blocks.length && mode === "run")
       notices.say("This update skipped its preview, so Holdfast ran one. It passed.");
     const lines = blocks.flatMap(({ policy, message }) => [
@@ -74,16 +74,16 @@ export async function gateUpdate(gate: Gate): Promise<string[] | undefined> {
       : undefined;
   } catch (error) {
     if (mode === "run")
-      return [refusal, `Holdfast cannot run one for it: ${describeError(error)}.`, ways(workplace, receipts)];
+      return [refusal, `Holdfast cannot run one for it: ${describeError(error)}.`, ways(invocation, receipts)];
     notices.say(
-      `This update has no passing preview, so removals are unguarded. Holdfast cannot run one: ${describeError(error)}. ${ways(workplace, receipts)}`,
+      `This update has no passing preview, so removals are unguarded. Holdfast cannot run one: ${describeError(error)}. ${ways(invocation, receipts)}`,
     );
     return undefined;
   }
 }
 
-function ways(workplace: Workplace, receipts: Receipts): string {
-  const own = isInline(workplace) ? SAFE_WAYS.useGuardedUp() : SAFE_WAYS.keepPreview();
+function ways(invocation: Invocation, receipts: Receipts): string {
+  const own = isInline(invocation) ? SAFE_WAYS.useGuardedUp() : SAFE_WAYS.keepPreview();
   const separate = receipts.canBeWritten()
     ? SAFE_WAYS.previewFirst()
     : "A separate preview cannot count, since nothing can be written under PULUMI_HOME.";
@@ -91,8 +91,8 @@ function ways(workplace: Workplace, receipts: Receipts): string {
 }
 
 /** The engine applies levels and exceptions, under the update's own packs. Other policies judge the update themselves. */
-async function previewNow(workplace: Workplace): Promise<Finding[]> {
-  const log = await previewAgain(workplace, { purpose: "gate", flags: workplace.commandLine?.flags("packs") ?? [] });
+async function previewNow(invocation: Invocation): Promise<Finding[]> {
+  const log = await previewAgain(invocation, { purpose: "gate", flags: invocation.commandLine?.flags("packs") ?? [] });
   const own = log.blocks.filter(({ policy }) => RULES.some(({ name }) => name === policy));
   if (!own.length && log.errors.length) throw new CannotJudge("the preview fails, and `pulumi preview` shows why");
   // An enforced copy and a local one say the same.

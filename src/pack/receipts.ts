@@ -5,7 +5,7 @@ import type { Deployed } from "../model/resources";
 import { fullName, type StackName } from "../model/stack-name";
 import { isRecord } from "../model/values";
 import { pulumiHome } from "../pulumi/environment";
-import { readSmallFile } from "../pulumi/small-file";
+import { readSmallFile } from "../os/files";
 
 export const RECEIPT_MINUTES = 30;
 const RECEIPT_VERSION = 1;

@@ -10,13 +10,13 @@ import { once } from "../model/collections";
 import { CannotJudge, describeError } from "../model/errors";
 import { fullName, matchesAnyStack, type StackName } from "../model/stack-name";
 import { ROOT_TYPE } from "../model/urn";
-import { findEngine } from "../pulumi/ancestors";
+import { findEngine } from "../pulumi/find-engine";
 import { isPreview, NESTED_VARIABLE, stackConfigFrom, stackFrom } from "../pulumi/environment";
 import { localHost } from "../pulumi/host";
-import { endWithEngine } from "../pulumi/lifeline";
+import { endWithEngine } from "../pulumi/end-with-engine";
 import { Arguments, settled } from "../pulumi/policy-arguments";
 import type { Sent } from "../pulumi/engine-requests";
-import { Workplace } from "../pulumi/workplace";
+import { Invocation } from "../pulumi/invocation";
 import type { Finding } from "../report/finding";
 import { Notices } from "../report/notices";
 import { Asker } from "../run/answers";
@@ -46,7 +46,7 @@ export class Session {
   #last = Promise.resolve();
   #sent: ReadonlyMap<string, Sent> | undefined;
   #run: Run | undefined;
-  #workplace: Workplace | undefined;
+  #invocation: Invocation | undefined;
   #shown: ShownSecrets | undefined;
   #clean = true;
   #ended: Promise<void> | undefined;
@@ -93,7 +93,7 @@ export class Session {
     // The engine applies the others itself.
     this.#rulebook.exceptions = exceptions?.filter(({ urn }) => !left.has(urn)) ?? [];
     await this.#once("", (run) => run.end(settled(resources)));
-    this.#queue.put(await overreaching(this.#queue.all, left, exceptions, this.#workplace));
+    this.#queue.put(await overreaching(this.#queue.all, left, exceptions, this.#invocation));
   }
 
   /** A policy's options come with its first callback. */
@@ -141,7 +141,7 @@ export class Session {
     const run = (this.#run = new Run(start, this.#rulebook, this.#notices, (findings, at) => this.#post(findings, at)));
     const evidence = { ...DEFAULT_EVIDENCE, ...this.#rulebook.settings().evidence };
     // Without the state every resource looks new, and no answer could change the verdict.
-    const live = liveSources(evidence, Array.isArray(start.deployed) ? this.#workplace : undefined);
+    const live = liveSources(evidence, Array.isArray(start.deployed) ? this.#invocation : undefined);
     const asker = new Asker(live.sources, evidence.timeoutSeconds);
     try {
       await asker.answer(run.begin());
@@ -156,31 +156,31 @@ export class Session {
     if (!this.stack || matchesAnyStack(settings.ignoreStacks, this.stack))
       return { deployed: undefined, host: NO_HOST };
     try {
-      const workplace = (this.#workplace = this.headStart?.workplace ?? new Workplace(this.stack, settings, this.env));
-      const { programFolder, commandLine, refreshes } = workplace;
-      const deployed = await (this.headStart?.state ?? workplace.readState());
+      const invocation = (this.#invocation = this.headStart?.invocation ?? new Invocation(this.stack, settings, this.env));
+      const { programFolder, commandLine, refreshes } = invocation;
+      const deployed = await (this.headStart?.state ?? invocation.readState());
       return {
         deployed,
         host: localHost(programFolder, this.env),
         forces: commandLine?.forces(),
         refreshes,
-        sealed: (this.#shown = workplace.isSealed
-          ? new ShownSecrets(fullName(this.stack), workplace.engine?.identity, this.env)
+        sealed: (this.#shown = invocation.isSealed
+          ? new ShownSecrets(fullName(this.stack), invocation.engine?.identity, this.env)
           : undefined),
-        configPlace: workplace.configPlace(),
+        configPlace: invocation.configPlace(),
       };
     } catch (error) {
       const deployed = error instanceof CannotJudge ? error : new CannotJudge(describeError(error));
-      return { deployed, host: NO_HOST, configPlace: this.#workplace?.configPlace() };
+      return { deployed, host: NO_HOST, configPlace: this.#invocation?.configPlace() };
     }
   }
 
   #gate(): Gate | undefined {
-    const [world, workplace] = [this.#run?.world, this.#workplace];
+    const [world, invocation] = [this.#run?.world, this.#invocation];
     const entry = this.#rulebook.entries.get(previewBeforeUpdate.name);
-    if (!entry || !world || workplace?.operation !== "update" || !Array.isArray(world.start.deployed)) return undefined;
+    if (!entry || !world || invocation?.operation !== "update" || !Array.isArray(world.start.deployed)) return undefined;
     const settings = JSON.stringify([...(this.#sent ?? [])].sort());
-    return { entry, world, workplace, settings, notices: this.#notices };
+    return { entry, world, invocation, settings, notices: this.#notices };
   }
 
   readonly #finish = once(() => {
@@ -193,7 +193,7 @@ export class Session {
   #post(findings: readonly Finding[], at: string | undefined): void {
     const blocking = findings.find(({ level }) => level === "mandatory");
     if (blocking) this.#clean = false;
-    if (blocking && this.#workplace?.operation === "refresh") {
+    if (blocking && this.#invocation?.operation === "refresh") {
       this.#notices.say(
         `${blocking.policy} blocks, but a refresh shows no findings. Run \`pulumi preview\` to see why.`,
       );

@@ -5,7 +5,7 @@ import type { Fate } from "../forecast/reasons";
 import { once } from "../model/collections";
 import { LIMITS } from "../model/limits";
 import { pulumiHome } from "../pulumi/environment";
-import { readSmallFile } from "../pulumi/small-file";
+import { readSmallFile } from "../os/files";
 
 /** Enough to notice that a value has changed since the preview, and far too little to tell what it is. */
 const CHECK_DIGITS = 4;

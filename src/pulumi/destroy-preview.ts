@@ -4,7 +4,7 @@ import { isRecord, type Properties } from "../model/values";
 import { withoutFlags } from "./flags";
 import { previewSteps } from "./preview-steps";
 import { runPulumi } from "./pulumi-cli";
-import type { Workplace } from "./workplace";
+import type { Invocation } from "./invocation";
 
 const MOST_MINUTES = 30;
 const MOST_LINES = 40;
@@ -24,9 +24,9 @@ export class FailedPreview extends CannotJudge {
   }
 }
 
-/** Runs the workplace's destroy as a preview. */
-export async function previewDestroy(workplace: Workplace, signal: AbortSignal): Promise<DestroyPreview> {
-  const { commandLine, stackArgument, cli } = workplace;
+/** Runs the invocation's destroy as a preview. */
+export async function previewDestroy(invocation: Invocation, signal: AbortSignal): Promise<DestroyPreview> {
+  const { commandLine, stackArgument, cli } = invocation;
   const args = [
     ...["destroy", "--preview-only", "--json", `--stack=${stackArgument}`],
     ...(commandLine?.flags("scope", "input") ?? []),

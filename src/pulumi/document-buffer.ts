@@ -1,6 +1,6 @@
 import { TextDecoder } from "node:util";
 import { LIMITS, megabytes } from "../model/limits";
-import { encodingOf, tooLarge, type Refusal } from "./small-file";
+import { encodingOf, tooLarge, type Refusal } from "../os/files";
 
 const NEWLINE = 0x0a;
 const SPACE = 0x20;

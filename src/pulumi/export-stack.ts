@@ -3,7 +3,7 @@ import { CannotJudge } from "../model/errors";
 import type { Deployed } from "../model/resources";
 import type { StackName } from "../model/stack-name";
 import type { Properties } from "../model/values";
-import type { Command } from "./ancestors";
+import type { Command } from "./find-engine";
 import { CommandLine } from "./command-line";
 import { parseExport } from "./parse-export";
 import { projectNameAbove } from "./project";

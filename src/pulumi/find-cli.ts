@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { readSmallFile } from "./small-file";
+import { readSmallFile } from "../os/files";
 
 const LONGEST_SCRIPT = 64 * 1024;
 const CALLS_HOLDFAST = /^#!.*(holdfast|cli\/main\.js)\S* +pulumi\b/s;

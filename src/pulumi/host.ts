@@ -2,7 +2,7 @@ import * as os from "node:os";
 import * as path from "node:path";
 import type { Host } from "../kubernetes/clusters";
 import { LIMITS } from "../model/limits";
-import { decodeText, readSmallFile } from "./small-file";
+import { decodeText, readSmallFile } from "../os/files";
 
 /** This machine, as a provider plugin that runs in `folder` sees it. Without the folder, a relative path cannot be followed. */
 export function localHost(folder: string | undefined, env: NodeJS.ProcessEnv): Host {

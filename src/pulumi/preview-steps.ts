@@ -3,7 +3,7 @@ import { quoted, shortened } from "../model/escape";
 import { LIMITS } from "../model/limits";
 import type { PlannedStep } from "../model/questions";
 import { isRecord, knownText, type Properties } from "../model/values";
-import { StateEntry } from "./entry";
+import { StateEntry } from "./state-entry";
 
 /** One resource's fate in a saved preview. */
 export interface PreviewStep {

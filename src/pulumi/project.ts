@@ -5,7 +5,7 @@ import { quoted } from "../model/escape";
 import { LIMITS } from "../model/limits";
 import { isRecord, knownText, valueAt, type Properties } from "../model/values";
 import { parseYaml } from "../model/yaml";
-import { decodeText, readSmallFile } from "./small-file";
+import { decodeText, readSmallFile } from "../os/files";
 
 export const PROJECT_VARIABLE = "HOLDFAST_PROJECT_DIR";
 /** In the order in which the CLI prefers them. */

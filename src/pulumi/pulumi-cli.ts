@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { CannotJudge } from "../model/errors";
 import { DocumentBuffer } from "./document-buffer";
-import { killTree } from "./process-tree";
-import { killAtOurEnd } from "./tether";
+import { killTree } from "../os/process-tree";
+import { killAtOurEnd } from "../os/processes";
 
 export interface CliCall {
   /** The CLI's path. By default, the one on PATH. */

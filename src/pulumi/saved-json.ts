@@ -1,7 +1,7 @@
 import { CannotJudge } from "../model/errors";
 import { LIMITS } from "../model/limits";
 import { isRecord, type Properties } from "../model/values";
-import { decodeText } from "./small-file";
+import { decodeText } from "../os/files";
 
 export type Document = "preview" | "export";
 

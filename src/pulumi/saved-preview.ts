@@ -15,7 +15,7 @@ import {
 } from "../model/urn";
 import { isRecord, type Properties, type Value } from "../model/values";
 import { count } from "../model/words";
-import { StateEntry } from "./entry";
+import { StateEntry } from "./state-entry";
 import { previewSteps, type PreviewStep } from "./preview-steps";
 
 /** Both sides of a saved preview, and the engine's decisions. */

@@ -4,7 +4,7 @@ import { NESTED_VARIABLE } from "./environment";
 import { EventLog } from "./event-log";
 import { withoutFlags } from "./flags";
 import { runPulumi } from "./pulumi-cli";
-import type { Workplace } from "./workplace";
+import type { Invocation } from "./invocation";
 
 const MOST_MINUTES = 30;
 
@@ -16,15 +16,15 @@ export interface SecondPreview {
   readonly signal?: AbortSignal;
 }
 
-export function isInline({ commandLine }: Workplace): boolean {
+export function isInline({ commandLine }: Invocation): boolean {
   return Boolean(commandLine?.values("client").length);
 }
 
 /** Previews what the engine above this pack is doing. The log has errors if it did not run to its end. */
-export async function previewAgain(workplace: Workplace, { purpose, flags, signal }: SecondPreview): Promise<EventLog> {
-  const { commandLine, project, stackArgument, cli } = workplace;
+export async function previewAgain(invocation: Invocation, { purpose, flags, signal }: SecondPreview): Promise<EventLog> {
+  const { commandLine, project, stackArgument, cli } = invocation;
   if (!commandLine || !project.file) throw new CannotJudge("it cannot see Pulumi's command line");
-  if (isInline(workplace)) throw new CannotJudge("the program is inline, so only its own process can run it");
+  if (isInline(invocation)) throw new CannotJudge("the program is inline, so only its own process can run it");
   // The events come on standard output, so no state is written to a file.
   const env = {
     ...withoutFlags(cli.env ?? {}),

@@ -5,11 +5,11 @@ import type { Rulebook } from "../judge/rulebook";
 import { CannotJudge } from "../model/errors";
 import type { Sources } from "../model/questions";
 import { fullName, matchesAnyStack } from "../model/stack-name";
-import type { Command } from "../pulumi/ancestors";
+import type { Command } from "../pulumi/find-engine";
 import { previewDestroy } from "../pulumi/destroy-preview";
 import { nameStack } from "../pulumi/export-stack";
 import { localHost } from "../pulumi/host";
-import { Workplace } from "../pulumi/workplace";
+import { Invocation } from "../pulumi/invocation";
 import type { Report } from "../report/formats";
 import { DEFAULT_EVIDENCE } from "../settings/schema";
 import { Asker } from "./answers";
@@ -47,10 +47,10 @@ async function judge(
 ): Promise<Report> {
   const settings = rulebook.settings();
   const stack = await nameStack(command, env, { timeoutMs: settings.exportTimeoutSeconds * 1000, signal });
-  const workplace = new Workplace(stack, settings, env, command);
+  const invocation = new Invocation(stack, settings, env, command);
   const deployed = matchesAnyStack(settings.ignoreStacks, stack)
     ? undefined
-    : await workplace.readState(signal).catch((error: unknown) => {
+    : await invocation.readState(signal).catch((error: unknown) => {
         if (error instanceof CannotJudge) return error;
         throw error;
       });
@@ -62,15 +62,15 @@ async function judge(
     destroys: true,
     now: new Date(),
     stackConfig: {},
-    host: localHost(workplace.programFolder, env),
-    configPlace: workplace.configPlace(),
+    host: localHost(invocation.programFolder, env),
+    configPlace: invocation.configPlace(),
   };
 
   const world = new World(start, settings);
   // The waiver for an unreadable state is in the stack's configuration, which the preview shows.
   const isAtStake = deployed instanceof CannotJudge || guardedThings(world).length > 0;
   const { deleted, stackConfig } = isAtStake
-    ? await previewDestroy(workplace, signal).catch((error: unknown) => {
+    ? await previewDestroy(invocation, signal).catch((error: unknown) => {
         throw deployed instanceof CannotJudge ? deployed : error;
       })
     : { deleted: new Set<string>(), stackConfig: {} };
@@ -79,11 +79,11 @@ async function judge(
   const step: Sources["step"] = ({ urn }) => (deleted.has(urn) ? { op: "delete", deleteFirst: false, keys: [] } : null);
 
   const evidence = { ...DEFAULT_EVIDENCE, ...settings.evidence };
-  const live = liveSources(evidence, workplace);
+  const live = liveSources(evidence, invocation);
   signal.addEventListener("abort", live.close);
   try {
     const asker = new Asker({ ...live.sources, step }, evidence.timeoutSeconds);
-    const stream = { ...start, stackConfig: { ...stackConfig, ...configFlags(workplace) }, proposed: [], settled };
+    const stream = { ...start, stackConfig: { ...stackConfig, ...configFlags(invocation) }, proposed: [], settled };
     const verdict = await asker.answer(wholeRun(stream, rulebook));
     signal.throwIfAborted();
     return { ...verdict, stack: fullName(stack), unseen: [] };
@@ -94,7 +94,7 @@ async function judge(
 }
 
 /** The destroy will save these, and its preview must not. */
-function configFlags({ commandLine }: Workplace): Record<string, string> {
+function configFlags({ commandLine }: Invocation): Record<string, string> {
   const pairs = commandLine?.values("config").map((pair) => /^([^=]*)=?(.*)$/s.exec(pair)?.slice(1) ?? []);
   return Object.fromEntries(pairs ?? []) as Record<string, string>;
 }

@@ -3,7 +3,7 @@ import { CannotJudge } from "../model/errors";
 import { quoted } from "../model/escape";
 import { LIMITS } from "../model/limits";
 import { isRecord } from "../model/values";
-import { decodeText, readSmallFile } from "../pulumi/small-file";
+import { decodeText, readSmallFile } from "../os/files";
 
 /** Beside Pulumi.yaml, for the commands that find their own settings. */
 export const SETTINGS_FILE = "holdfast.json";

@@ -69,7 +69,7 @@ const STAGED = {
       world: run.world,
       entry: rulebook.entries.get(rule.name),
       settings: "",
-      workplace: { stack: STACK, env: { PULUMI_HOME: scratch } },
+      invocation: { stack: STACK, env: { PULUMI_HOME: scratch } },
     });
     answerAtOnce(run.begin(), {});
     return findings;

@@ -4,7 +4,7 @@ const path = require("node:path");
 const { describe, test } = require("node:test");
 const fc = require("fast-check");
 const { CommandLine, splitArguments } = require("../../dist/src/pulumi/command-line");
-const { bsdEntry, findAncestor, isEngine } = require("../../dist/src/pulumi/ancestors");
+const { bsdEntry, findAncestor, isEngine } = require("../../dist/src/pulumi/find-engine");
 const { POSIX_ONLY, folder, urnOf } = require("./support/documents");
 const { holds } = require("./support/property");
 
@@ -33,7 +33,7 @@ describe("finding the engine", () => {
     const cwd = folder({
       "parent.js":
         'require("node:child_process").execFileSync(process.execPath, [require.resolve("./child.js")], { cwd: "/", stdio: "inherit" });',
-      "child.js": `console.log(JSON.stringify(require(${JSON.stringify(require.resolve("../../dist/src/pulumi/ancestors"))}).findAncestor(() => true)));`,
+      "child.js": `console.log(JSON.stringify(require(${JSON.stringify(require.resolve("../../dist/src/pulumi/find-engine"))}).findAncestor(() => true)));`,
     });
     const found = JSON.parse(
       execFileSync(process.execPath, ["parent.js", "up", "--stack=prod"], { cwd, encoding: "utf8" }),

@@ -4,7 +4,7 @@ const path = require("node:path");
 const { spawnSync } = require("node:child_process");
 const { describe, test } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
-const { identify } = require("../../dist/src/pulumi/process-tree");
+const { identify } = require("../../dist/src/os/process-tree");
 const { exportStack } = require("../../dist/src/pulumi/export-stack");
 const { POSIX_ONLY, SHOP, folder, stateOf, written } = require("./support/documents");
 

@@ -150,13 +150,13 @@ test(
       console.log('a warning\\n{"sequence":0,"summaryEvent":{}}');`,
     });
     const commandLine = new CommandLine(["up", "-f", "--only-up", "3", "--for-both", "4", "-r"], {});
-    const workplace = {
+    const invocation = {
       commandLine,
       project: { file: "Pulumi.yaml" },
       stackArgument: "prod",
       cli: { command: process.execPath, cwd },
     };
-    assert.deepEqual((await previewAgain(workplace, { purpose: "gate", flags: [] })).errors, []);
+    assert.deepEqual((await previewAgain(invocation, { purpose: "gate", flags: [] })).errors, []);
     assert.match(
       fs.readFileSync(path.join(cwd, "args"), "utf8"),
       /^--json --stack=prod --refresh=true --for-both 4 --non/,

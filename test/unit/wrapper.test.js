@@ -7,7 +7,7 @@ const path = require("node:path");
 const { text } = require("node:stream/consumers");
 const { describe, test } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
-const { identify } = require("../../dist/src/pulumi/process-tree");
+const { identify } = require("../../dist/src/os/process-tree");
 const { POSIX_ONLY, folder } = require("./support/documents");
 
 const MAIN = require.resolve("../../dist/src/cli/main");

@@ -17,7 +17,7 @@ export interface AuditOptions extends Request {
 export async function audit(options: AuditOptions): Promise<{ output: string; exitCode: 0 }> {
   const subject = await findSubject(options, process.env);
   const evidence = { ...DEFAULT_EVIDENCE, ...subject.rulebook.settings().evidence };
-  const live = liveSources(evidence, subject.workplace);
+  const live = liveSources(evidence, subject.invocation);
   try {
     const sources = withholding(live.sources, (about) => JSON.stringify(about).includes(MADE_UP_SERVER));
     const report = await new Asker(sources, evidence.timeoutSeconds).answer(examine(subject));

@@ -12,7 +12,7 @@ import { fullName, matchesAnyStack, type StackName } from "../../model/stack-nam
 import { parseUrn } from "../../model/urn";
 import { holds, MASKED } from "../../model/values";
 import { list } from "../../model/words";
-import type { Command } from "../../pulumi/ancestors";
+import type { Command } from "../../pulumi/find-engine";
 import { nameStack } from "../../pulumi/export-stack";
 import { findCli } from "../../pulumi/find-cli";
 import { localHost } from "../../pulumi/host";
@@ -21,7 +21,7 @@ import { exportAsFarAsAllowed } from "../../pulumi/passphrase";
 import { nameIn, projectFileAbove, readProject } from "../../pulumi/project";
 import { readSavedJson } from "../../pulumi/saved-json";
 import { MOST_CONFIG_BYTES, readStackConfig } from "../../pulumi/stack-file";
-import { Workplace } from "../../pulumi/workplace";
+import { Invocation } from "../../pulumi/invocation";
 import { rulebookFor } from "../../run/whole-run";
 import { readConfigFile, SETTINGS_FILE } from "../../settings/config-file";
 import { DEFAULT_EVIDENCE } from "../../settings/schema";
@@ -40,7 +40,7 @@ export interface Subject {
   readonly start: Start & { readonly stack: StackName; readonly deployed: readonly Deployed[] };
   readonly rulebook: Rulebook;
   /** Nothing, where there is no project. Nobody is asked then. */
-  readonly workplace: Workplace | undefined;
+  readonly invocation: Invocation | undefined;
   readonly notices: readonly string[];
   readonly unseen: readonly string[];
 }
@@ -68,9 +68,9 @@ export async function findSubject(
       ? await exported(project, named, settings.exportTimeoutSeconds * 1000, env)
       : { deployed: await load(state ?? "-", (bytes) => parseExport(readSavedJson(bytes, "export"))), name: named };
   const stack = stackOf(deployed, name, project);
-  const workplace = project && new Workplace(stack, settings, env, cliIn(project, env));
+  const invocation = project && new Invocation(stack, settings, env, cliIn(project, env));
   const { stackConfig = {}, notices = [], unseen = [] } = project ? configurationOf(project, stack) : {};
-  const host = withAbsentFiles(workplace ? localHost(workplace.programFolder, env) : NO_HOST);
+  const host = withAbsentFiles(invocation ? localHost(invocation.programFolder, env) : NO_HOST);
   const letOff = (["ignoreStacks", "disposableStacks"] as const).filter((name) =>
     matchesAnyStack(settings[name], stack),
   );
@@ -93,10 +93,10 @@ export async function findSubject(
       preview: true,
       thorough: true,
       now: new Date(),
-      configPlace: workplace?.configPlace(name !== undefined),
+      configPlace: invocation?.configPlace(name !== undefined),
     },
     rulebook,
-    workplace,
+    invocation,
     notices: [
       ...letOff.map((name) => `This stack is in ${name}, so the pack would let its own objects go.`),
       ...notices,

@@ -2,7 +2,7 @@ import { CORE_SCHEMA, dump, loadAll } from "js-yaml";
 import { CannotJudge } from "../../model/errors";
 import { LIMITS, megabytes } from "../../model/limits";
 import type { Value } from "../../model/values";
-import { spawnTethered } from "../../pulumi/tether";
+import { spawnTethered } from "../../os/processes";
 import type { Surroundings } from "./locate";
 
 /** Passes documents through a Release's `postrender` command, as Helm does. What it prints can quote a secret. */

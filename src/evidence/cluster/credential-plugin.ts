@@ -5,7 +5,7 @@ import { named } from "../../kubernetes/kubeconfig";
 import { listOf, textAt } from "../../kubernetes/live-objects";
 import { CannotJudge } from "../../model/errors";
 import { valueAt } from "../../model/values";
-import { spawnTethered } from "../../pulumi/tether";
+import { spawnTethered } from "../../os/processes";
 import type { Login } from "./login";
 
 const MOST_OUTPUT_BYTES = 1024 * 1024;

@@ -4,7 +4,7 @@ import { flag } from "../../kubernetes/kubeconfig";
 import { listOf, textAt } from "../../kubernetes/live-objects";
 import { CannotJudge } from "../../model/errors";
 import { LIMITS } from "../../model/limits";
-import { readSmallFile } from "../../pulumi/small-file";
+import { readSmallFile } from "../../os/files";
 import { applyCredentialPlugin } from "./credential-plugin";
 import type { Entry, Login } from "./login";
 

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import * as path from "node:path";
 import { CannotJudge } from "../../model/errors";
 import { LIMITS, megabytes } from "../../model/limits";
-import { spawnTethered, type Tethered } from "../../pulumi/tether";
+import { spawnTethered, type Tethered } from "../../os/processes";
 
 const LONGEST_PORT_LINE = 200;
 

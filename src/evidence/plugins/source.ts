@@ -1,9 +1,9 @@
 import type { Sources } from "../../model/questions";
-import type { Workplace } from "../../pulumi/workplace";
+import type { Invocation } from "../../pulumi/invocation";
 import type * as Client from "./index";
 
 /** A run's one client for plugins. Nothing else of this folder is loaded before it is opened. */
-export function lazyPlugins({ env, programFolder: folder, project }: Workplace): {
+export function lazyPlugins({ env, programFolder: folder, project }: Invocation): {
   open: () => Client.Plugins;
   close: () => void;
 } {

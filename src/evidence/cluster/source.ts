@@ -1,10 +1,10 @@
 import type { Sources } from "../../model/questions";
 import { localHost } from "../../pulumi/host";
-import type { Workplace } from "../../pulumi/workplace";
+import type { Invocation } from "../../pulumi/invocation";
 import type * as Cluster from "./index";
 
 /** The cluster's topics. Nothing else of this folder is loaded before the first question. */
-export function clusterParty({ programFolder, env }: Pick<Workplace, "programFolder" | "env">): {
+export function lazyCluster({ programFolder, env }: Pick<Invocation, "programFolder" | "env">): {
   sources: Sources;
   close: () => void;
 } {

@@ -1,6 +1,6 @@
 import type { Deployed } from "../model/resources";
 import { fullName, type ConfigPlace, type StackName } from "../model/stack-name";
-import { findEngine, type Command, type EngineProcess } from "./ancestors";
+import { findEngine, type Command, type EngineProcess } from "./find-engine";
 import { CommandLine, type Operation } from "./command-line";
 import { environmentForCli, isSelected } from "./environment";
 import { findCli } from "./find-cli";
@@ -19,7 +19,7 @@ interface Settings {
 }
 
 /** Where the engine that started this pack is at work, and what it was asked to do. */
-export class Workplace {
+export class Invocation {
   readonly engine: (Partial<EngineProcess> & Pick<EngineProcess, "args">) | undefined;
   readonly commandLine: CommandLine | undefined;
   readonly operation: Operation;

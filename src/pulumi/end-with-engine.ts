@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { once } from "../model/collections";
-import { findEngine } from "./ancestors";
-import { identify, isAlive } from "./process-tree";
+import { findEngine } from "./find-engine";
+import { identify, isAlive } from "../os/process-tree";
 
 const POLL_MS = 250;
 
