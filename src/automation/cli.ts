@@ -1,7 +1,9 @@
 import type { Stack } from "@pulumi/pulumi/automation";
 import type { ChildProcess } from "node:child_process";
 import { runOn, supervised, type Output, type Start } from "../pulumi/automation-internals";
-import { identify, killAll, killTree, withDescendants, type ProcessId } from "../os/process-tree";
+import { killAll, killTree, withDescendants } from "../os/kill";
+import { identify, type ProcessId } from "../os/process-table";
+import { hasEnded } from "../os/start-child";
 
 const TRACK_EVERY_MS = 1000;
 const TERMINATE_MS = 3000;
@@ -77,7 +79,7 @@ export class Cli {
     if (!this.child?.pid) return this.fallback.abort();
     if (process.platform !== "win32") return void this.child.kill(signal);
     this.killed = true;
-    killTree(this.child);
+    if (!hasEnded(this.child)) killTree(this.child.pid);
   }
 
   private async supervise(start: Start): Output {

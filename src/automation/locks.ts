@@ -1,5 +1,5 @@
 import type { Stack } from "@pulumi/pulumi/automation";
-import { killAll, signalAll, withDescendants } from "../os/process-tree";
+import { killAll, signalAll, withDescendants } from "../os/kill";
 import { Cli } from "./cli";
 import { messageOf } from "./errors";
 import type { CallRecord, Entry, Operation } from "./record";

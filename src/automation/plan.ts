@@ -11,12 +11,12 @@ interface Plan {
   resourcePlans?: Record<string, { steps?: string[]; goal?: { type?: string; inputDiff?: Diff; outputDiff?: Diff } }>;
 }
 
-const VALUES_DIFFER = "its values differ from the preview's";
+const PROPERTIES_CHANGED = /violates plan: properties changed/;
 
 /** The engine's ways of refusing, each in words that quote no value. */
 const REFUSALS: readonly (readonly [RegExp, (detail: string) => string])[] = [
   [/^([a-z-]+) is not allowed by the plan/, (op) => `${/^[aeiou]/.test(op) ? "an" : "a"} ${op} that was not previewed`],
-  [/violates plan: properties changed/, () => VALUES_DIFFER],
+  [PROPERTIES_CHANGED, () => "its values differ from the preview's"],
   [/violates plan: resource unexpectedly not deleted/, () => "declared, though the preview deleted it"],
   [/violates plan: (\w+(?: kind| timeout)?)/, (option) => `${option} changed since the preview`],
   [/no plan for resource /, () => "declared, though the preview did not"],
@@ -41,7 +41,7 @@ export function refusalOf({ urn, message }: EngineError): string | undefined {
 }
 
 export function isAboutValues(error: EngineError): boolean {
-  return refusalOf(error)?.endsWith(VALUES_DIFFER) ?? false;
+  return PROPERTIES_CHANGED.test(error.message);
 }
 
 /** The engine does not say whose delete it refused. It is among those that the update never declared. */

@@ -14,7 +14,7 @@ import { hostname, tmpdir } from "node:os";
 import path from "node:path";
 import { variablesOf } from "../pulumi/automation-internals";
 import { pulumiHome } from "../pulumi/environment";
-import { identify, isAlive, processSpace, type ProcessId } from "../os/process-tree";
+import { identify, isAlive, processSpace, type ProcessId } from "../os/process-table";
 
 /** What proves that a preview or an update is one of `guardedUp`'s. */
 export interface Operation {

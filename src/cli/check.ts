@@ -3,7 +3,6 @@ import { CannotJudge } from "../model/errors";
 import { quoted } from "../model/escape";
 import { LIMITS } from "../model/limits";
 import { fullName } from "../model/stack-name";
-import { DocumentBuffer } from "../pulumi/document-buffer";
 import { parseExport } from "../pulumi/parse-export";
 import { withoutPolicyFailure } from "../pulumi/preview-steps";
 import { readSavedJson } from "../pulumi/saved-json";
@@ -12,6 +11,7 @@ import { refusalFor, refusalOf, tooLarge } from "../os/files";
 import { render, type FORMATS } from "../report/formats";
 import { judgePreview } from "../run/whole-run";
 import { parseConfigFile } from "../settings/config-file";
+import { SavedFileBuffer } from "./saved-file-buffer";
 
 const CHUNK_BYTES = 1024 * 1024;
 
@@ -63,7 +63,7 @@ export async function load<Result>(
 }
 
 async function read(file: string, mostBytes: number): Promise<Buffer> {
-  const document = new DocumentBuffer();
+  const document = new SavedFileBuffer();
   let size = 0;
   try {
     for await (const chunk of open(file, mostBytes)) {

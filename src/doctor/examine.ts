@@ -10,7 +10,7 @@ import type { Context, Place, Sighting, Survey } from "./types";
 
 interface Language {
   /** Nothing, if the program's folder lacks what `needs` names. */
-  survey(context: Context): Survey | undefined;
+  survey(context: Context): Survey | undefined | Promise<Survey | undefined>;
   readonly needs: string;
 }
 
@@ -38,7 +38,7 @@ export async function examine(
   const project = findProject(directory, files);
   const context = { project, files, env };
   const language = await LANGUAGES.get(project.runtime)?.();
-  const surveyed = language?.survey(context);
+  const surveyed = await language?.survey(context);
   const survey = withExtensions(surveyed ?? NOTHING);
   if (!surveyed && !files.unreadable.length) {
     const runtimes = [...LANGUAGES.keys()].join(", ");

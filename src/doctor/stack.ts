@@ -5,15 +5,14 @@ import { CannotJudge } from "../model/errors";
 import type { Deployed } from "../model/resources";
 import { isDefaultProvider, packageOf, parseUrn } from "../model/urn";
 import { versionOf } from "../model/versions";
-import type { exportStack } from "../pulumi/export-stack";
+import { StackUnreadable, type exportStack } from "../pulumi/export-stack";
+import { CliNotFound } from "../pulumi/pulumi-cli";
 import { exists } from "./files";
 import { textAt } from "./formats/data";
 import type { DeployedVersion } from "./report";
 import type { Context } from "./types";
 
 const TIMEOUT_MS = 120_000;
-/** Failures that mean there is no stack to read, as against one that could not be read. */
-const NO_STACK = /CLI was not found|is not logged in/;
 
 export interface Stack {
   readonly name: string | undefined;
@@ -41,9 +40,11 @@ export async function readStack(
     return { name: name ?? parseUrn(resources[0]?.urn ?? "")?.stack, providers: providersIn(resources) };
   } catch (error) {
     if (!(error instanceof CannotJudge)) throw error;
-    if (/no stack is selected/.test(error.message))
-      return unread("no stack is selected", "Name one with --stack.", false);
-    return unread(error.message, error.remedy, !NO_STACK.test(error.message));
+    const lacks = error instanceof StackUnreadable ? error.lacks : undefined;
+    if (lacks === "selected stack") return unread("no stack is selected", "Name one with --stack.", false);
+    // Then there is no stack to read, as against one that could not be read.
+    const hasNoStack = error instanceof CliNotFound || lacks === "login";
+    return unread(error.message, error.remedy, !hasNoStack);
   }
 }
 

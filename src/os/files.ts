@@ -61,7 +61,10 @@ export function encodingOf([first, second]: Buffer): "utf-8" | "utf-16le" | "utf
 /** Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte order mark. */
 export function decodeText(bytes: Buffer): string {
   const encoding = encodingOf(bytes);
-  if (encoding !== "utf-8") return new TextDecoder(encoding).decode(bytes);
-  // A mark that is left in would make the whole string take two bytes a character.
-  return bytes.toString("utf8", bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0);
+  return encoding === "utf-8" ? withoutUtf8Mark(bytes).toString() : new TextDecoder(encoding).decode(bytes);
+}
+
+/** A byte order mark that is left in would make the whole string take two bytes a character. */
+export function withoutUtf8Mark(bytes: Buffer): Buffer {
+  return bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? bytes.subarray(3) : bytes;
 }

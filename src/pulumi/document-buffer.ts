@@ -1,13 +1,12 @@
-import { TextDecoder } from "node:util";
 import { LIMITS, megabytes } from "../model/limits";
-import { encodingOf, tooLarge, type Refusal } from "../os/files";
+import { tooLarge, type Refusal } from "../os/files";
 
 const NEWLINE = 0x0a;
 const SPACE = 0x20;
 const FOUR_SPACES = 0x20202020;
 
 /**
- * Collects a JSON document as it arrives, as UTF-8 and without the indentation that is two thirds of Pulumi's output.
+ * Collects a JSON document in UTF-8 as it arrives, without the indentation that is two thirds of Pulumi's output.
  * A JSON string holds no line break, so no value is touched.
  */
 export class DocumentBuffer {
@@ -15,15 +14,12 @@ export class DocumentBuffer {
   #received = 0;
   #kept = 0;
   #atLineStart = true;
-  /** The first bytes, until there are enough to tell the encoding. */
-  #head: Buffer | undefined = Buffer.alloc(0);
-  #wide: TextDecoder | undefined;
 
   /** Overwrites the chunk. After a refusal, nothing more should be added. */
   add(chunk: Buffer): Refusal | undefined {
     this.#received += chunk.length;
     if (this.#received > LIMITS.savedBytes) return tooLarge(LIMITS.savedBytes);
-    const bytes = this.#unindented(this.#narrowed(chunk));
+    const bytes = this.#unindented(chunk);
     this.#kept += bytes.length;
     if (this.#kept > LIMITS.documentBytes)
       return { why: `it is larger than ${megabytes(LIMITS.documentBytes)}, even without its indentation` };
@@ -33,18 +29,7 @@ export class DocumentBuffer {
 
   /** All that was added. The buffer lets go of it. */
   take(): Buffer {
-    return this.#head ?? Buffer.concat(this.#chunks.splice(0));
-  }
-
-  #narrowed(chunk: Buffer): Buffer {
-    const bytes = this.#head?.length ? Buffer.concat([this.#head, chunk]) : chunk;
-    if (this.#head) {
-      this.#head = bytes.length < 2 ? bytes : undefined;
-      if (this.#head) return Buffer.alloc(0);
-      const encoding = encodingOf(bytes);
-      if (encoding !== "utf-8") this.#wide = new TextDecoder(encoding);
-    }
-    return this.#wide ? Buffer.from(this.#wide.decode(bytes, { stream: true })) : bytes;
+    return Buffer.concat(this.#chunks.splice(0));
   }
 
   #unindented(bytes: Buffer): Buffer {

@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { once } from "../model/collections";
+import { identify, isAlive } from "../os/process-table";
 import { findEngine } from "./find-engine";
-import { identify, isAlive } from "../os/process-tree";
 
 const POLL_MS = 250;
 
@@ -13,7 +13,7 @@ export const endWithEngine = once((): void => {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
     process.on(signal, () => process.exit(128 + constants.signals[signal]));
   const pid = findEngine()?.pid ?? process.ppid;
-  // Without /proc, a start time would cost a `ps` at every poll.
+  // Elsewhere, a start time would cost a `ps` at every poll.
   const engine = process.platform === "linux" ? identify(pid) : { pid, started: "" };
   const parent = process.ppid;
   setInterval(() => (process.ppid === parent && isAlive(engine)) || process.exit(1), POLL_MS).unref();

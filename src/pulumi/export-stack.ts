@@ -22,17 +22,33 @@ const RETRY_DELAYS_MS = [300, 1500];
 /** The export competes with the engine for processors. Collecting its garbage half as often saves an eighth of its work. */
 const GO_DEFAULTS = { GOGC: "200" };
 
+/** The causes that a caller can work around. */
+export type Lack = "passphrase" | "login" | "selected stack";
+
+/** The CLI ran, and could not read the stack. */
+export class StackUnreadable extends CannotJudge {
+  constructor(
+    message: string,
+    remedy: string,
+    readonly lacks?: Lack,
+  ) {
+    super(message, remedy);
+  }
+}
+
 /** What the CLI's error can mean. A cause with a remedy is one that another try would not fix. A status code is no part of an address or a name. */
-const CAUSES: readonly (readonly [RegExp, cause: string, remedy?: string])[] = [
+const CAUSES: readonly (readonly [RegExp, cause: string, remedy?: string, lacks?: Lack])[] = [
   [
     /passphrase/i,
     "the passphrase is missing or incorrect",
     "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the stack's passphrase: Holdfast cannot prompt for it.",
+    "passphrase",
   ],
   [
     /PULUMI_ACCESS_TOKEN must be set/,
     "Pulumi is not logged in",
     "Log in with `pulumi login`, or set PULUMI_ACCESS_TOKEN.",
+    "login",
   ],
   [
     /(?<![\w:./-])401\b|unauthori[sz]ed|access.token|pulumi login/i,
@@ -44,7 +60,12 @@ const CAUSES: readonly (readonly [RegExp, cause: string, remedy?: string])[] = [
     "access is denied",
     "Give this identity the right to export the stack and decrypt its secrets.",
   ],
-  [/no stack selected/i, "no stack is selected", "Name it with --stack, or run `pulumi stack select`."],
+  [
+    /no stack selected/i,
+    "no stack is selected",
+    "Name it with --stack, or run `pulumi stack select`.",
+    "selected stack",
+  ],
   [
     /no stack named/i,
     "there is no such stack",
@@ -111,9 +132,9 @@ function withoutOptions(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 }
 
 function explained(failure: string, complaint: string): { error: CannotJudge; lasts: boolean } {
-  const [, cause, remedy] = CAUSES.find(([pattern]) => pattern.test(complaint)) ?? [];
+  const [, cause, remedy, lacks] = CAUSES.find(([pattern]) => pattern.test(complaint)) ?? [];
   return {
-    error: new CannotJudge(cause ? `${failure}: ${cause}` : failure, remedy ?? GENERAL_REMEDY),
+    error: new StackUnreadable(cause ? `${failure}: ${cause}` : failure, remedy ?? GENERAL_REMEDY, lacks),
     lasts: Boolean(remedy),
   };
 }

@@ -1,6 +1,5 @@
-import { CannotJudge } from "../model/errors";
 import type { Deployed } from "../model/resources";
-import { exportStack, type ExportRequest } from "./export-stack";
+import { exportStack, StackUnreadable, type ExportRequest } from "./export-stack";
 
 /**
  * Reads a stack's state with its secrets, or without them where they need a passphrase that the environment lacks.
@@ -15,7 +14,7 @@ export async function exportAsFarAsAllowed(
     return { deployed: await exportStack({ ...request, showSecrets: true }), isSealed: false };
   } catch (error) {
     const hasPassphrase = env.PULUMI_CONFIG_PASSPHRASE !== undefined || Boolean(env.PULUMI_CONFIG_PASSPHRASE_FILE);
-    if (hasPassphrase || !(error instanceof CannotJudge && /passphrase/i.test(error.message))) throw error;
+    if (hasPassphrase || !(error instanceof StackUnreadable && error.lacks === "passphrase")) throw error;
     const deployed = await exportStack({ ...request, showSecrets: false, timeoutMs: deadline - Date.now() });
     return { deployed, isSealed: true };
   }

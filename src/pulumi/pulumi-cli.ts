@@ -1,9 +1,8 @@
-import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { CannotJudge } from "../model/errors";
+import { startChild } from "../os/start-child";
+import { makeTemporaryFolder } from "../os/temporary-folder";
 import { DocumentBuffer } from "./document-buffer";
-import { killTree } from "../os/process-tree";
-import { killAtOurEnd } from "../os/processes";
 
 export interface CliCall {
   /** The CLI's path. By default, the one on PATH. */
@@ -18,7 +17,7 @@ export interface CliCall {
 
 export interface CliResult {
   readonly ok: boolean;
-  /** Without its indentation. */
+  /** UTF-8, without its indentation. */
   readonly stdout: Buffer;
   /** How it failed, in words that are safe to print. */
   readonly failure: string;
@@ -27,11 +26,15 @@ export interface CliResult {
 }
 
 const LONGEST_LINE = 16 * 1024;
-const INTERRUPT_MS = 5000;
-/** How long its output may stay open after the CLI has ended: a credential helper that it started can hold it for good. */
-const LINGER_MS = 1000;
+const INSTALL_REMEDY = "Put `pulumi` on the PATH.";
 
-/** Runs the Pulumi CLI without a terminal. It always settles, and the child never outlives this process. */
+export class CliNotFound extends CannotJudge {
+  constructor() {
+    super("the Pulumi CLI was not found", INSTALL_REMEDY);
+  }
+}
+
+/** Runs the Pulumi CLI without a terminal. It always settles, and leaves no process and no temporary file behind. */
 export function runPulumi({
   command = "pulumi",
   args,
@@ -43,36 +46,21 @@ export function runPulumi({
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     if (!existsSync(cwd)) throw new CannotJudge("the folder in which the Pulumi CLI is to run does not exist");
-    const child = spawn(command, [...args, "--non-interactive", "--color=never"], {
+    const child = startChild(command, [...args, "--non-interactive", "--color=never"], {
       cwd,
       env: { ...env, PULUMI_SKIP_UPDATE_CHECK: "true" },
       stdio: ["ignore", "pipe", "pipe"],
-      windowsHide: true,
+      temporaryFolder: temporaryFolderFor(env),
     });
-    // A pack whose engine is killed may not get to run its exit listeners.
-    const watcher = child.pid && process.platform !== "win32" ? killAtOurEnd(child.pid) : undefined;
-    const [stdout, stderr] = [new DocumentBuffer(), new LastError()];
+    const stdout = new DocumentBuffer();
+    const stderr = new LastError();
     const title = `\`pulumi ${args.slice(0, args[0] === "stack" ? 2 : 1).join(" ")}\``;
 
-    const kill = (): void => killTree(child);
-    const interrupt = (): void => {
-      if (process.platform === "win32") return kill();
-      child.kill("SIGINT");
-      setTimeout(kill, INTERRUPT_MS).unref();
-    };
-    const release = (): void => {
-      signal?.removeEventListener("abort", interrupt);
-      clearTimeout(timer);
-      process.off("exit", kill);
-      child.stdout.destroy();
-      child.stderr.destroy();
-    };
     const giveUp = (error: CannotJudge): void => {
-      kill();
-      release();
+      child.kill();
       reject(error);
     };
-    let timer = setTimeout(() => {
+    const timer = setTimeout(() => {
       giveUp(
         new CannotJudge(
           `${title} did not finish in ${Math.round(timeoutMs / 1000)} s`,
@@ -80,30 +68,38 @@ export function runPulumi({
         ),
       );
     }, timeoutMs);
-    process.prependListener("exit", kill);
+    const interrupt = (): void => child.interrupt();
     signal?.addEventListener("abort", interrupt);
 
-    child.stdout.on("data", (chunk: Buffer) => {
+    child.process.stdout?.on("data", (chunk: Buffer) => {
       const refusal = stdout.add(chunk);
       if (refusal) giveUp(new CannotJudge(`${title} wrote too much: ${refusal.why}`, "Split the stack."));
     });
-    child.stderr.setEncoding("utf8").on("data", (chunk: string) => stderr.add(chunk));
-    child.on("error", (error: NodeJS.ErrnoException) => {
-      const cause = error.code === "ENOENT" ? "was not found" : `could not be started (${error.code ?? error.name})`;
-      giveUp(new CannotJudge(`the Pulumi CLI ${cause}`, "Put `pulumi` on the PATH."));
-    });
-    child.on("exit", () => {
-      watcher?.kill("SIGKILL");
+    child.process.stderr?.setEncoding("utf8").on("data", (chunk: string) => stderr.add(chunk));
+    child.process.on("error", (error) => giveUp(notStarted(error)));
+    child.process.on("exit", () => clearTimeout(timer));
+    child.process.on("close", (code, killer) => {
       clearTimeout(timer);
-      // Timers run before I/O, so a busy process first gets a turn to read what is waiting.
-      timer = setTimeout(() => setImmediate(release), LINGER_MS);
-    });
-    child.on("close", (code, killer) => {
-      release();
+      signal?.removeEventListener("abort", interrupt);
       const failure = `${title} ${killer ? `was killed (${killer})` : `failed (exit code ${code})`}`;
       resolve({ ok: code === 0, stdout: stdout.take(), failure, complaint: stderr.line });
     });
   });
+}
+
+/** The Kubernetes provider leaves a plain kubeconfig among its temporary files. */
+function temporaryFolderFor(env: NodeJS.ProcessEnv): string | undefined {
+  try {
+    return makeTemporaryFolder(env);
+  } catch {
+    // The CLI cannot leave a file there either, and an export needs none.
+    return undefined;
+  }
+}
+
+function notStarted({ code, name }: NodeJS.ErrnoException): CannotJudge {
+  if (code === "ENOENT") return new CliNotFound();
+  return new CannotJudge(`the Pulumi CLI could not be started (${code ?? name})`, INSTALL_REMEDY);
 }
 
 /** Keeps the line of standard error that tells most, however much comes before and after it. */

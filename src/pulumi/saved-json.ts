@@ -1,7 +1,6 @@
 import { CannotJudge } from "../model/errors";
 import { LIMITS } from "../model/limits";
 import { isRecord, type Properties } from "../model/values";
-import { decodeText } from "../os/files";
 
 export type Document = "preview" | "export";
 
@@ -35,9 +34,9 @@ function kindOf(document: Properties): keyof typeof NAMES | undefined {
   return "steps" in document || "diagnostics" in document || "changeSummary" in document ? "preview" : undefined;
 }
 
-/** Finds the one wanted document in a file, whatever log lines stand before and after it. */
+/** Finds the one wanted document in UTF-8 text, whatever log lines stand before and after it. */
 export function readSavedJson(bytes: Buffer, wanted: Document): Properties {
-  const text = decodeText(bytes);
+  const text = bytes.toString();
   if (!/\S/.test(text))
     throw new Garbled("it is empty", `The command that was to write it may have failed. ${REMEDIES[wanted]}`);
   let found: Properties | undefined;
@@ -71,11 +70,8 @@ function* documentsIn(text: string, wanted: Document): Generator<Properties> {
     new Garbled("its JSON is cut off", `Save it again, once the ${wanted} has run to its end.`);
   const opening = new RegExp(OPENING);
   // A tool may have put a key of its own first.
-  for (
-    let start = /^\s*\{\s*"/.test(text) ? text.indexOf("{") : opening.exec(text)?.index;
-    start !== undefined;
-    start = opening.exec(text)?.index
-  ) {
+  let start = /^\s*\{\s*"/.test(text) ? text.indexOf("{") : opening.exec(text)?.index;
+  while (start !== undefined) {
     const end = endOf(text, start);
     if (end === undefined) throw cutOff();
     const document = parse(text.slice(start, end));
@@ -86,6 +82,7 @@ function* documentsIn(text: string, wanted: Document): Generator<Properties> {
       );
     yield document;
     opening.lastIndex = end;
+    start = opening.exec(text)?.index;
   }
   if (STUMP.test(text.slice(-100))) throw cutOff();
 }

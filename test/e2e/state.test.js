@@ -5,7 +5,8 @@ const { spawn } = require("node:child_process");
 const { once } = require("node:events");
 const { test } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
-const { identify, isAlive, killAll, withDescendants } = require("../../dist/src/os/process-tree");
+const { killAll, withDescendants } = require("../../dist/src/os/kill");
+const { identify, isAlive } = require("../../dist/src/os/process-table");
 const { lab, must, notices, shopProgram, violations } = require("../rig");
 const { expect } = require("./support/guarded");
 

@@ -23,7 +23,7 @@ const SETTINGS: Readonly<Record<string, Readonly<Record<"catalogs" | "overrides"
 };
 
 /** The top of the workspace that the package in `home` is a member of, if it is one. */
-export function workspaceOf(home: string, context: Context): string | undefined {
+export async function workspaceOf(home: string, context: Context): Promise<string | undefined> {
   const { files } = context;
   const pnpmFile = findUp(home, "pnpm-workspace.yaml");
   if (pnpmFile) {
@@ -36,7 +36,9 @@ export function workspaceOf(home: string, context: Context): string | undefined 
     .slice(1)
     .map((folder) => ({ folder, members: at(files.json(path.join(folder, "package.json")), "workspaces") }))
     .filter(({ members }) => members);
-  const answer = roots.length ? askTool("npm", ["prefix", "--logs-max=0", "--no-update-notifier"], home, context) : "";
+  const answer = roots.length
+    ? await askTool("npm", ["prefix", "--logs-max=0", "--no-update-notifier"], home, context)
+    : "";
   return (
     roots.find(({ folder }) => folder === answer?.trim()) ??
     roots.find(({ folder, members }) => isMember(folder, home, [...listAt(members), ...listAt(members, "packages")]))

@@ -31,13 +31,13 @@ const ALL_LOCKS = MANAGERS.flatMap((manager) => manager.locks);
 
 export const needs = "package.json";
 
-export function survey(context: Context): Survey | undefined {
+export async function survey(context: Context): Promise<Survey | undefined> {
   const { project, files } = context;
   const manifestFile = findUp(project.programDirectory, "package.json", "package.yaml");
   if (!manifestFile) return undefined;
   const home = path.dirname(manifestFile);
   const manifest = files.yaml(manifestFile);
-  const { manager, root, lockFile } = findManager(home, context);
+  const { manager, root, lockFile } = await findManager(home, context);
   const lockHome = lockFile ? path.dirname(lockFile) : root;
   const lock = lockFile && files.read(lockFile, (text) => ({ versionOf: manager.parse?.(text), berry: isBerry(text) }));
   const berry = lock ? lock.berry : findIn(root, ".yarnrc.yml") !== undefined;
@@ -108,9 +108,12 @@ export function survey(context: Context): Survey | undefined {
 }
 
 /** The package manager, the top of its workspace, and the one lock file that it reads. */
-function findManager(home: string, context: Context): { manager: Manager; root: string; lockFile?: string } {
+async function findManager(
+  home: string,
+  context: Context,
+): Promise<{ manager: Manager; root: string; lockFile?: string }> {
   const { project, files } = context;
-  const workspace = workspaceOf(home, context);
+  const workspace = await workspaceOf(home, context);
   const root = workspace ?? home;
   const named = [
     project.option("packagemanager"),

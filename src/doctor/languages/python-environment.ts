@@ -15,7 +15,7 @@ export interface Environment {
   readonly chosenBy: string;
 }
 
-export function pipEnvironment(context: Context): Environment {
+export async function pipEnvironment(context: Context): Promise<Environment> {
   const { project, env } = context;
   const configured = project.option("virtualenv");
   if (configured)
@@ -25,7 +25,7 @@ export function pipEnvironment(context: Context): Environment {
     : pythonOnPath(context);
 }
 
-export function uvEnvironment(context: Context, home: string): Environment {
+export async function uvEnvironment(context: Context, home: string): Promise<Environment> {
   const { project, env } = context;
   if (project.option("virtualenv")) return pipEnvironment(context);
   const named = env.UV_PROJECT_ENVIRONMENT;
@@ -33,8 +33,8 @@ export function uvEnvironment(context: Context, home: string): Environment {
 }
 
 /** Poetry is asked, as Pulumi asks it. Where it is missing or knows of none, only the usual places are left. */
-export function poetryEnvironment(context: Context, home: string): Environment {
-  const answer = askTool("poetry", ["env", "info", "--path"], home, context)?.trim();
+export async function poetryEnvironment(context: Context, home: string): Promise<Environment> {
+  const answer = (await askTool("poetry", ["env", "info", "--path"], home, context))?.trim();
   const folder = answer || context.env.VIRTUAL_ENV || findIn(home, ".venv");
   const chosenBy = "Poetry";
   return folder ? virtualenv(path.resolve(folder), chosenBy, context) : { python: "python", sites: [], chosenBy };
@@ -66,13 +66,13 @@ function virtualenv(folder: string, chosenBy: string, { files, env, project }: C
 }
 
 /** Only the interpreter knows its path: it may be a shim of pyenv, conda's, or the system's with a user's folder before it. */
-function pythonOnPath(context: Context): Environment {
+async function pythonOnPath(context: Context): Promise<Environment> {
   const { project, env, files } = context;
   const named = env.PULUMI_PYTHON_CMD;
   const candidates = named ? [named] : WINDOWS ? ["python", "python3"] : ["python3", "python"];
   const chosenBy = named ? "PULUMI_PYTHON_CMD" : "PATH";
   for (const python of candidates) {
-    const answer = askTool(
+    const answer = await askTool(
       python,
       ["-B", "-c", "import sys; print(*sys.path, sep='\\n')"],
       project.programDirectory,

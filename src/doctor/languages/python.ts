@@ -20,7 +20,7 @@ type Located = Requirement & { readonly path: string };
 
 export const needs = "requirements.txt or pyproject.toml";
 
-export function survey(context: Context): Survey {
+export async function survey(context: Context): Promise<Survey> {
   const { project, files } = context;
   const start = project.programDirectory;
   const chosen = project.option("toolchain")?.toLowerCase() ?? "auto";
@@ -37,10 +37,10 @@ export function survey(context: Context): Survey {
   const uvHome = uvRoot ?? (lockFile ? path.dirname(lockFile) : home);
   const environment =
     manager === "pip"
-      ? pipEnvironment(context)
+      ? await pipEnvironment(context)
       : manager === "uv"
-        ? uvEnvironment(context, uvHome)
-        : poetryEnvironment(context, home);
+        ? await uvEnvironment(context, uvHome)
+        : await poetryEnvironment(context, home);
 
   const readAll = (file: string | undefined, parse: (text: string) => Requirement[]): Located[] =>
     file ? (files.read(file, parse) ?? []).map((requirement) => ({ ...requirement, path: file })) : [];

@@ -2,7 +2,7 @@ import { CORE_SCHEMA, dump, loadAll } from "js-yaml";
 import { CannotJudge } from "../../model/errors";
 import { LIMITS, megabytes } from "../../model/limits";
 import type { Value } from "../../model/values";
-import { spawnTethered } from "../../os/processes";
+import { startChild } from "../../os/start-child";
 import type { Surroundings } from "./locate";
 
 /** Passes documents through a Release's `postrender` command, as Helm does. What it prints can quote a secret. */
@@ -13,10 +13,11 @@ export async function postrender(
   signal: AbortSignal,
 ): Promise<Value[]> {
   signal.throwIfAborted();
-  const tethered = spawnTethered(command, [], { cwd: folder, env, stdio: ["pipe", "pipe", "ignore"] });
-  const { child } = tethered;
+  const started = startChild(command, [], { cwd: folder, env, stdio: ["pipe", "pipe", "ignore"] });
+  const child = started.process;
   const chunks: Buffer[] = [];
-  let [bytes, giveUp] = [0, (): void => undefined];
+  let bytes = 0;
+  let giveUp = (): void => undefined;
   try {
     await new Promise<void>((resolve, reject) => {
       const fail = (how: string): void => reject(new CannotJudge(`its postrender command ${how}`));
@@ -33,7 +34,7 @@ export async function postrender(
     });
   } finally {
     signal.removeEventListener("abort", giveUp);
-    tethered.kill();
+    started.kill();
   }
   return documentsIn(Buffer.concat(chunks).toString());
 }

@@ -1,11 +1,11 @@
-import { type ChildProcess, type SpawnOptions } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import type { RequestOptions } from "node:https";
 import * as path from "node:path";
 import { named } from "../../kubernetes/kubeconfig";
 import { listOf, textAt } from "../../kubernetes/live-objects";
 import { CannotJudge } from "../../model/errors";
 import { valueAt } from "../../model/values";
-import { spawnTethered } from "../../os/processes";
+import { startChild, type ChildOptions } from "../../os/start-child";
 import type { Login } from "./login";
 
 const MOST_OUTPUT_BYTES = 1024 * 1024;
@@ -53,11 +53,16 @@ function execInfo({ user, cluster }: Login): string {
 }
 
 /** It has no terminal and no input, so it cannot prompt. */
-function start(command: string, args: string[], options: SpawnOptions, signal: AbortSignal): ChildProcess {
-  const plugin = spawnTethered(command, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
+function start(
+  command: string,
+  args: string[],
+  options: Omit<ChildOptions, "stdio">,
+  signal: AbortSignal,
+): ChildProcess {
+  const plugin = startChild(command, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
   let printed = 0;
-  for (const output of [plugin.child.stdout, plugin.child.stderr])
+  for (const output of [plugin.process.stdout, plugin.process.stderr])
     output?.on("data", (chunk: string) => (printed += chunk.length) > MOST_OUTPUT_BYTES && plugin.kill());
   signal.addEventListener("abort", () => plugin.kill(), { once: true });
-  return plugin.child;
+  return plugin.process;
 }

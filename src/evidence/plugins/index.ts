@@ -59,21 +59,6 @@ export class Plugins {
     );
   }
 
-  /** The checked inputs. Secrets in them may be wrapped: `decode` opens those. */
-  check(
-    provider: ProviderConfig,
-    urn: string,
-    olds: Properties,
-    news: Properties,
-    signal: AbortSignal,
-  ): Promise<Properties> {
-    return this.#use(provider, true, signal, async (plugin) => {
-      const reply = await plugin.call(calls.check, messages.check(urn, olds, news));
-      if (reply.getFailuresList().length) throw new Refusal("its plugin refused the inputs");
-      return messages.propertiesOf(reply.getInputs());
-    });
-  }
-
   /** The function's result. Secrets in it may be wrapped: `decode` opens those. */
   invoke(provider: ProviderConfig, token: string, args: Properties, signal: AbortSignal): Promise<Properties> {
     return this.#use(provider, true, signal, async (plugin) => {

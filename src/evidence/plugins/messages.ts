@@ -82,15 +82,6 @@ export function readDiff(reply: protocol.DiffResponse): ProviderDiff {
   };
 }
 
-export function check(urn: string, olds: Properties, news: Properties): protocol.CheckRequest {
-  return new protocol.CheckRequest()
-    .setUrn(urn)
-    .setName(nameOf(urn))
-    .setType(parseUrn(urn)?.type ?? "")
-    .setOlds(struct(olds))
-    .setNews(struct(news));
-}
-
 export function invoke(token: string, args: Properties): protocol.InvokeRequest {
   return new protocol.InvokeRequest().setTok(token).setArgs(struct(args));
 }

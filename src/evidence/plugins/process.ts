@@ -1,10 +1,9 @@
 import { Client, credentials, status, type MethodDefinition, type ServiceError } from "@grpc/grpc-js";
-import { mkdtempSync } from "node:fs";
-import { tmpdir } from "node:os";
 import * as path from "node:path";
 import { CannotJudge } from "../../model/errors";
 import { LIMITS, megabytes } from "../../model/limits";
-import { spawnTethered, type Tethered } from "../../os/processes";
+import { startChild, type Child } from "../../os/start-child";
+import { makeTemporaryFolder } from "../../os/temporary-folder";
 
 const LONGEST_PORT_LINE = 200;
 
@@ -33,7 +32,7 @@ type Method<Request, Reply> = Pick<
 
 /** One running plugin. Once it has failed, every call fails at once, for the same reason. */
 export class PluginProcess {
-  readonly #tethered: Tethered;
+  readonly #child: Child;
   readonly #client: Promise<Client>;
   readonly #failed: Promise<never>;
   #fail: (error: CannotJudge) => void = () => undefined;
@@ -41,15 +40,9 @@ export class PluginProcess {
   constructor(program: string, engine: string, options: { cwd: string | undefined; env: NodeJS.ProcessEnv }) {
     this.#failed = new Promise((_, reject) => (this.#fail = reject));
     this.#failed.catch(() => undefined);
-    const scratch = scratchFolder();
-    const env = { ...options.env, TMPDIR: scratch, TMP: scratch, TEMP: scratch };
-    this.#tethered = spawnTethered(
-      program,
-      [engine],
-      { ...options, env, stdio: ["ignore", "pipe", "ignore"] },
-      scratch,
-    );
-    const { child } = this.#tethered;
+    const temporaryFolder = temporaryFolderFor(options.env);
+    this.#child = startChild(program, [engine], { ...options, stdio: ["ignore", "pipe", "ignore"], temporaryFolder });
+    const child = this.#child.process;
     child.on("error", ({ code }: NodeJS.ErrnoException) => this.stop(`its plugin could not be started (${code})`));
     child.on("exit", (code, signal) => this.stop(`its plugin stopped (${signal ?? `exit code ${code}`})`));
     this.#client = this.#port().then(
@@ -63,7 +56,7 @@ export class PluginProcess {
 
   /** A plugin's first line is its port. The rest of its output is dropped. */
   #port(): Promise<number> {
-    const { stdout } = this.#tethered.child;
+    const { stdout } = this.#child.process;
     let text = "";
     return new Promise((resolve) => {
       const read = (chunk: Buffer): void => {
@@ -91,16 +84,14 @@ export class PluginProcess {
 
   stop(why: string): void {
     this.#fail(new CannotJudge(why));
-    this.#tethered.kill();
-    this.#tethered.child.stdout?.destroy();
+    this.#child.kill();
     void this.#client.then((client) => client.close());
   }
 }
 
-/** A plugin's temporary files can hold credentials, and one that is killed does not remove them. */
-function scratchFolder(): string {
+function temporaryFolderFor(env: NodeJS.ProcessEnv): string {
   try {
-    return mkdtempSync(path.join(tmpdir(), "holdfast-plugin-"));
+    return makeTemporaryFolder(env);
   } catch (error) {
     throw new CannotJudge(
       `its plugin could not be given a temporary folder (${(error as NodeJS.ErrnoException).code})`,

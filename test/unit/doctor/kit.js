@@ -2,9 +2,9 @@
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
-const { examine } = require("../../dist/src/doctor/examine");
-const { renderText } = require("../../dist/src/doctor/text");
-const { parseExport } = require("../../dist/src/pulumi/parse-export");
+const { examine } = require("../../../dist/src/doctor/examine");
+const { renderText } = require("../../../dist/src/doctor/text");
+const { parseExport } = require("../../../dist/src/pulumi/parse-export");
 
 const scratch = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), "holdfast-doctor-")));
 process.on("exit", () => {

@@ -6,17 +6,17 @@ const { describe, test } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
 const { inspect } = require("node:util");
 const fc = require("fast-check");
-const { Charts } = require("../../dist/src/evidence/chart");
-const { readChart } = require("../../dist/src/evidence/chart/files");
-const { locate } = require("../../dist/src/evidence/chart/locate");
-const { unsteadyObjects } = require("../../dist/src/evidence/chart/unsteady");
-const { Refusal } = require("../../dist/src/evidence/plugins");
-const { CannotJudge } = require("../../dist/src/model/errors");
-const { identify } = require("../../dist/src/os/process-tree");
-const { DEPOT, copyChart, packChart } = require("../rig/charts");
-const { POSIX_ONLY, folder } = require("./support/documents");
-const { TOKEN } = require("./support/literals");
-const { holds } = require("./support/property");
+const { Charts } = require("../../../dist/src/evidence/chart");
+const { readChart } = require("../../../dist/src/evidence/chart/files");
+const { locate } = require("../../../dist/src/evidence/chart/locate");
+const { unsteadyObjects } = require("../../../dist/src/evidence/chart/unsteady");
+const { Refusal } = require("../../../dist/src/evidence/plugins");
+const { CannotJudge } = require("../../../dist/src/model/errors");
+const { identify } = require("../../../dist/src/os/process-table");
+const { DEPOT, copyChart, packChart } = require("../../rig/charts");
+const { POSIX_ONLY, folder } = require("../support/documents");
+const { TOKEN } = require("../support/literals");
+const { holds } = require("../support/property");
 
 const question = (inputs, more) => ({ revision: "proposed", provider: { inputs: {} }, inputs, ...more });
 const says = (pattern) => (error) =>

@@ -6,15 +6,15 @@ const path = require("node:path");
 const { describe, test } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
 const { inspect } = require("node:util");
-const { Plugins } = require("../../dist/src/evidence/plugins");
-const { locate } = require("../../dist/src/evidence/plugins/locate");
-const { providerConfig, sentInputs } = require("../../dist/src/model/plugin-values");
-const { asSecret, SIGNATURE, UNKNOWN } = require("../../dist/src/model/values");
-const { StateEntry } = require("../../dist/src/pulumi/state-entry");
-const { identify } = require("../../dist/src/os/process-tree");
-const { cloudCalls, installCloud } = require("../rig/cloud-kit");
-const { TOKEN } = require("../rig/kubeconfig");
-const { POSIX_ONLY, folder } = require("./support/documents");
+const { Plugins } = require("../../../dist/src/evidence/plugins");
+const { locate } = require("../../../dist/src/evidence/plugins/locate");
+const { providerConfig, sentInputs } = require("../../../dist/src/model/plugin-values");
+const { asSecret, SIGNATURE, UNKNOWN } = require("../../../dist/src/model/values");
+const { StateEntry } = require("../../../dist/src/pulumi/state-entry");
+const { identify } = require("../../../dist/src/os/process-table");
+const { cloudCalls, installCloud } = require("../../rig/cloud-kit");
+const { TOKEN } = require("../../rig/kubeconfig");
+const { POSIX_ONLY, folder } = require("../support/documents");
 
 const urn = (type, name) => `urn:pulumi:prod::shop::${type}::${name}`;
 const aws = (inputs) => ({
@@ -180,7 +180,7 @@ describe("a plugin that fails", POSIX_ONLY, () => {
     test(`its client ends by ${signal}: the plugin, its child and its temporary files go too`, async () => {
       const { calls, pids, ...it } = site({ CLOUD_FAULT: "hangs" });
       const script = `
-        const { Plugins } = require(${JSON.stringify(require.resolve("../../dist/src/evidence/plugins"))});
+        const { Plugins } = require(${JSON.stringify(require.resolve("../../../dist/src/evidence/plugins"))});
         new Plugins(${JSON.stringify(it)}).diff(${JSON.stringify({ provider: aws(), ...moving("zone") })}, new AbortController().signal);`;
       const client = spawn(process.execPath, ["-e", script], { stdio: "inherit" });
       await until(() => calls("child").length);

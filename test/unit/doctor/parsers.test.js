@@ -2,18 +2,18 @@ const assert = require("node:assert/strict");
 const { describe, test } = require("node:test");
 const fc = require("fast-check");
 const semver = require("semver");
-const { Malformed } = require("../../dist/src/doctor/formats/data");
-const { parseGoFile } = require("../../dist/src/doctor/formats/go-mod");
+const { Malformed } = require("../../../dist/src/doctor/formats/data");
+const { parseGoFile } = require("../../../dist/src/doctor/formats/go-mod");
 const {
   parseBuildScript,
   parseCatalog,
   parseGradleLock,
   parseSettings,
-} = require("../../dist/src/doctor/formats/gradle");
-const { parseNpmLock, parsePnpmLock, parseYarnLock } = require("../../dist/src/doctor/formats/node-locks");
-const { parseAssets, parseNugetLock } = require("../../dist/src/doctor/formats/nuget");
-const { parsePyproject, parsePythonLock, parseRequirements } = require("../../dist/src/doctor/formats/python-files");
-const { parseXml, select, valueOf } = require("../../dist/src/doctor/formats/xml");
+} = require("../../../dist/src/doctor/formats/gradle");
+const { parseNpmLock, parsePnpmLock, parseYarnLock } = require("../../../dist/src/doctor/formats/node-locks");
+const { parseAssets, parseNugetLock } = require("../../../dist/src/doctor/formats/nuget");
+const { parsePyproject, parsePythonLock, parseRequirements } = require("../../../dist/src/doctor/formats/python-files");
+const { parseXml, select, valueOf } = require("../../../dist/src/doctor/formats/xml");
 const {
   admits,
   exactSpec,
@@ -22,8 +22,8 @@ const {
   lowestOf,
   npmSpec,
   pythonSpec,
-} = require("../../dist/src/doctor/versions");
-const { holds } = require("./support/property");
+} = require("../../../dist/src/doctor/versions");
+const { holds } = require("../support/property");
 
 const SECRET = "hunter2";
 const URL = `https://ci:${SECRET}@packages.example.com/a.tgz`;

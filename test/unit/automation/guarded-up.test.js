@@ -4,10 +4,10 @@ const { getEventListeners, once } = require("node:events");
 const fs = require("node:fs");
 const path = require("node:path");
 const { describe, test } = require("node:test");
-const { GuardedUpError, PolicyBlockedError, guardedUp } = require("../../dist/src/automation");
-const { events, failing, fakeStack, urn } = require("./automation-stack");
+const { GuardedUpError, PolicyBlockedError, guardedUp } = require("../../../dist/src/automation");
+const { events, failing, fakeStack, urn } = require("./fake-stack");
 
-const PACK = path.resolve(__dirname, "../..");
+const PACK = path.resolve(__dirname, "../../..");
 const failureOf = (call) =>
   call.then(
     () => assert.fail("the call succeeded"),

@@ -3,12 +3,13 @@ const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 const { describe, test } = require("node:test");
-const { doctor } = require("../../dist/src/doctor");
-const { FINDING_KINDS } = require("../../dist/src/doctor/report");
-const { commandLine } = require("../../dist/src/doctor/shell");
-const { renderText } = require("../../dist/src/doctor/text");
-const { CannotJudge } = require("../../dist/src/model/errors");
-const { folder, link, nodeSdk, pulumiYaml, report, virtualenv, write } = require("./doctor-kit");
+const { doctor } = require("../../../dist/src/doctor");
+const { FINDING_KINDS } = require("../../../dist/src/doctor/report");
+const { commandLine } = require("../../../dist/src/doctor/shell");
+const { renderText } = require("../../../dist/src/doctor/text");
+const { StackUnreadable } = require("../../../dist/src/pulumi/export-stack");
+const { CliNotFound } = require("../../../dist/src/pulumi/pulumi-cli");
+const { folder, link, nodeSdk, pulumiYaml, report, virtualenv, write } = require("./kit");
 
 const deployed = ["kubernetes@4.25.0"];
 const node = (version) => ({
@@ -19,7 +20,8 @@ const python = (requirements) => ({
   "Pulumi.yaml": pulumiYaml("python", { virtualenv: "venv" }),
   "requirements.txt": requirements,
 });
-const failing = (message) => async () => Promise.reject(new CannotJudge(message, "Try this."));
+const failing = (lacks) => () => Promise.reject(new StackUnreadable("the export failed", "Try this.", lacks));
+const withoutCli = () => Promise.reject(new CliNotFound());
 
 describe("the verdict", () => {
   for (const [from, to, verdict] of [
@@ -105,14 +107,11 @@ describe("the stack and the project", () => {
   });
 
   for (const [situation, options, verdict] of [
-    ["no stack is selected", { read: failing("`pulumi stack export` failed: no stack is selected") }, "pass"],
-    ["there is no CLI", { read: failing("the Pulumi CLI was not found") }, "pass"],
-    [
-      "there is no CLI, and a stack was asked for",
-      { read: failing("the Pulumi CLI was not found"), stack: "prod" },
-      "unknown",
-    ],
-    ["the backend refuses", { read: failing("`pulumi stack export` failed: 403") }, "unknown"],
+    ["no stack is selected", { read: failing("selected stack") }, "pass"],
+    ["the CLI has no login", { read: failing("login") }, "pass"],
+    ["there is no CLI", { read: withoutCli }, "pass"],
+    ["there is no CLI, and a stack was asked for", { read: withoutCli, stack: "prod" }, "unknown"],
+    ["the backend refuses", { read: failing() }, "unknown"],
   ]) {
     test(situation, async () => {
       folder(node("4.25.0"));
@@ -297,7 +296,7 @@ describe("the output", () => {
 
   test("a Node project is examined without the parsers of TOML, XML and Yarn", () => {
     folder(node("4.25.0"));
-    const script = `require(${JSON.stringify(require.resolve("../../dist/src/doctor"))}).doctor({ directory: ".", format: "json" })
+    const script = `require(${JSON.stringify(require.resolve("../../../dist/src/doctor"))}).doctor({ directory: ".", format: "json" })
       .then(({ output, exitCode }) => console.log(JSON.parse(output).version, exitCode, Object.keys(require.cache).some((file) => /smol-toml|parse-xml|yarnpkg/.test(file))))`;
     assert.equal(
       execFileSync(process.execPath, ["-e", script], {
@@ -309,7 +308,7 @@ describe("the output", () => {
   });
 
   test("the manual names every field of the JSON and every kind of finding, and shows today's text", async () => {
-    const manual = fs.readFileSync(path.join(__dirname, "../../docs/doctor.md"), "utf8").replaceAll("\r", "");
+    const manual = fs.readFileSync(path.join(__dirname, "../../../docs/doctor.md"), "utf8").replaceAll("\r", "");
     folder({ ...python("pulumi>=3.0.0,<4.0.0\npulumi-kubernetes==4.5.1\n"), ...virtualenv("venv", "3.30.2") });
     write({ "home/.pulumi/plugins/resource-kubernetes-v3.30.2/plugin": "" });
     const found = await report({ deployed: ["kubernetes@4.5.1"] });

@@ -1,9 +1,9 @@
 const assert = require("node:assert/strict");
 const path = require("node:path");
 const { test } = require("node:test");
-const { LIMITS } = require("../../dist/src/model/limits");
-const { findProject, projectOptions } = require("../../dist/src/pulumi/project");
-const { folder } = require("./support/documents");
+const { LIMITS } = require("../../../dist/src/model/limits");
+const { findProject, projectOptions } = require("../../../dist/src/pulumi/project");
+const { folder } = require("../support/documents");
 
 const SHOP = { "Pulumi.yaml": "name: shop\n" };
 const find = (clues) => findProject({ name: "shop", env: {}, ...clues });

@@ -1,7 +1,7 @@
 // Projects whose version is settled somewhere other than in their own manifest.
 const assert = require("node:assert/strict");
 const { describe, test } = require("node:test");
-const { folder, nodePackage, posixOnly, pulumiYaml, report, tool } = require("./doctor-kit");
+const { folder, nodePackage, posixOnly, pulumiYaml, report, tool } = require("./kit");
 
 const deployed = ["kubernetes@4.25.0"];
 

@@ -1,6 +1,6 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
-const { folder, link, nodePackage, nodeSdk, pulumiYaml, report } = require("./doctor-kit");
+const { folder, link, nodePackage, nodeSdk, pulumiYaml, report } = require("./kit");
 
 const SDK = "node_modules/@pulumi/kubernetes";
 const CORE = "node_modules/@pulumi/pulumi";

@@ -6,7 +6,7 @@ const fs = require("node:fs");
 const path = require("node:path");
 const { text } = require("node:stream/consumers");
 const { describe, test } = require("node:test");
-const { version } = require("../../package.json");
+const { version } = require("../../../package.json");
 const {
   DOWNGRADE,
   POSIX_ONLY,
@@ -17,9 +17,9 @@ const {
   folder,
   stateOf,
   written,
-} = require("./support/documents");
+} = require("../support/documents");
 
-const MAIN = require.resolve("../../dist/src/cli/main");
+const MAIN = require.resolve("../../../dist/src/cli/main");
 const [unchanged, downgrade] = [file(UNCHANGED), file(DOWNGRADE)];
 
 async function run(command, args, { input = "", env, closed } = {}) {

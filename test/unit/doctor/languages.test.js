@@ -1,6 +1,6 @@
 const assert = require("node:assert/strict");
 const { describe, test } = require("node:test");
-const { folder, pulumiYaml, report, write } = require("./doctor-kit");
+const { folder, pulumiYaml, report, write } = require("./kit");
 
 const deployed = ["kubernetes@4.25.0"];
 

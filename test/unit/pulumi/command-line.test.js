@@ -1,85 +1,9 @@
 const assert = require("node:assert/strict");
-const { execFileSync } = require("node:child_process");
-const path = require("node:path");
 const { describe, test } = require("node:test");
 const fc = require("fast-check");
-const { CommandLine, splitArguments } = require("../../dist/src/pulumi/command-line");
-const { bsdEntry, findAncestor, isEngine } = require("../../dist/src/pulumi/find-engine");
-const { POSIX_ONLY, folder, urnOf } = require("./support/documents");
-const { holds } = require("./support/property");
-
-describe("finding the engine", () => {
-  test("the CLI is told from its plugins and from Holdfast", () => {
-    const engines = [
-      "pulumi",
-      "/usr/bin/pulumi",
-      "/opt/pulumi-3.260.0",
-      "/nix/store/a-pulumi/bin/.pulumi-wrapped",
-      "C:\\Program Files\\Pulumi\\Pulumi.exe",
-    ];
-    const others = [
-      "/bin/pulumi-language-nodejs",
-      "/bin/pulumi-analyzer-policy",
-      "/bin/pulumi-resource-aws",
-      "/nix/store/a/bin/.pulumi-language-nodejs-wrapped",
-      "/opt/pulumi/node",
-      "C:\\pulumi\\node.exe",
-      "",
-    ];
-    assert.deepEqual([...engines, ...others].filter(isEngine), engines);
-  });
-
-  test("this system tells an ancestor's folder and arguments", POSIX_ONLY, () => {
-    const cwd = folder({
-      "parent.js":
-        'require("node:child_process").execFileSync(process.execPath, [require.resolve("./child.js")], { cwd: "/", stdio: "inherit" });',
-      "child.js": `console.log(JSON.stringify(require(${JSON.stringify(require.resolve("../../dist/src/pulumi/find-engine"))}).findAncestor(() => true)));`,
-    });
-    const found = JSON.parse(
-      execFileSync(process.execPath, ["parent.js", "up", "--stack=prod"], { cwd, encoding: "utf8" }),
-    );
-    assert.deepEqual([path.resolve(found.cwd), found.args], [cwd, ["parent.js", "up", "--stack=prod"]]);
-  });
-
-  const host = { pid: process.ppid, parent: 7 };
-
-  function onMac(lsof) {
-    const columns = {
-      [host.pid]: { comm: "/opt/bin/pulumi-language-nodejs", ppid: "    7" },
-      7: {
-        comm: "/Users/a b/bin/pulumi",
-        ppid: "1",
-        args: "/Users/a b/bin/pulumi up -s prod",
-        lstart: "Fri Jan  8 09:00:00 2027",
-      },
-    };
-    const ask = (tool, ...args) => (tool === "ps" ? `${columns[args[4]][args[2].slice(0, -1)]}\n` : lsof());
-    return findAncestor(isEngine, (pid) => bsdEntry(pid, ask));
-  }
-
-  test("macOS: past a language host, in a folder with a space and an accent", () => {
-    assert.deepEqual(
-      onMac(() => "p7\nfcwd\nn/Users/a b/caf\\xc3\\xa9\n"),
-      {
-        pid: 7,
-        identity: "7 Fri Jan  8 09:00:00 2027",
-        executable: "/Users/a b/bin/pulumi",
-        args: ["up", "-s", "prod"],
-        cwd: "/Users/a b/café",
-      },
-    );
-  });
-
-  test("macOS: lsof fails, and the arguments are still known", () => {
-    const { args, cwd } = onMac(() => assert.fail("no lsof"));
-    assert.deepEqual([args, cwd], [["up", "-s", "prod"], undefined]);
-  });
-
-  test("no engine, ancestors in a loop, or no answer", () => {
-    const tables = [() => undefined, () => ({ executable: "sh", parent: host.pid }), () => assert.fail("denied")];
-    for (const table of tables) assert.equal(findAncestor(isEngine, table), undefined);
-  });
-});
+const { CommandLine, splitArguments } = require("../../../dist/src/pulumi/command-line");
+const { urnOf } = require("../support/documents");
+const { holds } = require("../support/property");
 
 describe("the engine's command line", () => {
   const parse = (line, env = {}) => new CommandLine(splitArguments(line), env);

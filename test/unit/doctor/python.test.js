@@ -1,7 +1,7 @@
 const assert = require("node:assert/strict");
 const path = require("node:path");
 const { test } = require("node:test");
-const { folder, posixOnly, pulumiYaml, report, tool, virtualenv, write } = require("./doctor-kit");
+const { folder, posixOnly, pulumiYaml, report, tool, virtualenv, write } = require("./kit");
 
 const deployed = ["kubernetes@4.5.1"];
 const STALE = "venv/lib/python3.11/site-packages/pulumi_kubernetes-3.30.2.dist-info";

@@ -4,9 +4,10 @@ const path = require("node:path");
 const { spawnSync } = require("node:child_process");
 const { describe, test } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
-const { identify } = require("../../dist/src/os/process-tree");
-const { exportStack } = require("../../dist/src/pulumi/export-stack");
-const { POSIX_ONLY, SHOP, folder, stateOf, written } = require("./support/documents");
+const { identify } = require("../../../dist/src/os/process-table");
+const { exportStack } = require("../../../dist/src/pulumi/export-stack");
+const { exportAsFarAsAllowed } = require("../../../dist/src/pulumi/passphrase");
+const { POSIX_ONLY, SHOP, folder, stateOf, written } = require("../support/documents");
 
 // `pulumi` is Node under that name, so that `pulumi stack export` runs the script `stack` on any system.
 const bin = folder();
@@ -129,6 +130,21 @@ describe("the export", { concurrency: true }, () => {
     });
   }
 
+  test("a passphrase is missing, and the state is read without its secrets", async () => {
+    const it = cli('call === 1 ? fail("error: passphrase must be set") : out(state)');
+    const { deployed, isSealed } = await exportAsFarAsAllowed(it.request);
+    assert.deepEqual([deployed.length, isSealed, it.calls()[1].includes("--show-secrets")], [5, true, false]);
+  });
+
+  for (const [complaint, lacks] of [
+    ["no stack selected", "selected stack"],
+    ["PULUMI_ACCESS_TOKEN must be set for login", "login"],
+    ["[401] Unauthorized", undefined],
+  ]) {
+    test(`the CLI says "${complaint}", and the error tells what is lacking`, () =>
+      assert.rejects(cli(`fail("error: ${complaint}")`).run(), { lacks }));
+  }
+
   test("there is no CLI", () =>
     assert.rejects(cli("", { env: { PATH: folder() } }).run(), {
       message: "the Pulumi CLI was not found",
@@ -158,22 +174,16 @@ describe("the export", { concurrency: true }, () => {
     assert.deepEqual(it.calls(), ["PULUMI_OPTION_STACK"]);
   });
 
-  test("a helper that it started keeps its output open", async (t) => {
+  test("a helper that it started keeps its output open, and is ended", async () => {
     const it = cli("leave(); out(state)");
-    t.after(() =>
-      it
-        .pids()
-        .slice(0, 1)
-        .filter(isRunning)
-        .forEach((pid) => process.kill(pid)),
-    );
     assert.equal((await it.run()).length, 5);
+    assert.ok(await until(() => !it.pids().some(isRunning)));
   });
 
   test("the process that asked for it exits first", POSIX_ONLY, async () => {
     const it = cli("leave(); setTimeout(() => {}, 60000)");
     const pids = JSON.stringify(path.join(it.request.cwd, "pids"));
-    const asker = `require(${JSON.stringify(require.resolve("../../dist/src/pulumi/export-stack"))}).exportStack(${JSON.stringify(it.request)});
+    const asker = `require(${JSON.stringify(require.resolve("../../../dist/src/pulumi/export-stack"))}).exportStack(${JSON.stringify(it.request)});
       setInterval(() => fs.statSync(${pids}, { throwIfNoEntry: false })?.size && process.exit(), 20);`;
     assert.equal(spawnSync(process.execPath, ["-e", asker]).status, 0);
     assert.ok(await until(() => it.pids().length === 2 && !it.pids().some(isRunning)));

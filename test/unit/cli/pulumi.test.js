@@ -7,11 +7,11 @@ const path = require("node:path");
 const { text } = require("node:stream/consumers");
 const { describe, test } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
-const { identify } = require("../../dist/src/os/process-tree");
-const { POSIX_ONLY, folder } = require("./support/documents");
+const { identify } = require("../../../dist/src/os/process-table");
+const { POSIX_ONLY, folder } = require("../support/documents");
 
-const MAIN = require.resolve("../../dist/src/cli/main");
-const PACK = path.resolve(__dirname, "../..");
+const MAIN = require.resolve("../../../dist/src/cli/main");
+const PACK = path.resolve(__dirname, "../../..");
 const ECHO = `console.log(JSON.stringify({ args: process.argv.slice(2), options: Object.keys(process.env).filter((name) => /^PULUMI_OPTION/.test(name)) }))`;
 
 /** A folder with this text as `pulumi`. */
@@ -192,11 +192,15 @@ describe("the process", { ...POSIX_ONLY, concurrency: 2 }, () => {
     assert.deepEqual(await once(child, "close"), [2, null]);
   });
 
-  test("the wrapper is killed, and Pulumi does not outlive it", async () => {
-    const child = start(["up"], { bins: [standIn(COUNTER)] });
-    const pid = await nextLine(child);
+  test("the wrapper is killed, and neither Pulumi nor its plugin outlives it", async () => {
+    const withPlugin = `
+      const plugin = require("node:child_process").spawn("/bin/sleep", ["90"], { detached: true });
+      console.log(JSON.stringify([process.pid, plugin.pid]));`;
+    const child = start(["up"], { bins: [standIn(withPlugin)] });
+    const pids = JSON.parse((await once(child.stdout, "data"))[0]);
+    const living = () => pids.filter((pid) => identify(pid).started);
     child.kill("SIGKILL");
-    for (let tries = 0; tries < 400 && identify(pid).started; tries++) await sleep(50);
-    assert.equal(identify(pid).started, "");
+    for (let tries = 0; tries < 400 && living().length; tries++) await sleep(50);
+    assert.deepEqual(living(), []);
   });
 });

@@ -5,9 +5,9 @@ const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
 const { test } = require("node:test");
-const { guardedUp } = require("../../dist/src/automation");
-const { CallRecord } = require("../../dist/src/automation/record");
-const { events, fakeStack } = require("./automation-stack");
+const { guardedUp } = require("../../../dist/src/automation");
+const { CallRecord } = require("../../../dist/src/automation/record");
+const { events, fakeStack } = require("./fake-stack");
 
 const ENDED = { pid: spawnSync(process.execPath, ["-e", ""]).pid, started: "long ago" };
 const CLI = { pid: 4242, started: "long ago" };

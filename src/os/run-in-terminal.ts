@@ -1,0 +1,42 @@
+// Every command of `holdfast pulumi` pays for what this file loads.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { Watcher } from "./watcher";
+
+export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
+
+/** How a process ended: its exit code, or the signal that killed it. */
+export type Ending = number | NodeJS.Signals;
+
+/**
+ * Runs a program on this process's terminal and streams, until it ends. It gets each signal once, though a terminal
+ * signals the whole process group and a supervisor only this process. Rejects if it cannot be started.
+ */
+export async function runInTerminal(command: string, args: readonly string[], env: NodeJS.ProcessEnv): Promise<Ending> {
+  let watcher: Watcher | undefined;
+  const watch = (): void => {
+    // A Windows console interrupts all its processes, and has no other signal.
+    if (child.pid && process.platform !== "win32") watcher = new Watcher(child.pid, { ownSession: false });
+  };
+  let relayed = Promise.resolve();
+  const relay = (signal: NodeJS.Signals): void => {
+    relayed = relayed.then(async () => {
+      // The watcher shares the group, so a signal that it died of has reached the child too.
+      const reachedGroup = await watcher?.hasDied();
+      if (!watcher) return;
+      if (reachedGroup) watch();
+      else child.kill(signal);
+    });
+  };
+  for (const signal of SIGNALS) process.on(signal, relay);
+  const child = spawn(command, args, { env, stdio: "inherit" });
+  watch();
+  try {
+    const [code, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
+    return code ?? signal;
+  } finally {
+    watcher?.dismiss();
+    watcher = undefined;
+    for (const signal of SIGNALS) process.off(signal, relay);
+  }
+}
