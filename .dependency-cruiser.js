@@ -8,7 +8,10 @@ const LAYERS = [
   "src/report/",
   "src/settings/",
   "src/evidence/",
-  "src/forecast/",
+  "src/cascade/",
+  "src/losses/",
+  "src/plan/",
+  "src/inventory/",
   "src/pulumi/",
   "src/os/",
   "src/kubernetes/",
@@ -25,13 +28,13 @@ module.exports = {
     forbid(
       "doctor-does-not-judge",
       { path: "^src/doctor/" },
-      { path: "^(policies|src/(run|judge|report|settings|evidence|forecast))/" },
+      { path: "^(policies|src/(run|judge|report|settings|evidence|cascade|losses|plan|inventory))/" },
     ),
     forbid("policies-stand-alone", { path: "^policies/(?!index)" }, { path: "^policies/" }),
     forbid(
       "the-core-does-no-io",
-      { path: "^(policies|src/(judge|report|forecast|kubernetes|model))/" },
-      { path: "^src/(pulumi|evidence)/|^(node:)?(fs|child_process|net|https?)$" },
+      { path: "^(policies|src/(judge|report|cascade|losses|plan|inventory|kubernetes|model))/" },
+      { path: "^src/(pulumi|evidence|os)/|^(node:)?(fs|child_process|net|https?)$" },
     ),
   ],
   options: {

@@ -1,5 +1,5 @@
 import compare from "semver/functions/compare";
-import { usersOwnProvider } from "../src/forecast/ownership";
+import { usersOwnProvider } from "../src/inventory/own-providers";
 import { defineRule } from "../src/judge/rule";
 import { indexBy, memoised } from "../src/model/collections";
 import { isProviderType, packageOf } from "../src/model/urn";
@@ -18,11 +18,11 @@ export const consistentProviderVersions = defineRule({
   link: "https://www.pulumi.com/docs/iac/concepts/plugins/",
   compares: false,
 
-  atEnd({ steps }, { world }) {
+  atEnd({ declared: steps }, { run }) {
     const version = memoised(versionOf);
     const uses = steps.flatMap(({ proposed, deployed }) => {
-      const provider = usersOwnProvider(proposed, world.stack);
-      const [now, old] = [provider && version(provider), deployed && (world.stack.providerOf(deployed) ?? deployed)];
+      const provider = usersOwnProvider(proposed, run.stack);
+      const [now, old] = [provider && version(provider), deployed && (run.stack.providerOf(deployed) ?? deployed)];
       return provider && now ? [{ user: proposed, provider, version: now, before: old && version(old) }] : [];
     });
     const users = (group: typeof uses): string => {
@@ -40,7 +40,7 @@ export const consistentProviderVersions = defineRule({
           SAFE_WAYS.alignVersions(),
         ],
         standing: new Set(ofPackage.flatMap(({ before }) => before ?? [])).size >= byVersion.length,
-        transition: {
+        key: {
           verb: "mixed",
           subject: name,
           facts: [name, ...byVersion.map(([each]) => each)],

@@ -13,8 +13,8 @@ export const deployedStateReadable = defineRule({
   link: "https://www.pulumi.com/docs/iac/cli/commands/pulumi_stack_export/",
   compares: false,
 
-  atStart({ world }) {
-    const { deployed: unreadable, stack } = world.start;
+  atStart({ run }) {
+    const { deployed: unreadable, stack } = run.start;
     if (!(unreadable instanceof CannotJudge) || !stack) return undefined;
     return {
       summary: `Holdfast cannot read the deployed state of ${fullName(stack)}: ${unreadable.message.replace(/\.$/, "")}.`,
@@ -24,7 +24,7 @@ export const deployedStateReadable = defineRule({
         "A waiver leaves every run unchecked until its date, for as long as the state cannot be read.",
       ],
       unchecked: "This run is not checked for downgrades, replacements or removals.",
-      transition: { verb: "unreadable", subject: "state", facts: [stack.project, stack.stack] },
+      key: { verb: "unreadable", subject: "state", facts: [stack.project, stack.stack] },
     };
   },
 });

@@ -1,4 +1,4 @@
-// Every policy, in the order in which they run. The settings come first, and the preview gate last.
+// Every policy, in the order in which they run. The settings come first.
 export { packSettings } from "./pack-settings";
 export { deployedStateReadable } from "./deployed-state-readable";
 export { noProviderDowngrade } from "./no-provider-downgrade";

@@ -59,8 +59,8 @@ interface Seen {
   readonly strange: Names;
 }
 
-function start({ world: { stack, inventory } }: Context): Seen {
-  const objects = stack.live.flatMap((resource) => inventory.thingOf(resource)?.object ?? []);
+function start({ run: { stack, inventory } }: Context): Seen {
+  const objects = stack.live.flatMap((resource) => inventory.objectOf(resource)?.ref ?? []);
   const declared = new Names();
   for (const { groupKind, name } of objects) if (groupKind === NAMESPACE) declared.add(name);
   return {
@@ -81,11 +81,11 @@ export const knownNamespace = defineRule({
   link: "https://www.pulumi.com/docs/iac/concepts/resources/options/dependson/",
   compares: false,
 
-  onStep({ proposed, deployed, object }, context) {
+  onStep({ proposed, deployed, ref: object }, context) {
     if (
       !object ||
       (deployed &&
-        object.namespace === context.world.inventory.thingOf(deployed)?.object?.namespace &&
+        object.namespace === context.run.inventory.objectOf(deployed)?.ref?.namespace &&
         object.groupKind !== NAMESPACE)
     )
       return undefined;
@@ -94,7 +94,7 @@ export const knownNamespace = defineRule({
       urn: user.urn,
       summary: `${resourceLabel(user)} goes into the namespace ${quoted(used)}, but the stack declares ${quoted(meant)}.`,
       advice: [SAFE_WAYS.namespaceFromOutput()],
-      transition: { verb: "namespace", subject: used, facts: [used, meant] },
+      key: { verb: "namespace", subject: used, facts: [used, meant] },
     });
     if (object.groupKind === NAMESPACE) {
       strangers.delete(object.name);
@@ -111,7 +111,7 @@ export const knownNamespace = defineRule({
       declared.has(used) ||
       inUse.has(used) ||
       strangers.has(used) ||
-      context.world.inventory.ignores(object)
+      context.run.inventory.ignores(object)
     )
       return undefined;
     strangers.set(used, proposed);

@@ -1,5 +1,6 @@
-import type { Change, Drop, Removal, Step } from "../src/forecast/changes";
-import { namespacesEmptied } from "../src/forecast/workloads";
+import type { Damage, WholeLoss } from "../src/cascade/casualties";
+import type * as Losses from "../src/losses/loss";
+import { namespacesEmptied } from "../src/losses/emptied-namespaces";
 import { defineRule, type Context } from "../src/judge/rule";
 import { quoted } from "../src/model/escape";
 import { count, list } from "../src/model/words";
@@ -7,7 +8,10 @@ import { sideEffectViolation } from "../src/report/cluster-findings";
 import type { Violation } from "../src/report/finding";
 import { asOne, removalViolation } from "../src/report/removals";
 import { dropViolation, unseenUpgradeLine } from "../src/report/upgrades";
-import { resourceLabel, thingLabel } from "../src/report/words";
+import { resourceLabel, knownObjectLabel } from "../src/report/words";
+
+type Removal = WholeLoss<Losses.Removal>;
+type Drop = WholeLoss<Losses.Drop>;
 
 const DEFAULT_MAX_STATELESS = 3;
 /** Past this many separate removals, they are reported and waived as one. */
@@ -15,7 +19,10 @@ const MOST_SEPARATE = 10;
 
 /** A group has one waiver, so only the state may decide who is in it. What the cluster alone shows is reported apart. */
 function sorted(removals: readonly Removal[]): Record<"stateless" | "others" | "revealed" | "collected", Removal[]> {
-  const [stateless, others, revealed, collected] = [[] as Removal[], [] as Removal[], [] as Removal[], [] as Removal[]];
+  const stateless: Removal[] = [];
+  const others: Removal[] = [];
+  const revealed: Removal[] = [];
+  const collected: Removal[] = [];
   for (const removal of removals) {
     const stated = removal.casualties.filter((casualty) => !casualty.revealed);
     const found = removal.casualties.filter((casualty) => casualty.revealed);
@@ -29,7 +36,7 @@ function sorted(removals: readonly Removal[]): Record<"stateless" | "others" | "
   return { stateless, others, revealed, collected };
 }
 
-const isStateless = ({ casualties }: Pick<Change, "casualties">): boolean =>
+const isStateless = ({ casualties }: Pick<Damage, "casualties">): boolean =>
   casualties.every(({ worth }) => worth === "stateless");
 const tooMany = (amount: number, most: number): string =>
   `: that is ${count(amount, "stateless workload")}, and ${most} are allowed`;
@@ -48,12 +55,8 @@ function judgeDrop(drop: Drop, context: Context, most: number): Violation[] {
     return [];
   }
   // A preview names them all, since the update may meet them in another order.
-  const blocked = context.world.start.preview ? statelessDrops(context) : [drop];
+  const blocked = context.run.start.preview ? statelessDrops(context) : [drop];
   return blocked.map((each) => dropViolation(each, tooMany(droppedWorkloads(context), most)));
-}
-
-function noticeUnseen({ unseenUpgrades = [] }: Pick<Step, "unseenUpgrades">, { notices }: Context): undefined {
-  for (const upgrade of unseenUpgrades) notices.notSeen(unseenUpgradeLine(upgrade));
 }
 
 export const noGuardedRemoval = defineRule({
@@ -74,7 +77,15 @@ export const noGuardedRemoval = defineRule({
     },
   },
 
-  onStep: noticeUnseen,
+  onRisk(risk, { notices }) {
+    if (risk.is === "unseen-upgrade") notices.notSeen(unseenUpgradeLine(risk));
+    if (risk.is === "hidden-children") {
+      notices.say(
+        `${resourceLabel(risk.component)} lists no children while a value is unknown. The update sees whether it drops any, so run it under the pack.`,
+      );
+    }
+    return undefined;
+  },
 
   onLoss(loss, context) {
     if (loss.is === "side-effect") return sideEffectViolation(loss);
@@ -83,37 +94,29 @@ export const noGuardedRemoval = defineRule({
       : [];
   },
 
-  atEnd({ steps, losses, unrendered, unseenUpgrades }, context) {
-    noticeUnseen({ unseenUpgrades }, context);
-    const { notices, world, options } = context;
+  onRemovals(all, { declared: steps }, context) {
+    const { notices, run, options } = context;
     const most = options.maxStatelessRemovals ?? DEFAULT_MAX_STATELESS;
-    for (const { component, unanswered } of unrendered) {
-      notices.say(
-        `${resourceLabel(component)} lists no children while a value is unknown, so Holdfast cannot see whether the update removes any${unanswered ? ` (${unanswered})` : ""}.`,
-      );
-    }
-    const removals = losses.filter((loss) => loss.is === "removal").filter((loss) => !context.isAccountedFor(loss));
+    const removals = all.filter((loss) => !context.isAccountedFor(loss));
     const { stateless, others, revealed, collected } = sorted(removals);
     const groups = [
       ...(others.length > MOST_SEPARATE ? [others] : others.map((one) => [one])),
       ...revealed.map((one) => [one]),
     ];
-    const violations = groups.map((group) => removalViolation(group, world));
-    const going = asOne(stateless).casualties.map(({ thing }) => thing);
-    const workloads = [...going, ...asOne(collected).casualties.map(({ thing }) => thing)].map(thingLabel);
+    const violations = groups.map((group) => removalViolation(group, run));
+    const going = asOne(stateless).casualties.map(({ object }) => object);
+    const workloads = [...going, ...asOne(collected).casualties.map(({ object }) => object)].map(knownObjectLabel);
     const amount = workloads.length + droppedWorkloads(context);
     if (workloads.length && amount > most) {
       const excess = [stateless, ...collected.map((one) => [one])].filter((group) => group.length);
-      return [...violations, ...excess.map((group) => removalViolation(group, world, tooMany(amount, most)))];
+      return [...violations, ...excess.map((group) => removalViolation(group, run, tooMany(amount, most)))];
     }
     // That is what a program leaves when it is cut short, however small the stack.
-    const emptied = options.maxStatelessRemovals === undefined ? namespacesEmptied(going, steps, world) : [];
+    const emptied = options.maxStatelessRemovals === undefined ? namespacesEmptied(going, steps, run) : [];
     const places = list(emptied.map((name) => `namespace ${quoted(name)}`));
-    if (places) return [...violations, removalViolation(stateless, world, `, which leaves no workload in ${places}`)];
+    if (places) return [...violations, removalViolation(stateless, run, `, which leaves no workload in ${places}`)];
     if (workloads.length)
-      notices.say(
-        `This ${world.start.preview ? "removes" : "removed"} ${list(workloads)}. Up to ${most} stateless workloads are allowed.`,
-      );
+      notices.say(`This removes ${list(workloads)}. Up to ${most} stateless workloads are allowed.`);
     return violations;
   },
 });

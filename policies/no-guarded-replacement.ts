@@ -1,5 +1,7 @@
-import type { Reason, Replacement } from "../src/forecast/changes";
-import { sealedText } from "../src/forecast/reasons";
+import type { WholeLoss } from "../src/cascade/casualties";
+import type { Replacement } from "../src/losses/loss";
+import type { Reason } from "../src/plan/plan";
+import { sealedText } from "../src/plan/predict/typed-passphrase";
 import { defineRule, type Context } from "../src/judge/rule";
 import { kindOf } from "../src/kubernetes/objects";
 import { quoted, shortened } from "../src/model/escape";
@@ -13,7 +15,10 @@ function because({ source, path, certain, from, to, sealed }: Reason, { cause }:
   if (sealed) return sealedText(path, certain);
   if (source === "taint") return "it is tainted in the state";
   if (source === "type") return `its alias leads to a ${shortened(path)}`;
-  if (source === "forced" && !certain)
+  if (source === "replacementTrigger" && certain) return "its replacementTrigger changed";
+  if (source === "replaceWith")
+    return `its replaceWith or deletedWith names a resource that ${certain ? "is" : "may be"} replaced`;
+  if (source === "replacementTrigger")
     return "it has a replacementTrigger, and an unknown value keeps this preview from showing whether that changed";
   if (source === "forced") return "the engine was told to, by --replace or a resource option";
   if (source === "provider") return `its provider says so${path ? `, over ${shortened(path)}` : ""}`;
@@ -24,10 +29,10 @@ function because({ source, path, certain, from, to, sealed }: Reason, { cause }:
   return `${path === "[*]" ? "an input" : path} changed${values}${source === "replaceOnChanges" ? ", which its replaceOnChanges lists" : ""}`;
 }
 
-function violation(loss: Replacement, { world }: Context): Violation {
+function violation(loss: WholeLoss<Replacement>, { run }: Context): Violation {
   const { cause, certainty, reasons, deleteFirst, casualties } = loss;
-  const takesOthers = deleteFirst && casualties.some(({ thing, within }) => !within && thing.resource !== cause);
-  const subject = capitalised(withComponent(resourceLabel(cause), world.stack.broughtBy(cause)));
+  const takesOthers = deleteFirst && casualties.some(({ object, within }) => !within && object.resource !== cause);
+  const subject = capitalised(withComponent(resourceLabel(cause), run.stack.broughtBy(cause)));
   return {
     ...loss,
     urn: cause.urn,
@@ -37,7 +42,7 @@ function violation(loss: Replacement, { world }: Context): Violation {
       : loss.ontoItself
         ? "It keeps its name, so Pulumi would create onto the live object, then delete it and report success:"
         : undefined,
-    advice: [...replacementAdvice(loss, world), ...(loss.notAsked ?? [])],
+    advice: [...replacementAdvice(loss, run), ...(loss.notAsked ?? [])],
   };
 }
 
@@ -51,16 +56,15 @@ export const noGuardedReplacement = defineRule({
   link: "https://www.pulumi.com/docs/iac/concepts/resources/options/deletebeforereplace/",
   compares: true,
 
-  onStep(step, context) {
-    for (const line of step.notAsked) context.notices.say(line);
-    if (step.leftToUpdate && context.isFirst("left to the update")) {
-      context.notices.say(
-        `${capitalised(resourceLabel(step.proposed))} takes a value that this preview does not know, from resources that are not replaced. The update decides, so run it under the pack.`,
+  onRisk(risk, { notices, isFirst }) {
+    if (risk.is === "left-to-update" && isFirst(risk.is)) {
+      notices.say(
+        `${capitalised(resourceLabel(risk.resource))} takes a value that this preview does not know, from resources that are not replaced. The update decides, so run it under the pack.`,
       );
     }
-    if (step.deployed && context.world.orphaning.has(step.deployed)) {
-      context.notices.say(
-        `${resourceLabel(step.deployed)} is replaced, but its pods and claims are orphaned, not deleted. Pods that the new selector misses are yours to delete.`,
+    if (risk.is === "orphaned-pods") {
+      notices.say(
+        `${resourceLabel(risk.workload)} is replaced, but its pods and claims are orphaned, not deleted. Pods that the new selector misses are yours to delete.`,
       );
     }
     return undefined;

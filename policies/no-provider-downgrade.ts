@@ -1,10 +1,11 @@
 import lt from "semver/functions/lt";
 import satisfies from "semver/functions/satisfies";
-import { movingVersion } from "../src/forecast/transitions";
+import { movingVersion } from "../src/losses/waiver-keys";
 import { defineRule } from "../src/judge/rule";
 import { withdrawnIn } from "../src/judge/withdrawn";
 import { substituteFor } from "../src/kubernetes/withdrawn";
 import { versionOf } from "../src/model/versions";
+import { versionMoveOf } from "../src/plan/version-move";
 import { installAdvice } from "../src/report/advice";
 import { underProvider, versionMoveSubject } from "../src/report/versions";
 
@@ -25,20 +26,21 @@ export const noProviderDowngrade = defineRule({
   link: "https://www.pulumi.com/docs/iac/concepts/resources/options/version/",
   compares: true,
 
-  onStep({ versionMove: move }, context) {
+  onStep(step, context) {
+    const move = versionMoveOf(step);
     if (!move) return undefined;
     // Every resource of a default provider makes the same move.
     if (!context.isFirst(move.from.urn, move.from.id, move.to.urn)) return undefined;
     const { fromVersion: from, toVersion: to, package: name } = move;
     if (from === undefined) {
       // The engine gives a provider with no version, such as a Chart's, that of the stack's others.
-      const peers = context.world.stack.providers.filter(({ type }) => type === move.to.type);
-      const said = `${versionMoveSubject(move, context.world)} had no version, so Holdfast cannot tell whether ${to} is lower.`;
+      const peers = context.run.stack.providers.filter(({ type }) => type === move.to.type);
+      const said = `${versionMoveSubject(move, context.run)} had no version, so Holdfast cannot tell whether ${to} is lower.`;
       return peers.some((peer) => versionOf(peer) === to) ? undefined : void context.notices.say(said);
     }
     if (to !== undefined && (!lt(to, from) || substituteFor(name, from, withdrawnIn(context)) === to)) return undefined;
 
-    const subject = versionMoveSubject(move, context.world);
+    const subject = versionMoveSubject(move, context.run);
     const { downgrades } = context.settings;
     const allowance = (Object.hasOwn(downgrades, name) ? downgrades[name] : downgrades["*"]) ?? "none";
     if (to !== undefined && isAllowed(allowance, from, to))
@@ -52,13 +54,13 @@ export const noProviderDowngrade = defineRule({
         to === undefined
           ? `${subject} may be downgraded: ${from} is deployed, and it now names no version, so any installed plugin will do.`
           : `${subject} will be downgraded from ${from} to ${to}.`,
-      ...underProvider(move.from, context.world, "An older provider can misread the state, and replace"),
+      ...underProvider(move.from, context.run, "An older provider can misread the state, and replace"),
       advice: installAdvice(
         name,
         substituteFor(name, from, withdrawnIn(context)) ?? from,
-        context.world.stack.componentBehind(move.from),
+        context.run.stack.componentBehind(move.from),
       ),
-      transition: movingVersion("downgrade", move),
+      key: movingVersion("downgrade", move),
       versions: { package: name, from, to },
     };
   },

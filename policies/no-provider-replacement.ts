@@ -14,10 +14,10 @@ export const noProviderReplacement = defineRule({
   link: "https://www.pulumi.com/docs/iac/concepts/resources/options/provider/",
   compares: true,
 
-  onLoss(loss, { world }) {
+  onLoss(loss, { run }) {
     if (loss.is !== "provider-replacement") return undefined;
     const { cause, to, first, certainty, reasons, casualties } = loss;
-    const provider = withComponent(providerLabel(cause), world.stack.broughtBy(cause));
+    const provider = withComponent(providerLabel(cause), run.stack.broughtBy(cause));
     const why = list(reasons.map(({ text }) => text));
     const followsDefault = reasons.some(({ key }) => key === "namespace");
     const [newProvider, alongside] = followsDefault
@@ -28,7 +28,7 @@ export const noProviderReplacement = defineRule({
       : followsDefault
         ? `${resourceLabel(first)} takes its namespace from ${provider}, and`
         : `${resourceLabel(first)} moves from ${provider} to ${newProvider === providerLabel(cause) ? "a new one" : newProvider}, and`;
-    const others = first && casualties.some(({ thing, within }) => !within && thing.resource !== first);
+    const others = first && casualties.some(({ object, within }) => !within && object.resource !== first);
     return {
       ...loss,
       urn: cause.urn,
@@ -36,7 +36,7 @@ export const noProviderReplacement = defineRule({
       lead: others
         ? `That deletes it, and whichever of these ${count(casualties.length, "object")} ${alongside}:`
         : undefined,
-      advice: [...providerAdvice(loss, world), ...(loss.notAsked ?? [])],
+      advice: [...providerAdvice(loss, run), ...(loss.notAsked ?? [])],
     };
   },
 });

@@ -1,5 +1,5 @@
 import { defineRule } from "../src/judge/rule";
-import { CRD, NAMESPACE, RENDERING_COMPONENTS } from "../src/kubernetes/kinds";
+import { RENDERING_COMPONENTS } from "../src/kubernetes/kinds";
 import { adoptsExisting, REFUSES_EXISTING_SINCE } from "../src/kubernetes/lifecycle";
 import { parseUrn } from "../src/model/urn";
 import { objectLabel, resourceLabel } from "../src/report/words";
@@ -14,12 +14,9 @@ export const noSilentAdoption = defineRule({
   link: "https://www.pulumi.com/docs/iac/concepts/resources/options/import/",
   compares: true,
 
-  onStep(
-    { proposed, deployed, object, losses, exists, holdsOthers },
-    { world: { stack, inventory, clusters, start } },
-  ) {
-    if (deployed || losses.length || holdsOthers || exists === false) return undefined;
-    if (object?.groupKind !== NAMESPACE && object?.groupKind !== CRD) return undefined;
+  onRisk(risk, { run: { stack, inventory, clusters, start } }) {
+    if (risk.is !== "adoption" || inventory.ignores(risk.ref)) return undefined;
+    const { proposed, ref: object, exists } = risk;
     const fromChart = parseUrn(proposed.urn)?.parentTypes.some((type) => RENDERING_COMPONENTS.has(type));
     const known = inventory
       .named(object)
@@ -34,7 +31,7 @@ export const noSilentAdoption = defineRule({
         `From ${REFUSES_EXISTING_SINCE} the provider refuses to take one over, unless upsertExistingObjects is on.`,
       ],
       // One piece of advice for the whole run.
-      transition: {
+      key: {
         verb: "adopt",
         subject: "existing",
         facts: [start.stack?.project ?? "", start.stack?.stack ?? ""],

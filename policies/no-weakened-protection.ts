@@ -1,8 +1,8 @@
-import type { Step } from "../src/forecast/changes";
-import { transition } from "../src/forecast/transitions";
+import type { DeclaredStep } from "../src/plan/plan";
+import { keyFor } from "../src/losses/waiver-keys";
 import { defineRule, type Context } from "../src/judge/rule";
-import { KUBERNETES_PROVIDER } from "../src/kubernetes/objects";
-import { asDeployed, type Provider } from "../src/model/resources";
+import type { ExposedDisk, Repointing } from "../src/losses/risk";
+import type { Provider } from "../src/model/resources";
 import { isTrue } from "../src/model/values";
 import { capitalised } from "../src/model/words";
 import type { Violation } from "../src/report/finding";
@@ -29,22 +29,28 @@ const WEAKENINGS: readonly {
   },
 ];
 
-function losesProtect({ proposed, deployed }: Step, { world }: Context): boolean {
-  return deployed !== undefined && deployed.protect && !proposed.protect && world.inventory.isGuarded(deployed);
+function losesProtect({ proposed, deployed }: DeclaredStep, { run }: Context): boolean {
+  return deployed !== undefined && deployed.protect && !proposed.protect && run.inventory.isGuarded(deployed);
 }
 
-function ofVolume({ proposed, deployed = asDeployed(proposed), exposesDisk }: Step): Violation[] {
-  if (!exposesDisk) return [];
-  return [
-    {
-      urn: deployed.urn,
-      summary: `${resourceLabel(deployed)} goes from Retain to Delete.`,
-      advice: [
-        "Its disk is then deleted with its claim. Put the policy back, unless this prepares a deletion that is meant.",
-      ],
-      transition: transition(undefined, "unretain", deployed, deployed.modified ?? ""),
-    },
-  ];
+function ofVolume({ cause }: ExposedDisk): Violation {
+  return {
+    urn: cause.urn,
+    summary: `${resourceLabel(cause)} goes from Retain to Delete.`,
+    advice: [
+      "Its disk is then deleted with its claim. Put the policy back, unless this prepares a deletion that is meant.",
+    ],
+    key: keyFor(undefined, "unretain", cause, cause.modified ?? ""),
+  };
+}
+
+function ofProvider({ from, to }: Repointing): Violation[] {
+  return WEAKENINGS.filter((row) => row.applies(from, to)).map(({ key, what, effect }) => ({
+    urn: from.urn,
+    summary: `${capitalised(providerLabel(from))} ${what}.`,
+    advice: [effect, SAFE_WAYS.putBack()],
+    key: keyFor(undefined, "weaken", from, from.modified ?? "", key),
+  }));
 }
 
 export const noWeakenedProtection = defineRule({
@@ -57,30 +63,19 @@ export const noWeakenedProtection = defineRule({
   link: "https://www.pulumi.com/docs/iac/concepts/resources/options/protect/",
   compares: true,
 
+  onRisk(risk) {
+    if (risk.is === "exposed-disk") return ofVolume(risk);
+    return risk.is === "repointing" ? ofProvider(risk) : undefined;
+  },
+
   onStep(step, context) {
-    const { deployed, repointed } = step;
-    const weakenings =
-      repointed?.to.type === KUBERNETES_PROVIDER
-        ? WEAKENINGS.filter((row) => row.applies(repointed.from, repointed.to))
-        : [];
-    const ofProvider = repointed
-      ? weakenings.map(({ key, what, effect }) => ({
-          urn: repointed.from.urn,
-          summary: `${capitalised(providerLabel(repointed.from))} ${what}.`,
-          advice: [effect, SAFE_WAYS.putBack()],
-          transition: transition(undefined, "weaken", repointed.from, repointed.from.modified ?? "", key),
-        }))
-      : [];
-    const found = [...ofProvider, ...ofVolume(step)];
-    if (!deployed || !losesProtect(step, context)) return found;
-    return [
-      ...found,
-      {
-        urn: deployed.urn,
-        summary: `${resourceLabel(deployed)} loses its protect option.`,
-        advice: ["Nothing then stops `pulumi destroy` from deleting it.", SAFE_WAYS.putBack()],
-        transition: transition(undefined, "unprotect", deployed),
-      },
-    ];
+    const { deployed } = step;
+    if (!deployed || !losesProtect(step, context)) return undefined;
+    return {
+      urn: deployed.urn,
+      summary: `${resourceLabel(deployed)} loses its protect option.`,
+      advice: ["Nothing then stops `pulumi destroy` from deleting it.", SAFE_WAYS.putBack()],
+      key: keyFor(undefined, "unprotect", deployed),
+    };
   },
 });

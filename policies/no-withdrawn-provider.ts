@@ -1,9 +1,10 @@
-import { movingVersion } from "../src/forecast/transitions";
+import { movingVersion } from "../src/losses/waiver-keys";
 import { defineRule } from "../src/judge/rule";
 import { substituteFor, withdrawal } from "../src/kubernetes/withdrawn";
 import { isProviderType, packageOf } from "../src/model/urn";
 import { versionOf } from "../src/model/versions";
 import { capitalised } from "../src/model/words";
+import { versionMoveOf } from "../src/plan/version-move";
 import { installAdvice } from "../src/report/advice";
 import { underProvider, withComponent } from "../src/report/versions";
 import { providerLabel } from "../src/report/words";
@@ -36,14 +37,16 @@ export const noWithdrawnProvider = defineRule({
     },
   },
 
-  onStep({ proposed, versionMove: move }, context) {
+  onStep(step, context) {
+    const { proposed } = step;
+    const move = versionMoveOf(step);
     const provider = move?.to ?? (isProviderType(proposed.type) ? proposed : undefined);
     if (!provider) return undefined;
     const [name, version = ""] = [packageOf(provider.type), versionOf(provider)];
     const row = withdrawal(name, version, context.options.withdrawn);
     if (!row || !context.isFirst(provider.urn, move?.from.id ?? "")) return undefined;
 
-    const { stack } = context.world;
+    const { stack } = context.run;
     const peers = stack.providers.filter((other) => other.type === provider.type);
     const use = substituteFor(name, version, context.options.withdrawn) ?? row.use;
     const component = stack.broughtBy(provider);
@@ -53,10 +56,10 @@ export const noWithdrawnProvider = defineRule({
     return {
       urn: provider.urn,
       summary: `${capitalised(withComponent(providerLabel(provider), component))} will use ${name} ${version}, which was withdrawn${row.reason ? `: ${row.reason}` : ""}.`,
-      ...(from && underProvider(from, context.world, "At risk is")),
+      ...(from && underProvider(from, context.run, "At risk is")),
       advice: installAdvice(name, use, component),
       // A new provider is met before the resources that move to it, and one waiver has to cover both.
-      transition: move?.inPlace
+      key: move?.inPlace
         ? movingVersion("withdrawn", move)
         : { verb: "withdrawn", subject: `${name}-${version}`, facts: [provider.urn, version] },
       versions: { package: name, from: from && versionOf(from), to: version },

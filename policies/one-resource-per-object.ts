@@ -1,4 +1,4 @@
-import type { Collision } from "../src/forecast/changes";
+import type { SharedObject } from "../src/losses/loss";
 import { defineRule } from "../src/judge/rule";
 import { quoted, shortened } from "../src/model/escape";
 import { aliasFor } from "../src/report/advice";
@@ -7,12 +7,12 @@ import type { Violation } from "../src/report/finding";
 import { SAFE_WAYS } from "../src/report/safe-ways";
 import { objectLabel, resourceLabel } from "../src/report/words";
 
-function wording({ how, object, holder, newcomer }: Collision): Pick<Violation, "summary" | "advice"> {
+function wording({ how, ref, holder, newcomer }: SharedObject): Pick<Violation, "summary" | "advice"> {
   const [old, next] =
     holder.name === newcomer.name
       ? [shortened(holder.urn), shortened(newcomer.urn)]
       : [quoted(holder.name), quoted(newcomer.name)];
-  const label = objectLabel(object);
+  const label = objectLabel(ref);
   switch (how) {
     case "declared-twice":
       return {
@@ -53,7 +53,7 @@ function wording({ how, object, holder, newcomer }: Collision): Pick<Violation, 
 export const oneResourcePerObject = defineRule({
   name: "one-resource-per-object",
   title: "One resource per object",
-  description: "One Kubernetes object must not stand under two URNs.",
+  description: "Two resources must not manage the same Kubernetes object.",
   level: "mandatory",
   severity: "critical",
   remediation: "Give the renamed resource the alias that the message prints, or declare the object once.",
@@ -62,6 +62,6 @@ export const oneResourcePerObject = defineRule({
 
   onLoss: (loss) => {
     if (loss.is === "takeover") return takeoverViolation(loss);
-    return loss.is === "collision" ? { ...loss, urn: loss.holder.urn, ...wording(loss) } : undefined;
+    return loss.is === "shared-object" ? { ...loss, urn: loss.holder.urn, ...wording(loss) } : undefined;
   },
 });

@@ -1,6 +1,6 @@
 import satisfies from "semver/functions/satisfies";
 import minVersion from "semver/ranges/min-version";
-import { usersOwnProvider } from "../src/forecast/ownership";
+import { usersOwnProvider } from "../src/inventory/own-providers";
 import { defineRule } from "../src/judge/rule";
 import { withdrawnIn } from "../src/judge/withdrawn";
 import { substituteFor } from "../src/kubernetes/withdrawn";
@@ -30,16 +30,16 @@ export const providerVersionInRange = defineRule({
 
   onStep({ proposed }, context) {
     const {
-      world,
+      run,
       options: { ranges },
     } = context;
-    const provider = ranges && usersOwnProvider(proposed, world.stack);
+    const provider = ranges && usersOwnProvider(proposed, run.stack);
     if (!provider) return undefined;
     const [name, version] = [packageOf(provider.type), versionOf(provider)];
     const range = Object.hasOwn(ranges, name) ? ranges[name] : undefined;
     if (range === undefined || (version !== undefined && satisfies(version, range))) return undefined;
 
-    const deployed = world.stack.providers
+    const deployed = run.stack.providers
       .filter((other) => other.type === provider.type)
       .flatMap((other) => versionOf(other) ?? []);
     const usable = (candidate: string): string => substituteFor(name, candidate, withdrawnIn(context)) ?? candidate;
@@ -57,7 +57,7 @@ export const providerVersionInRange = defineRule({
         wanted && wanted !== "0.0.0"
           ? installAdvice(name, wanted, undefined)
           : [SAFE_WAYS.installAny("a version in that range")],
-      transition: {
+      key: {
         verb: "out-of-range",
         subject: `${name}-${version ?? "any"}`,
         facts: [provider.urn, version ?? ""],

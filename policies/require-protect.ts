@@ -25,7 +25,7 @@ export const requireProtect = defineRule({
       urn: proposed.urn,
       summary: `${resourceLabel(proposed)} is not protected.`,
       advice: [SAFE_WAYS.protect()],
-      transition: {
+      key: {
         verb: "unprotected",
         subject: proposed.name,
         facts: [deployed?.urn ?? proposed.urn],

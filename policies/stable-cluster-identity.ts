@@ -1,5 +1,5 @@
-import type { Step } from "../src/forecast/changes";
-import { transition } from "../src/forecast/transitions";
+import type { DeclaredStep } from "../src/plan/plan";
+import { keyFor } from "../src/losses/waiver-keys";
 import { defineRule } from "../src/judge/rule";
 import { isRendering } from "../src/kubernetes/clusters";
 import { GUARDED_KINDS } from "../src/kubernetes/kinds";
@@ -34,9 +34,9 @@ export const stableClusterIdentity = defineRule({
   link: "https://www.pulumi.com/registry/packages/kubernetes/api-docs/provider/",
   compares: true,
 
-  onStep({ repointed }, { world: { stack, clusters, inventory } }) {
-    if (repointed?.to.type !== KUBERNETES_PROVIDER) return undefined;
-    const { from, to, identities } = repointed;
+  onRisk(risk, { run: { stack, clusters, inventory } }) {
+    if (risk.is !== "repointing") return undefined;
+    const { from, to, identities } = risk;
     const [before, after] = [clusters.server(from), clusters.server(to)];
     const vouchedFor =
       from.inputs.clusterIdentifier !== undefined && from.inputs.clusterIdentifier === to.inputs.clusterIdentifier;
@@ -55,12 +55,12 @@ export const stableClusterIdentity = defineRule({
         "If that is another cluster, Pulumi will update and delete objects there, and lose sight of those here.",
         SAFE_WAYS.putBack(),
       ],
-      transition: transition(undefined, "repoint", from, from.modified ?? "", to.urn),
+      key: keyFor(undefined, "repoint", from, from.modified ?? "", to.urn),
     };
   },
 
-  atEnd({ steps }, { world }) {
-    const { stack, inventory } = world;
+  atEnd({ declared: steps }, { run }) {
+    const { stack, inventory } = run;
     const guarded = steps.filter(({ proposed, deployed }) =>
       deployed ? inventory.isGuarded(deployed) : GUARDED_KINDS.has(kindOf(proposed)?.groupKind ?? ""),
     );
@@ -70,13 +70,13 @@ export const stableClusterIdentity = defineRule({
       .filter((provider) => under.has(provider.urn) && isExposed(provider) && !stack.broughtBy(provider))
       .sort((a, b) => (a.urn < b.urn ? -1 : 1));
     // The cause is new where a provider gets its first guarded object, or those objects their first kubeconfig.
-    const wasThere = ({ deployed }: Step): boolean =>
+    const wasThere = ({ deployed }: DeclaredStep): boolean =>
       Boolean(deployed && stack.providerOf(deployed)?.inputs.kubeconfig);
     const [first] = exposed;
     // A new provider's dependencies are not in the state, so a stack's only cluster is taken to be its own.
     const [only, another] = steps.map(({ proposed }) => proposed).filter(({ type }) => managedCluster(type));
     const old = first && stack.match(first);
-    const cluster = old ? clusterBehind(old, world) : another ? undefined : only;
+    const cluster = old ? clusterBehind(old, run) : another ? undefined : only;
     return (
       first && {
         urn: first.urn,
@@ -86,7 +86,7 @@ export const stableClusterIdentity = defineRule({
             ? SAFE_WAYS.setIdentifierOutput(resourceLabel(cluster))
             : SAFE_WAYS.setIdentifier(identifierSetting(first)),
         ],
-        transition: { verb: "unidentified", subject: first.name, facts: exposed.map(({ urn }) => urn) },
+        key: { verb: "unidentified", subject: first.name, facts: exposed.map(({ urn }) => urn) },
         standing: exposed.every(({ urn }) => under.get(urn)?.some(wasThere)),
       }
     );

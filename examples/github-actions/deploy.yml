@@ -29,8 +29,8 @@ jobs:
           cache: npm
       - run: npm ci
 
-      # The action's `up` runs no preview, and only a preview can stop a removal.
       - name: Preview
+        if: github.event_name == 'pull_request'
         uses: pulumi/actions@v7
         with:
           command: preview
@@ -38,7 +38,7 @@ jobs:
           policyPacks: node_modules/pulumi-holdfast
           policyPackConfigs: holdfast.json
 
-      # In the same job, so that `preview-before-update` knows of the preview above. Without one, it runs its own.
+      # The action's `up` runs no preview, so Holdfast runs one before the first step.
       - name: Update
         if: github.event_name == 'push'
         uses: pulumi/actions@v7

@@ -51,7 +51,7 @@ async function summarise(server) {
   const { clusterSource } = require("../../dist/src/evidence/cluster");
   const { NO_HOST: host } = require("../../dist/src/kubernetes/clusters");
   const { Asker } = require("../../dist/src/run/answers");
-  const { rulebookFor, wholeRun } = require("../../dist/src/run/whole-run");
+  const { judgeProgram, rulebookFor } = require("../../dist/src/run/whole-run");
   const { deploy, propose } = require("../../dist/src/testing/literals");
   const { kubeconfig, namespace: shop, provider } = require("../../test/unit/support/literals");
   const [stack, site] = [{ project: "bench", stack: "prod" }, provider({ kubeconfig: kubeconfig({ server }) })];
@@ -60,7 +60,7 @@ async function summarise(server) {
   const start = { stack, host, deployed, preview: true, now: new Date(), stackConfig: {}, env: {} };
   const source = clusterSource(host, ".");
   const { findings } = await new Asker(source, 30).answer(
-    wholeRun({ ...start, proposed, settled: new Map() }, rulebookFor({})),
+    judgeProgram(start, { resources: proposed, settled: new Map() }, rulebookFor({})),
   );
   source.close();
   const named = findings[0].casualties.filter(({ foreign }) => foreign).length;

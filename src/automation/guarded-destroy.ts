@@ -2,7 +2,7 @@ import type { DestroyOptions, DestroyResult, Stack } from "@pulumi/pulumi/automa
 import path from "node:path";
 import { CannotJudge } from "../model/errors";
 import { cliOf, variablesOf } from "../pulumi/automation-internals";
-import { FailedPreview } from "../pulumi/destroy-preview";
+import { FailedPreview } from "../pulumi/preview";
 import type { Finding } from "../pulumi/event-log";
 import { render } from "../report/formats";
 import { readConfigFile } from "../settings/config-file";

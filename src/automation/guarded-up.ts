@@ -1,8 +1,6 @@
 import type { Stack, UpOptions, UpResult } from "@pulumi/pulumi/automation";
-import { existsSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
-import { EXCLUDE_FILE, NESTED_VARIABLE } from "../pulumi/environment";
-import type { EventLog, Finding, Step } from "../pulumi/event-log";
+import type { Finding, Step } from "../pulumi/event-log";
 import { unlock, withinCall } from "./call";
 import { describeResource, errorFor, listed, type Failure, type Progress } from "./errors";
 import { operate, type Call } from "./operation";
@@ -29,16 +27,13 @@ async function deploy(call: Call, options: UpOptions): Promise<UpResult> {
     errorFor(failure, { phase, findings, steps, leftover });
   let { replace } = options;
   let valuesVary = false;
-  let lastRefusal = "";
+  let lastRefused = "";
 
   for (let round = 1; ; round++) {
     const preview = await operate(call, "preview", { ...options, replace, plan, importFile: undefined }, (stack, all) =>
       stack.preview(all),
     );
     if (preview.failure) throw fail(preview.failure, "preview", preview.log.findings);
-
-    const inside = await lookInside(call, options);
-    if (inside) throw fail(inside.failure, "preview", inside.log.findings);
 
     const unpreviewed = options.plan
       ? unpreviewedIn(path.resolve(call.stack.workspace.workDir, options.plan), plan)
@@ -58,7 +53,10 @@ async function deploy(call: Call, options: UpOptions): Promise<UpResult> {
     const leftover = update.mayHoldLock ? await unlock(call, options) : undefined;
     if (failure.reason !== "plan" || options.plan) throw fail(failure, "update", log.findings, leftover);
 
-    const isStuck = failure.message === lastRefusal && !log.steps.length;
+    const refused = JSON.stringify(
+      log.errors.map(({ urn, message }) => `${urn} ${message.replace(/(?<=properties changed).*/s, "")}`).sort(),
+    );
+    const isStuck = refused === lastRefused && !log.steps.length;
     if (isStuck || round >= call.limits.maxRounds) {
       const why = isStuck
         ? "A second preview did not help. The program must declare the same resources in a preview as in an update."
@@ -72,30 +70,8 @@ async function deploy(call: Call, options: UpOptions): Promise<UpResult> {
         leftover,
       );
     }
-    lastRefusal = failure.message;
+    lastRefused = refused;
     valuesVary ||= log.errors.some(isAboutValues);
     replace &&= stillToReplace(replace, plan, steps);
   }
-}
-
-/** Only this process can run an inline program, so the second preview that shows a chart's children is run here. */
-async function lookInside(call: Call, options: UpOptions): Promise<{ failure: Failure; log: EventLog } | undefined> {
-  const file = path.join(call.record.folder, EXCLUDE_FILE);
-  if (!existsSync(file)) return undefined;
-  const sources = readFileSync(file, "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line) as string);
-  rmSync(file);
-  const { failure, log } = await operate(
-    { ...call, variables: { ...call.variables, [NESTED_VARIABLE]: "children" } },
-    "preview",
-    { ...options, exclude: [...(options.exclude ?? []), ...sources], plan: undefined, importFile: undefined },
-    (stack, all) => stack.preview(all),
-  );
-  if (failure?.reason !== "engine" && failure?.reason !== "program") return failure && { failure, log };
-  options.onOutput?.(
-    "Holdfast: a component lists no children while a value is unknown, and a second preview fails, so Holdfast cannot see whether the update removes any.\n",
-  );
-  return undefined;
 }

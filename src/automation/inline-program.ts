@@ -50,6 +50,8 @@ const LISTENERS: readonly (readonly [string, Parameters<typeof process.on>[1]])[
 /** Watches one run of an inline program, from before the engine starts until `close`. */
 export class InlineProgram {
   state: ProgramState | undefined;
+  /** The runs that the pack asks for while this one is in progress. Their errors reach it through the engine. */
+  private readonly previews: ProgramState[] = [];
   private readonly thrown: unknown[] = [];
   private readonly unhandled = new Set<unknown>();
 
@@ -65,7 +67,12 @@ export class InlineProgram {
 
   /** What to give the SDK in the program's place. */
   readonly run: PulumiFn = async () => {
-    this.state = currentProgram();
+    const state = currentProgram();
+    if (this.state && state) {
+      this.previews.push(state);
+      return this.program();
+    }
+    this.state = state;
     try {
       if (this.errors.length) throw this.errors[0];
       return await this.program();
@@ -109,9 +116,10 @@ export class InlineProgram {
       ? [this.state]
       : [...sdkHandlers.keys()].filter((state) => this.awaits(state) && !isOthers(state));
     if (!isFinal) states.forEach(ignoreLateRejections);
+    this.previews.forEach(ignoreLateRejections);
     // Rejections that Node has already queued still need a listener.
     await nextTurn();
-    for (const state of states) {
+    for (const state of [...states, ...this.previews]) {
       closeCallbacks(state);
       sdkHandlers.delete(state);
     }

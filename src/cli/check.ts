@@ -4,12 +4,12 @@ import { quoted } from "../model/escape";
 import { LIMITS } from "../model/limits";
 import { fullName } from "../model/stack-name";
 import { parseExport } from "../pulumi/parse-export";
-import { withoutPolicyFailure } from "../pulumi/preview-steps";
+import { withoutPolicyFailure } from "../plan/engine/steps";
 import { readSavedJson } from "../pulumi/saved-json";
-import { readPreview } from "../pulumi/saved-preview";
+import { readSavedPreview } from "../plan/engine/saved-preview";
 import { refusalFor, refusalOf, tooLarge } from "../os/files";
 import { render, type FORMATS } from "../report/formats";
-import { judgePreview } from "../run/whole-run";
+import { judgeSavedPreview } from "../run/whole-run";
 import { parseConfigFile } from "../settings/config-file";
 import { SavedFileBuffer } from "./saved-file-buffer";
 
@@ -35,9 +35,9 @@ export async function check(options: CheckOptions): Promise<{ output: string; ex
   const { preview, isBlocked } = await load(options.preview, (bytes) => {
     const saved = readSavedJson(bytes, "preview");
     const unblocked = withoutPolicyFailure(saved);
-    return { preview: readPreview(unblocked ?? saved, state), isBlocked: unblocked !== undefined };
+    return { preview: readSavedPreview(unblocked ?? saved, state), isBlocked: unblocked !== undefined };
   });
-  const verdict = judgePreview(preview, configuration, { env: process.env, now: new Date() });
+  const verdict = judgeSavedPreview(preview, configuration, { env: process.env, now: new Date() });
   if (isBlocked && !verdict.blocked) {
     throw new CannotJudge(
       "a policy pack failed the preview, and its steps do not show why",

@@ -1,12 +1,11 @@
 // What `holdfast pulumi` does before the commands that take no policy pack.
-import { guardedThings } from "../forecast/holdings";
-import { World } from "../forecast/world";
+import { runContext } from "../inventory/run-context";
 import { CannotJudge, describeError } from "../model/errors";
 import { plain } from "../model/escape";
 import { count } from "../model/words";
 import type { Command } from "../pulumi/find-engine";
 import type { CommandLine } from "../pulumi/command-line";
-import { FailedPreview } from "../pulumi/destroy-preview";
+import { FailedPreview } from "../pulumi/preview";
 import { exportStack } from "../pulumi/export-stack";
 import { localHost } from "../pulumi/host";
 import { casualtyTree, inOrderOfWorth } from "../report/casualty-tree";
@@ -66,12 +65,12 @@ export async function warnOfOrphans(
       timeoutMs: DEFAULT_SETTINGS.exportTimeoutSeconds * 1000,
     });
     const start = { stack: undefined, preview: true, now: new Date(), stackConfig: {}, env, deployed };
-    const world = new World({ ...start, host: localHost(undefined, env) }, DEFAULT_SETTINGS);
+    const { inventory } = runContext({ ...start, host: localHost(undefined, env) }, DEFAULT_SETTINGS);
     const managed = deployed.filter(({ custom, external, type }) => custom && !external && !type.startsWith("pulumi:"));
     if (!managed.length) return;
-    const guarded = guardedThings(world).map((thing) => ({
-      thing,
-      worth: world.inventory.worthOf(thing) ?? "other",
+    const guarded = inventory.guarded().map((object) => ({
+      object,
+      worth: inventory.worthOf(object) ?? "other",
       within: undefined,
     }));
     const tree = casualtyTree(inOrderOfWorth(guarded), false).map(plain);

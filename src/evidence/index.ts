@@ -1,7 +1,6 @@
 import type { Sources } from "../model/questions";
 import type { Invocation } from "../pulumi/invocation";
 import { chartSources } from "./chart/source";
-import { childrenSource } from "./children";
 import { lazyCluster } from "./cluster/source";
 import { withoutMasks } from "./masks";
 import { lazyPlugins, providerSources } from "./plugins/source";
@@ -29,7 +28,6 @@ export function liveSources(
         ),
       ...(allowed.provider && providerSources(plugins.open)),
       ...(allowed.chart && chartSources(plugins.open, invocation)),
-      ...(allowed.chart && childrenSource(invocation)),
       ...(allowed.cluster && cluster.sources),
     }),
     close: () => [plugins, cluster].forEach(({ close }) => close()),

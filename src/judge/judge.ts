@@ -1,6 +1,5 @@
-import type { Change } from "../forecast/changes";
-import type { World } from "../forecast/world";
-import { memoised } from "../model/collections";
+import type { WaiverKey } from "../losses/waiver-keys";
+import type { RunContext } from "../inventory/run-context";
 import { CannotJudge, describeError } from "../model/errors";
 import { quoted, shortened } from "../model/escape";
 import { parseUrn, ROOT_TYPE } from "../model/urn";
@@ -8,7 +7,7 @@ import type { Finding, Violation } from "../report/finding";
 import { brief, toFinding } from "../report/message";
 import type { Notices } from "../report/notices";
 import { readLocalWaivers } from "../settings/local-waivers";
-import { waivable, waiverCommand, waiverKey, type Waivable } from "../settings/waiver-key";
+import { offeredValue, waivable, waiverCommand, waiverKey, type Waivable } from "../settings/waiver-key";
 import { Waivers } from "../settings/waivers";
 import type { Context, Violations } from "./rule";
 import type { Entry, Rulebook } from "./rulebook";
@@ -21,24 +20,23 @@ const identify = ({ policy, facts }: Waivable): string => JSON.stringify([policy
 /** Turns what the policies state into findings: it applies levels and waivers, and has one cause print once. */
 export class Judge {
   readonly waivers: Waivers;
-  unpreviewed: readonly string[] | undefined;
   /** The policy that has reported each change, waived or not. */
   readonly #reporters = new Map<string, Entry>();
   readonly #counts = new Map<Entry, number>();
 
   constructor(
     private readonly rulebook: Rulebook,
-    private readonly world: World,
+    private readonly run: RunContext,
     private readonly notices: Notices,
   ) {
-    const { stackConfig, env, stack, now } = world.start;
+    const { stackConfig, env, stack, now } = run.start;
     this.waivers = new Waivers(readLocalWaivers(stackConfig, env), rulebook.settings(), stack, now);
   }
 
   /** Calls one of a policy's hooks. One that throws is a finding. */
-  apply(entry: Entry, hook: (context: Context) => Violations): Finding[] {
+  apply(entry: Entry, hook: () => Violations): Finding[] {
     try {
-      const violations = hook(this.#contextOf(entry));
+      const violations = hook();
       return violations ? [violations].flat().flatMap((violation) => this.#weigh(entry, violation)) : [];
     } catch (error) {
       return this.failure(entry, error);
@@ -48,7 +46,7 @@ export class Judge {
   /** A waiver that matches nothing matters beside a finding, which it may have been meant for. */
   close(): void {
     const isBlocked = [...this.#counts.keys()].some(({ level }) => level === "mandatory");
-    for (const text of this.waivers.unused(this.world.start)) this.notices[isBlocked ? "mention" : "remind"](text);
+    for (const text of this.waivers.unused(this.run.start)) this.notices[isBlocked ? "mention" : "remind"](text);
     for (const text of this.waivers.expired()) this.notices.remind(text);
   }
 
@@ -62,31 +60,31 @@ export class Judge {
     const remedy = error instanceof CannotJudge ? error.remedy : "Please report this error.";
     const summary = `Holdfast cannot judge this run, so it blocks: ${describeError(error)}.`;
     const unchecked = "A part of this run is not checked.";
-    const { project = "", stack = "" } = this.world.start.stack ?? {};
-    const transition = { verb: "unjudged", subject: "run", facts: [project, stack, summary] };
-    return this.#weigh(entry, { summary, advice: remedy ? [remedy] : [], transition, unchecked }, "fault");
+    const { project = "", stack = "" } = this.run.start.stack ?? {};
+    const key = { verb: "unjudged", subject: "run", facts: [project, stack, summary] };
+    return this.#weigh(entry, { summary, advice: remedy ? [remedy] : [], key, unchecked }, "fault");
   }
 
-  readonly #contextOf = memoised((entry: Entry): Context => {
+  /** What a policy is given with each call about one plan. */
+  newContext(entry: Entry): Context {
     const met = new Set<string>();
     let memory: unknown;
     return {
       options: entry.options,
       settings: this.rulebook.settings(),
-      world: this.world,
+      run: this.run,
       notices: this.notices,
       malformedWaivers: this.waivers.malformed(),
-      unpreviewed: this.unpreviewed,
       optionsOf: (name) => this.rulebook.entries.get(name)?.options ?? {},
       isAccountedFor: (loss) => this.#isAccountedFor(loss, entry),
       isFirst: (...subject) => met.size < met.add(JSON.stringify(subject)).size,
       remember: <Value>(make: () => Value) => (memory ??= make()) as Value,
     };
-  });
+  }
 
   /** Another policy's finding stands for this one's only if it is known to block whenever this one would. */
-  #isAccountedFor({ follows = [], partOf = [] }: Partial<Pick<Change, "follows" | "partOf">>, entry: Entry): boolean {
-    const reporterOf = (change: Change["transition"]): Entry | undefined =>
+  #isAccountedFor({ follows = [], partOf = [] }: Pick<Violation, "follows" | "partOf">, entry: Entry): boolean {
+    const reporterOf = (change: WaiverKey): Entry | undefined =>
       this.#reporters.get(identify(waivable(change, entry.rule.name)));
     const standsIn = (other: Entry | undefined): boolean =>
       other === entry ||
@@ -109,20 +107,20 @@ export class Judge {
   }
 
   #weigh(entry: Entry, violation: Violation, keyedBy = entry.rule.name): Finding[] {
-    const { transition, partOf = [], urn = "", causes = [urn], versions } = violation;
+    const { key, partOf = [], urn = "", causes = [urn], versions } = violation;
     const { rule } = entry;
     const level = entry.level === "advisory" ? "advisory" : "mandatory";
-    const transitions = (transition ? [transition, ...partOf] : []).map((each) => waivable(each, keyedBy));
-    const identity = transitions[0] ? identify(transitions[0]) : `${rule.name} ${violation.summary}`;
+    const keys = (key ? [key, ...partOf] : []).map((each) => waivable(each, keyedBy));
+    const identity = keys[0] ? identify(keys[0]) : `${rule.name} ${violation.summary}`;
     if (this.#reporters.has(identity) || this.#isAccountedFor(violation, entry)) return [];
 
-    const { grant, refusals } = transition
-      ? this.waivers.consult({ transitions, urns: causes, versions })
+    const { grant, refusals } = key
+      ? this.waivers.consult({ keys, urns: causes, versions })
       : { grant: undefined, refusals: [] };
-    if (violation.standing && level === "advisory" && !this.world.start.thorough) return [];
+    if (violation.standing && level === "advisory" && !this.run.start.thorough) return [];
     this.#reporters.set(identity, entry);
     const { may, allowLocalOverrides } = this.rulebook.settings();
-    const { preview, now, configPlace } = this.world.start;
+    const { preview, now, configPlace } = this.run.start;
     // Date and reason stand as in the waiver's value, so that the engine masks one that was set as a secret.
     const leave = grant
       ? `by the ${grant.name}, "${grant.expires} ${shortened(grant.reason)}"`
@@ -139,12 +137,15 @@ export class Judge {
       const summary = `${rule.name} has more findings than the ${MOST_SHOWN} shown. The rest show once those are settled.`;
       return count === MOST_SHOWN + 1 ? [toFinding(rule, level, { urn, summary, advice: [] }, [])] : [];
     }
-    if (!transitions[0]) return [toFinding(rule, level, violation, [])];
+    if (!keys[0]) return [toFinding(rule, level, violation, [])];
     if (!allowLocalOverrides) {
       const central = `If you mean it, ask for a central waiver in the policy settings${urn ? `, for ${shortened(urn)}` : ""}`;
       return [toFinding(rule, level, violation, [...refusals, central])];
     }
-    const key = waiverKey(transitions[0]);
-    return [toFinding(rule, level, violation, refusals, { key, command: waiverCommand(key, now, configPlace) })];
+    const text = waiverKey(keys[0]);
+    const former = this.waivers.formerlyFor(keys[0]);
+    const remarks = former ? [...refusals, former.remark] : refusals;
+    const command = waiverCommand(text, former?.value ?? offeredValue(now), configPlace);
+    return [toFinding(rule, level, violation, remarks, { key: text, command })];
   }
 }

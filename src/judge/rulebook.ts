@@ -11,6 +11,8 @@ export const SETTINGS_POLICY = "pack-settings";
 export interface Entry extends Configured {
   readonly rule: Rule;
   readonly errors: readonly string[];
+  /** The names of the options that have one. */
+  readonly malformed: readonly string[];
 }
 
 /** The policies that are enabled, in the order in which they run. */
@@ -23,26 +25,28 @@ export class Rulebook {
 
   enable(rule: Rule, configured: Configured): Entry {
     const options: Record<string, unknown> = {};
-    const errors = Object.entries(configured.options).flatMap(([key, value]) => {
+    const errors: string[] = [];
+    const malformed: string[] = [];
+    for (const [key, value] of Object.entries(configured.options)) {
       const shape = errorsIn({ [key]: value }, { type: "object", properties: { ...rule.options } }, rule.name);
       const found = shape.length ? shape : (rule.errorsIn?.({ [key]: value }, this.policyNames) ?? []);
-      if (!found.length && value !== undefined) options[key] = value;
-      return found;
-    });
-    const entry = { ...configured, rule, options, errors };
+      for (const error of found) errors.push(error);
+      if (found.length) malformed.push(key);
+      else if (value !== undefined) options[key] = value;
+    }
+    const entry = { ...configured, rule, options, errors, malformed };
     this.entries.set(rule.name, entry);
     return entry;
   }
 
   readonly settings = once((): Settings => {
-    const { options, errors = [] } = this.entries.get(SETTINGS_POLICY) ?? {};
+    const { options, malformed = [] } = this.entries.get(SETTINGS_POLICY) ?? {};
     // A switch that was meant to be off must not be on because it is malformed.
-    const isMalformed = (name: string): boolean => errors.some((error) => error.includes(name));
     return {
       ...DEFAULT_SETTINGS,
       ...options,
-      ...(isMalformed("allowLocalOverrides") && { allowLocalOverrides: false }),
-      ...(isMalformed("evidence") && { evidence: { provider: false, chart: false, cluster: false } }),
+      ...(malformed.includes("allowLocalOverrides") && { allowLocalOverrides: false }),
+      ...(malformed.includes("evidence") && { evidence: { provider: false, chart: false, cluster: false } }),
     };
   });
 }

@@ -30,15 +30,12 @@ interface Row {
   /** Outputs that hold the API server's address. */
   readonly endpoints: readonly string[];
   readonly compared: Compared;
-  /** The fields that stored waiver keys are made from. Never add one here: that would change those keys. */
-  readonly keyed: readonly FieldRow[];
-  /** The other fields that replace the cluster. They go into a key only where none of `keyed` does. */
-  readonly others: readonly FieldRow[];
+  /** The fields whose change replaces the cluster. */
+  readonly fields: readonly FieldRow[];
 }
 
-export interface ManagedCluster extends Omit<Row, "keyed" | "others"> {
-  readonly keyed: readonly Field[];
-  readonly others: readonly Field[];
+export interface ManagedCluster extends Omit<Row, "fields"> {
+  readonly fields: readonly Field[];
 }
 
 const within = (prefix: string, ...fields: string[]): string[] => fields.map((field) => `${prefix}.${field}`);
@@ -50,7 +47,7 @@ const EKS: Row = {
   type: /^aws:eks\/cluster:Cluster$/,
   endpoints: ["endpoint"],
   compared: "live",
-  keyed: [
+  fields: [
     [["name?", "roleArn", ...within("kubernetesNetworkConfig?", "ipFamily?", "serviceIpv4Cidr?")]],
     [within("outpostConfig", "controlPlaneInstanceType", "controlPlanePlacement.groupName")],
     [
@@ -59,8 +56,7 @@ const EKS: Row = {
     ],
     [["bootstrapSelfManagedAddons"], { default: true }],
     [["accessConfig?.bootstrapClusterCreatorAdminPermissions"], { default: false }],
-  ],
-  others: [
+
     [["encryptionConfig"], CLEARED],
     [["remoteNetworkConfig"], { ...COUNTED, until: "7.10.0" }],
     [
@@ -84,13 +80,12 @@ const NATIVE_EKS: Row = {
   type: /^aws-native:eks:Cluster$/,
   endpoints: ["endpoint"],
   compared: "inputs",
-  keyed: [
+  fields: [
     [["name?", "roleArn", "encryptionConfig", "outpostConfig"]],
     [["bootstrapSelfManagedAddons", "accessConfig.bootstrapClusterCreatorAdminPermissions"], { default: true }],
     [["kubernetesNetworkConfig.ipFamily"], { default: "ipv4" }],
     [["kubernetesNetworkConfig.serviceIpv4Cidr"], { default: "" }],
   ],
-  others: [],
 };
 
 /** gcloud's short names for OAuth scopes, where they are not the end of the scope's URL. */
@@ -180,7 +175,7 @@ const GKE: Row = {
   type: /^gcp:container\/cluster:Cluster$/,
   endpoints: ["endpoint"],
   compared: "live",
-  keyed: [
+  fields: [
     [
       [
         "name?",
@@ -202,8 +197,7 @@ const GKE: Row = {
     [within("ipAllocationPolicy?", "clusterIpv4CidrBlock?", "servicesIpv4CidrBlock?"), RANGE],
     [within("ipAllocationPolicy?", "clusterSecondaryRangeName?", "servicesSecondaryRangeName?")],
     [within("nodeConfig?", ...GKE_KEYED_NODES)],
-  ],
-  others: [
+
     [["dataplaneOptimizationMode", "clusterAutoscaling?.autoProvisioningDefaults?.bootDiskKmsKey"]],
     [within("tpuConfig?", "enabled", "useServiceNetworking")],
     [within("userManagedKeysConfig", "clusterCa", "etcdApiCa", "etcdPeerCa", "aggregationCa")],
@@ -228,7 +222,7 @@ const AKS: Row = {
   type: /^azure:containerservice\/kubernetesCluster:KubernetesCluster$/,
   endpoints: ["fqdn", "privateFqdn"],
   compared: "live",
-  keyed: [
+  fields: [
     [["name?", "resourceGroupName", "nodeResourceGroup?", "dnsPrefix", "dnsPrefixPrivateCluster", "privateDnsZoneId?"]],
     [["diskEncryptionSetId", "privateClusterEnabled", "kubeletIdentity?", "windowsProfile?.adminUsername"]],
     [within("linuxProfile", "adminUsername", "sshKey.keyData")],
@@ -237,8 +231,7 @@ const AKS: Row = {
     [["defaultNodePool.type"], { default: "VirtualMachineScaleSets" }],
     [within("networkProfile?", "networkMode?", "dnsServiceIp?", "serviceCidr?", "serviceCidrs?", "ipVersions?")],
     [["networkProfile?.loadBalancerSku"], { ...ANY_CASE, default: "standard" }],
-  ],
-  others: [
+
     [["oidcIssuerEnabled?", "apiServerAccessProfile.subnetId"], CLEARED],
     [["windowsProfile?.gmsa"], { ...COUNTED, ...CLEARED }],
     [within("windowsProfile?.gmsa", "dnsServer", "rootDomain"), CLEARED],
@@ -275,7 +268,7 @@ const NATIVE_AKS: Row = {
   type: /^azure-native(_containerservice_\w+)?:containerservice(\/\w+)?:ManagedCluster$/,
   endpoints: ["fqdn", "privateFQDN"],
   compared: "inputs",
-  keyed: [
+  fields: [
     [["resourceName", "dnsPrefix", "fqdnSubdomain", "diskEncryptionSetID", "linuxProfile"]],
     [["nodeResourceGroup?", "windowsProfile.adminUsername?"]],
     [["resourceGroupName"], ANY_CASE],
@@ -291,8 +284,7 @@ const NATIVE_AKS: Row = {
         "podCidr?",
       ),
     ],
-  ],
-  others: [
+
     [["networkProfile.*"], { ...OVERWRITTEN, until: "3.24.0" }],
     [within("networkProfile", "networkPluginMode?", "networkDataplane?", "networkPolicy?", "outboundType?")],
     [["windowsProfile.*"], OVERWRITTEN],
@@ -305,15 +297,19 @@ const DIGITALOCEAN: Row = {
   type: /^digitalocean:index\/kubernetesCluster:KubernetesCluster$/,
   endpoints: ["endpoint"],
   compared: "live",
-  keyed: [[["nodePool.size", "vpcUuid?", "clusterSubnet?", "serviceSubnet?"]], [["region"], PLACE]],
-  others: [[["isolatedWorkers", "workerSubnetUuid?", "nodePool.gpuPartitionMode"]], [["version"], LOWERED]],
+  fields: [
+    [["nodePool.size", "vpcUuid?", "clusterSubnet?", "serviceSubnet?"]],
+    [["region"], PLACE],
+    [["isolatedWorkers", "workerSubnetUuid?", "nodePool.gpuPartitionMode"]],
+    [["version"], LOWERED],
+  ],
 };
 
 const ROWS: readonly Row[] = [EKS, NATIVE_EKS, GKE, AKS, NATIVE_AKS, DIGITALOCEAN];
 
 export const managedCluster = memoised((type: string): ManagedCluster | undefined => {
   const row = ROWS.find((candidate) => candidate.type.test(type));
-  return row && { ...row, keyed: parseFields(row.keyed), others: parseFields(row.others) };
+  return row && { ...row, fields: parseFields(row.fields) };
 });
 
 /** Inputs of cloud providers that replace the provider, and with it the clusters under it. */

@@ -1,4 +1,4 @@
-import type { Answer, Question, Topic, Topics } from "./questions";
+import type { Answer, Question, Topic, Topics, Unanswered } from "./questions";
 
 /** Questions that are asked side by side. With `ahead` they are only started, and no answers come back. */
 export interface Round {
@@ -14,10 +14,21 @@ export function* ask<T extends Topic>(topic: T, about: Topics[T]["question"]): A
   return (answer ?? {}) as Answer<T>;
 }
 
-/** A result that needs no question. */
-export function* atOnce<Result>(result: Result): Asking<Result> {
-  yield* [];
-  return result;
+/** Runs a computation, and also gives the questions of its that got no answer. */
+export function* notingUnanswered<Result>(
+  asking: Asking<Result>,
+): Asking<{ result: Result; unanswered: Unanswered[] }> {
+  const unanswered: Unanswered[] = [];
+  let next = asking.next([]);
+  while (!next.done) {
+    const answers = yield next.value;
+    for (const [index, question] of next.value.questions.entries()) {
+      const why = answers[index]?.unanswered;
+      if (why !== undefined) unanswered.push({ question, why });
+    }
+    next = asking.next(answers);
+  }
+  return { result: next.value, unanswered };
 }
 
 /** Starts a question without waiting. Asking the same one later takes up that answer. */

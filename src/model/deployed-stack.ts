@@ -1,6 +1,6 @@
 import { indexBy, memoised, once } from "./collections";
 import type { Deployed, Proposed } from "./resources";
-import { isDefaultProvider, isProviderType, nameOf, packageOf, parseUrn, splitReference } from "./urn";
+import { isDefaultProvider, isProviderType, nameOf, packageOf, parseUrn, ROOT_TYPE, splitReference } from "./urn";
 import { knownText, valueAt } from "./values";
 
 /** Packages of components that run in a plugin, with provider versions of their own built in. */
@@ -15,6 +15,10 @@ const COMPONENT_PACKAGES: ReadonlySet<string> = new Set([
 ]);
 
 const UID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
+
+function dependenciesOf({ dependencies, propertyDependencies, replacedWith }: Deployed): Set<string> {
+  return new Set([...dependencies, ...Object.values(propertyDependencies).flat(), ...replacedWith]);
+}
 
 /** The last state, indexed. Each index is built once, when it is first needed. */
 export class DeployedStack {
@@ -57,17 +61,51 @@ export class DeployedStack {
     return this.#byParent().get(parent.urn) ?? [];
   }
 
-  readonly #byDependency = once(() =>
-    indexBy(
-      this.live,
-      (resource) =>
-        new Set([
-          ...resource.dependencies,
-          ...Object.values(resource.propertyDependencies).flat(),
-          ...resource.replacedWith,
-        ]),
-    ),
-  );
+  /** A resource, and all below it. */
+  familyOf(ancestor: Deployed): Deployed[] {
+    const family = new Set([ancestor]);
+    for (const member of family) for (const child of this.childrenOf(member)) family.add(child);
+    return [...family];
+  }
+
+  /** Its parent first. */
+  ancestorsOf(resource: Deployed): Deployed[] {
+    const ancestors = new Set<Deployed>();
+    for (let next = this.get(resource.parent); next && !ancestors.has(next); next = this.get(next.parent))
+      ancestors.add(next);
+    return [...ancestors];
+  }
+
+  /** For each member of a set, its outermost ancestor that is in the set too, with none between them that is not. */
+  topmostAmong(members: ReadonlySet<Deployed>): (resource: Deployed) => Deployed {
+    const tops = new Map<Deployed, Deployed>();
+    return (resource) => {
+      const line = new Set<Deployed>();
+      let top = resource;
+      let next: Deployed | undefined = resource;
+      while (next && members.has(next) && next.type !== ROOT_TYPE && !line.has(next)) {
+        top = tops.get(next) ?? next;
+        line.add(next);
+        next = this.get(top.parent);
+      }
+      for (const member of line) tops.set(member, top);
+      return top;
+    };
+  }
+
+  /** These resources, and all that they depend on or stand below. */
+  requirementsOf(resources: readonly Deployed[]): Set<Deployed> {
+    const required = new Set(resources);
+    for (const resource of required) {
+      for (const urn of [...dependenciesOf(resource), resource.parent]) {
+        const other = this.get(urn);
+        if (other) required.add(other);
+      }
+    }
+    return required;
+  }
+
+  readonly #byDependency = once(() => indexBy(this.live, dependenciesOf));
   dependentsOf(resource: Deployed): readonly Deployed[] {
     return this.#byDependency().get(resource.urn) ?? [];
   }

@@ -2,19 +2,18 @@ import type { ChartQuestion, Rendering } from "./chart-questions";
 import type { ClusterTopics } from "./cluster-questions";
 import type { ProviderConfig } from "./plugin-values";
 import type { DiffQuestion, ProviderDiff } from "./provider-diff";
-
-/** The engine's own decision about a deployed resource, where a saved preview tells it. */
-export interface PlannedStep {
-  readonly op: "same" | "update" | "replace" | "delete";
-  readonly deleteFirst: boolean;
-  /** The property paths that the engine blames for a replacement. */
-  readonly keys: readonly string[];
-}
+import type { Properties } from "./values";
 
 /** What can be asked, by topic. Questions and answers are plain data, so that a run can be written down and replayed. */
 export interface Topics extends ClusterTopics {
-  /** Null, if the engine has no step for that deployed resource. */
-  step: { question: { readonly urn: string }; answer: PlannedStep | null };
+  /**
+   * The engine's own preview of this run, as `pulumi preview --json --show-sames` writes it, with the resources in
+   * `exclude` left as they are. An update that asks again says `at` which resource.
+   */
+  preview: {
+    question: { readonly exclude: readonly string[]; readonly at?: string | undefined };
+    answer: Properties | "needs the passphrase";
+  };
   /** Only asked ahead: it starts a provider's plugin. */
   plugin: { question: ProviderConfig; answer: null };
   diff: { question: DiffQuestion; answer: ProviderDiff };
@@ -22,11 +21,6 @@ export interface Topics extends ClusterTopics {
   chart: { question: ChartQuestion; answer: Rendering };
   /** The ID of each resource that the stack manages, in the state as an update has saved it by now, which is after the step of `after`. */
   savedIds: { question: { readonly after: string }; answer: Readonly<Record<string, string | undefined>> };
-  /** What a second preview declares, with some resources left as they are. Deferred, if `guardedUp` will run and judge it. */
-  children: {
-    question: { readonly exclude: readonly string[] };
-    answer: { readonly continued: readonly string[]; readonly parents: readonly string[] } | "deferred";
-  };
 }
 
 export type Topic = keyof Topics;
@@ -37,6 +31,11 @@ export interface Answer<T extends Topic = Topic> {
   readonly value?: Topics[T]["answer"];
   /** Why an answer was sought and not had, in a few words that are safe to print. */
   readonly unanswered?: string;
+}
+
+export interface Unanswered {
+  readonly question: Question;
+  readonly why: string;
 }
 
 /**

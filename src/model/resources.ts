@@ -9,19 +9,28 @@ interface Common {
   readonly inputs: Properties;
   /** The inputs before they were decoded, where the entry point has them. Only plugin-values.ts reads these. */
   readonly rawInputs?: Properties | undefined;
+  /** Its provider's URN and ID, as the state and the engine's steps give it. */
+  readonly providerReference?: string | undefined;
   readonly protect: boolean;
   readonly ignoreChanges: readonly string[];
 }
 
+/** The options that replace a resource. The state and the engine's steps have them, and a policy is not shown them. */
+export interface ReplaceOptions {
+  readonly replaceOnChanges: readonly string[];
+  /** URNs whose replacement replaces this too: `replaceWith` and `deletedWith`. */
+  readonly replacedWith: readonly string[];
+  /** Null, if it has none. */
+  readonly replacementTrigger: Value;
+}
+
 /** A resource in the last state. */
-export interface Deployed extends Common {
+export interface Deployed extends Common, ReplaceOptions {
   readonly id: string;
   /** False for a component. */
   readonly custom: boolean;
   readonly outputs: Properties;
   readonly rawOutputs: Properties;
-  /** Its provider's URN and ID. */
-  readonly providerReference?: string | undefined;
   readonly dependencies: readonly string[];
   readonly propertyDependencies: Readonly<Record<string, readonly string[]>>;
   readonly created?: string | undefined;
@@ -34,13 +43,8 @@ export interface Deployed extends Common {
   /** Already deleted by a delete-first replacement that then failed. */
   readonly pendingReplacement: boolean;
   readonly tainted: boolean;
-  readonly replaceOnChanges: readonly string[];
-  /** URNs whose replacement replaces this too: `replaceWith` and `deletedWith`. */
-  readonly replacedWith: readonly string[];
   readonly deletedWith: string | undefined;
-  /** Null, if it has none. */
-  readonly replacementTrigger: Value;
-  /** Puts `inputs` in the place of its secrets that are still encrypted. If there were any, returns it as it was. */
+  /** Puts `inputs` in the place of its secrets that are still encrypted. If it has ever had one put in, returns it as it was read. */
   presume?(inputs: Properties): Deployed | undefined;
   /** Whether the input at `path`, or anything around or in it, is marked secret. */
   isSecretAt(path: readonly (string | number)[]): boolean;
@@ -62,6 +66,8 @@ export interface Proposed extends Common {
   /** Earlier URNs of this resource. */
   readonly aliases: readonly string[];
   readonly deleteBeforeReplace?: boolean | undefined;
+  /** Only the engine's steps have these. */
+  readonly replaceOptions?: ReplaceOptions;
 }
 
 export type Resource = Deployed | Proposed;

@@ -3,7 +3,7 @@ import type { Deployed } from "../model/resources";
 import { matchesAnyStack } from "../model/stack-name";
 import { isRecord } from "../model/values";
 import { findEngine, type EngineProcess } from "../pulumi/find-engine";
-import { isPreview, stackFrom } from "../pulumi/environment";
+import { isNested, isPreview, stackFrom } from "../pulumi/environment";
 import { Invocation } from "../pulumi/invocation";
 import { errorsIn } from "../settings/json-schema";
 import { DEFAULT_SETTINGS, SETTINGS_SCHEMA } from "../settings/schema";
@@ -24,7 +24,7 @@ export function headStartWith(optionsOf: () => object | undefined, env: NodeJS.P
   try {
     const stack = stackFrom(env);
     // An update's export must wait for its refresh.
-    const options = stack && isPreview(env) ? optionsOf() : undefined;
+    const options = stack && isPreview(env) && !isNested(env) ? optionsOf() : undefined;
     if (!stack || errorsIn(options, { type: "object", properties: SETTINGS_SCHEMA }, "").length) return undefined;
     const settings = { ...DEFAULT_SETTINGS, ...options };
     if (matchesAnyStack(settings.ignoreStacks, stack)) return undefined;

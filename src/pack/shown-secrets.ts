@@ -1,9 +1,9 @@
 import { createHmac } from "node:crypto";
 import * as fs from "node:fs";
 import * as path from "node:path";
-import type { Fate } from "../forecast/reasons";
 import { once } from "../model/collections";
 import { LIMITS } from "../model/limits";
+import type { ShownSecret } from "../plan/plan";
 import { pulumiHome } from "../pulumi/environment";
 import { readSmallFile } from "../os/files";
 
@@ -13,7 +13,6 @@ const CHECK_DIGITS = 4;
 /** Carries what the preview of one `pulumi up` showed of sealed secrets to that command's update, and to no other. */
 export class ShownSecrets {
   readonly #file: string;
-  readonly #lines: string[] = [];
 
   /** `engine` tells this command's process from every other. What an earlier run left is read and removed at once. */
   constructor(
@@ -26,20 +25,16 @@ export class ShownSecrets {
     this.#earlier();
   }
 
-  remember(urn: string, facts: string, fate: Fate): void {
-    this.#lines.push(this.#line(urn, facts, fate));
-  }
-
-  recall(urn: string, facts: string): Fate | undefined {
-    return (["replaced", "kept"] as const).find((fate) => this.#earlier().has(this.#line(urn, facts, fate)));
+  recall(urn: string, values: string): ShownSecret["fate"] | undefined {
+    return (["replaced", "kept"] as const).find((fate) => this.#earlier().has(this.#line({ urn, values, fate })));
   }
 
   /** If this fails, the update finds nothing, and blocks on what is in doubt. */
-  save(): void {
-    if (!this.engine || !this.#lines.length) return;
+  save(shown: readonly ShownSecret[]): void {
+    if (!this.engine || !shown.length) return;
     try {
       fs.mkdirSync(path.dirname(this.#file), { recursive: true, mode: 0o700 });
-      fs.writeFileSync(this.#file, this.#lines.join("\n"), { mode: 0o600 });
+      fs.writeFileSync(this.#file, shown.map((each) => this.#line(each)).join("\n"), { mode: 0o600 });
     } catch {
       return;
     }
@@ -56,9 +51,9 @@ export class ShownSecrets {
   });
 
   /** The key holds the stack's decrypted configuration, which the file's reader does not have. */
-  #line(urn: string, facts: string, fate: Fate): string {
+  #line({ urn, values, fate }: ShownSecret): string {
     const digest = (key: string, text: string): string => createHmac("sha256", key).update(text).digest("hex");
-    const check = digest(`${this.engine} ${this.env.PULUMI_CONFIG}`, facts).slice(0, CHECK_DIGITS);
+    const check = digest(`${this.engine} ${this.env.PULUMI_CONFIG}`, values).slice(0, CHECK_DIGITS);
     return `${digest(`${this.engine}`, urn).slice(0, 32)} ${check} ${fate}`;
   }
 }

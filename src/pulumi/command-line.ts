@@ -81,11 +81,6 @@ export class CommandLine {
     return this.command === "refresh" || this.command === "destroy" ? this.command : "update";
   }
 
-  /** Whether every argument was understood. */
-  get understood(): boolean {
-    return !this.unknown.length && this.words.length <= 1;
-  }
-
   /** Whether the CLI previews before it updates, and goes on only if that passes. */
   get previewsFirst(): boolean {
     return this.command === "up" && !this.isOn("skip-preview");

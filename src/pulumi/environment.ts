@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
-import type { StackName } from "../model/stack-name";
+import { fullName, type StackName } from "../model/stack-name";
 import { isRecord } from "../model/values";
 
 /** Nothing under `policy publish`, `policy analyze` or an audit. */
@@ -47,7 +47,11 @@ export function isSelected({ project, stack }: StackName, projectFile: string, e
 
 /** Set by `guardedUp` to its call's folder. It previews before each update, and holds the update to that. */
 export const CALL_VARIABLE = "HOLDFAST_CALL";
-/** In that folder, the pack lists what `guardedUp` is to exclude from a second preview: a JSON string a line. */
-export const EXCLUDE_FILE = "exclude";
-/** Set in a preview that Holdfast itself runs, to its purpose. */
+/** Set in a preview that Holdfast itself runs, to the stack's full name. */
 export const NESTED_VARIABLE = "HOLDFAST_NESTED";
+
+/** Whether this is such a preview. The run that asked for it judges its steps, so a pack has nothing to do there. */
+export function isNested(env: NodeJS.ProcessEnv): boolean {
+  const stack = stackFrom(env);
+  return isPreview(env) && stack !== undefined && env[NESTED_VARIABLE] === fullName(stack);
+}

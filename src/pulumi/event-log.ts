@@ -53,10 +53,6 @@ export class EventLog {
   readonly steps: Step[] = [];
   /** The URN of every resource that the program declared. */
   readonly declared = new Set<string>();
-  /** Those that have children. */
-  readonly parents = new Set<string>();
-  /** The deployed resources that a declared one continues. */
-  readonly continued = new Set<string>();
   started = false;
   /** The engine has sent its summary, and has only to tidy up. */
   summarised = false;
@@ -92,11 +88,7 @@ export class EventLog {
     }
     if (resourcePreEvent) {
       const { op, urn, old, new: next } = resourcePreEvent.metadata;
-      if (next && op !== "refresh") {
-        this.declared.add(urn);
-        this.parents.add(next.parent);
-        if (old && op !== "import") this.continued.add(old.urn);
-      }
+      if (next && op !== "refresh") this.declared.add(urn);
       // A component's step takes no time, and may have no closing event.
       const takesTime = op !== "replace" && (next ?? old)?.custom === true;
       const changes = !this.isPreview && !CHANGES_NOTHING.includes(op);

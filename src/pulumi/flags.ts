@@ -1,8 +1,8 @@
 /**
- * `scope` flags choose what an operation does to which resources, `input` flags what its program is given, and `packs`
- * flags who judges it. The others bear on no preview.
+ * `scope` flags choose what an operation does to which resources, `input` flags what its program is given, `program`
+ * flags where an inline program runs, and `packs` flags who judges it. The others bear on no preview.
  */
-export type Role = "scope" | "input" | "packs" | "none";
+export type Role = "scope" | "input" | "program" | "packs" | "none";
 /** A switch takes a value only after `=`. A list can be repeated, and each value of a `csv` is itself a list. */
 type Takes = "switch" | "value" | "list" | "csv";
 
@@ -19,11 +19,12 @@ const ROWS: readonly (readonly [Role, Takes, names: string])[] = [
   ["input", "value", "config-file"],
   ["input", "list", "override-env"],
   ["input", "switch", "refresh/r run-program ignore-protect skip-config-validation disable-integrity-checking"],
+  ["program", "value", "client exec-kind"],
   ["packs", "csv", "policy-pack policy-pack-config"],
   // An update saves --config in the stack's file before it starts.
   ["none", "list", "config/c path"],
-  ["none", "value", "stack/s cwd/C client message/m parallel/p plan save-plan import-file secrets-provider color"],
-  ["none", "value", "exec-kind exec-agent event-log output coherence-window"],
+  ["none", "value", "stack/s cwd/C message/m parallel/p plan save-plan import-file secrets-provider color"],
+  ["none", "value", "exec-agent event-log output coherence-window"],
   ["none", "value", "verbose/v memprofilerate otel-traces profiling tracing tracing-header"],
   ["none", "switch", "yes/y skip-preview/f preview-only remove remote help/h debug/d json/j emoji/e diff config-path"],
   ["none", "switch", "fully-qualify-stack-names/Q continue-on-error expect-no-changes strict urns neo copilot"],

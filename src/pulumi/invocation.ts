@@ -2,7 +2,7 @@ import type { Deployed } from "../model/resources";
 import { fullName, type ConfigPlace, type StackName } from "../model/stack-name";
 import { findEngine, type Command, type EngineProcess } from "./find-engine";
 import { CommandLine, type Operation } from "./command-line";
-import { environmentForCli, isSelected } from "./environment";
+import { CALL_VARIABLE, environmentForCli, isSelected } from "./environment";
 import { findCli } from "./find-cli";
 import { exportAsFarAsAllowed } from "./passphrase";
 import { findProject, PROJECT_VARIABLE, projectFileAbove, projectOptions, type Project } from "./project";
@@ -53,8 +53,23 @@ export class Invocation {
     const options = projectOptions(this.project);
     this.programFolder = options.programFolder;
     this.refreshes = this.commandLine?.isOn("refresh") ?? options.refreshes;
-    this.stackArgument =
-      this.project.file && (stack.organisation ?? SELF_MANAGED) === SELF_MANAGED ? stack.stack : fullName(stack);
+    this.stackArgument = this.project.file && this.isSelfManaged ? stack.stack : fullName(stack);
+  }
+
+  get isSelfManaged(): boolean {
+    return (this.stack.organisation ?? SELF_MANAGED) === SELF_MANAGED;
+  }
+
+  /** How the command goes from its preview to its update. Nothing, where it runs only one of them. */
+  get confirms(): "at once" | "at a prompt" | undefined {
+    const { commandLine, env } = this;
+    // `guardedUp` has its preview save a plan, and holds its update to that.
+    const hasPlan = commandLine?.values("plan").length !== 0 || commandLine.values("save-plan").length > 0;
+    if (env[CALL_VARIABLE] && hasPlan) return "at once";
+    if (!commandLine?.previewsFirst) return undefined;
+    return commandLine.isOn("yes") || /^(true|1)$/i.test(env.PULUMI_SKIP_CONFIRMATIONS ?? "")
+      ? "at once"
+      : "at a prompt";
   }
 
   /** The CLI on the PATH, or else the one that is running. */

@@ -2,7 +2,7 @@ import { CannotJudge } from "../model/errors";
 import { LIMITS } from "../model/limits";
 import type { Deployed } from "../model/resources";
 import { isRecord } from "../model/values";
-import { StateEntry } from "./state-entry";
+import { StateEntry } from "../model/state-entry";
 
 const SCHEMA_VERSIONS = [3, 4];
 

@@ -112,7 +112,7 @@ class LastError {
     const lines = (this.#unfinished + text).split("\n").map((line) => line.slice(0, LONGEST_LINE));
     this.#unfinished = lines.pop() ?? "";
     for (const line of lines) {
-      if (line.startsWith("error:")) this.#error = line.slice("error:".length);
+      if (/^(error|panic):/.test(line)) this.#error = line.slice(line.indexOf(":") + 1);
       else if (/\S/.test(line) && !/^warning:/i.test(line)) this.#other = line;
     }
   }

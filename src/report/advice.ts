@@ -1,5 +1,7 @@
-import type { ProviderReplacement, Reason, Replacement } from "../forecast/changes";
-import type { World } from "../forecast/world";
+import type { WholeLoss } from "../cascade/casualties";
+import type { ProviderReplacement, Replacement } from "../losses/loss";
+import type { Reason } from "../plan/plan";
+import type { RunContext } from "../inventory/run-context";
 import { managedCluster } from "../kubernetes/managed-clusters";
 import {
   deployedObject,
@@ -42,7 +44,10 @@ export function installAdvice(name: string, version: string, component: string |
 }
 
 /** Whether a doubt is one that the update cannot settle either, for want of the deployed secret. */
-function needsPassphrase({ cause, reasons, certainty }: Replacement | ProviderReplacement, { start }: World): boolean {
+function needsPassphrase(
+  { cause, reasons, certainty }: Replacement | ProviderReplacement,
+  { start }: RunContext,
+): boolean {
   const isSealed = reasons.some(({ sealed }) => sealed) || holds(cause.inputs, MASKED);
   return certainty === "may" && start.sealed !== undefined && isSealed;
 }
@@ -54,22 +59,22 @@ export function identifierSetting(provider: Provider): string {
 }
 
 /** The resource of this stack that a provider's kubeconfig comes from, if it is of another provider. */
-export function clusterBehind(provider: Deployed | undefined, { stack }: World): Deployed | undefined {
+export function clusterBehind(provider: Deployed | undefined, { stack }: RunContext): Deployed | undefined {
   const sources = (provider?.propertyDependencies.kubeconfig ?? []).flatMap((urn) => stack.get(urn) ?? []);
   const made = sources.filter((source) => source.custom && !source.external && !kindOf(source));
   return made.find(({ type }) => managedCluster(type)) ?? (made.length === 1 ? made[0] : undefined);
 }
 
 /** The safe way to change a provider, or to move resources to another. */
-export function providerAdvice(loss: ProviderReplacement, world: World): string[] {
-  if (needsPassphrase(loss, world)) return [SAFE_WAYS.givePassphrase()];
-  if (world.start.thorough) return beforehand(loss, world);
-  return [...providerWay(loss, world), ...(loss.certainty === "may" && world.start.preview ? [UPDATE_DECIDES] : [])];
+export function providerAdvice(loss: ProviderReplacement, run: RunContext): string[] {
+  if (needsPassphrase(loss, run)) return [SAFE_WAYS.givePassphrase()];
+  if (run.start.thorough) return beforehand(loss, run);
+  return [...providerWay(loss, run), ...(loss.certainty === "may" && run.start.preview ? [UPDATE_DECIDES] : [])];
 }
 
 /** For an audit, whose change of address has not been made. */
-function beforehand({ cause, identities }: ProviderReplacement, world: World): string[] {
-  const [component, cluster] = [world.stack.broughtBy(cause), clusterBehind(cause, world)];
+function beforehand({ cause, identities }: ProviderReplacement, run: RunContext): string[] {
+  const [component, cluster] = [run.stack.broughtBy(cause), clusterBehind(cause, run)];
   if (component) return [takesNoIdentifier(component)];
   const isTooOld = !isAtLeast(versionOf(cause), CLUSTER_IDENTIFIER_SINCE);
   const uid = identities?.before ? ` Here that is ${quoted(identities.before)}.` : "";
@@ -86,7 +91,7 @@ const takesNoIdentifier = (component: string): string =>
 
 function providerWay(
   { cause, to, reasons, certainty, first, identities }: ProviderReplacement,
-  world: World,
+  run: RunContext,
 ): string[] {
   const blames = (key: string): boolean => reasons.some((reason) => reason.key === key);
   const { version, use } = MISREADS_CLUSTER;
@@ -101,7 +106,7 @@ function providerWay(
   if (blames("renderYamlToDirectory")) return [SAFE_WAYS.renderElsewhere()];
   if (blames("clusterIdentifier"))
     return [certainty === "may" ? SAFE_WAYS.knownIdentifier() : SAFE_WAYS.renameIdentifier()];
-  const component = world.stack.broughtBy(cause);
+  const component = run.stack.broughtBy(cause);
   if (component) return [takesNoIdentifier(component), SAFE_WAYS.undo()];
 
   const upgrade = isAtLeast(versionOf(to), CLUSTER_IDENTIFIER_SINCE)
@@ -110,7 +115,7 @@ function providerWay(
   const which = whichCluster(identities);
   if (which && identities?.before !== identities?.after)
     return [which, SAFE_WAYS.undo(), SAFE_WAYS.buildBeside("provider and its resources")];
-  const cluster = clusterBehind(cause, world);
+  const cluster = clusterBehind(cause, run);
   const known = identities?.before ? quoted(identities.before) : "the cluster's own unique ID";
   const steps = `${upgrade}set ${identifierSetting(cause)}`;
   return [
@@ -152,13 +157,15 @@ const BY_SOURCE: Partial<Record<Reason["source"], () => string>> = {
   taint: SAFE_WAYS.untaint,
   type: SAFE_WAYS.dropAlias,
   forced: SAFE_WAYS.dropForce,
+  replaceWith: SAFE_WAYS.dropForce,
+  replacementTrigger: SAFE_WAYS.dropForce,
   replaceOnChanges: SAFE_WAYS.dropReplaceOnChanges,
 };
 
 /** The safe way to make the change that replaces a resource. */
-export function replacementAdvice(loss: Replacement, world: World): string[] {
+export function replacementAdvice(loss: WholeLoss<Replacement>, run: RunContext): string[] {
   const { cause, reasons, certainty, deleteFirst, ontoItself, casualties } = loss;
-  if (needsPassphrase(loss, world)) return [SAFE_WAYS.givePassphrase()];
+  if (needsPassphrase(loss, run)) return [SAFE_WAYS.givePassphrase()];
   const bySource = BY_SOURCE[reasons[0]?.source ?? "forced"];
   if (ontoItself && reasons[0]?.source !== "taint") return [SAFE_WAYS.notOntoItself()];
   if (reasons.every(({ source }) => source === "provider"))
@@ -171,19 +178,17 @@ export function replacementAdvice(loss: Replacement, world: World): string[] {
   const object = deployedObject(cause);
   const row = REMEDIES.find(([applies]) => paths.some((path) => applies.test(`${object?.groupKind} ${path}`)));
   const remedy =
-    object?.name === "aws-auth" && world.stack.broughtBy(cause)
-      ? [SAFE_WAYS.editAwsAuth()]
-      : object && row?.[1](object);
+    object?.name === "aws-auth" && run.stack.broughtBy(cause) ? [SAFE_WAYS.editAwsAuth()] : object && row?.[1](object);
   if (certainty === "may") {
     const inPlace = /^\/(ConfigMap|Secret)$/.test(object?.groupKind ?? "") ? remedy : undefined;
-    return [...(inPlace ?? [SAFE_WAYS.knownValue(), ignore]), ...(world.start.preview ? [UPDATE_DECIDES] : [])];
+    return [...(inPlace ?? [SAFE_WAYS.knownValue(), ignore]), ...(run.start.preview ? [UPDATE_DECIDES] : [])];
   }
-  const isOwnLoss = casualties.some(({ thing }) => thing.resource === cause);
+  const isOwnLoss = casualties.some((casualty) => casualty.object.resource === cause);
   if (object && deleteFirst && !isOwnLoss && (!remedy || isAutoNamed(cause))) return [SAFE_WAYS.createFirst()];
   if (remedy) return remedy;
   return object
     ? [SAFE_WAYS.undo(), ignore]
-    : [SAFE_WAYS.buildBeside(world.inventory.isCluster(cause) ? "cluster" : "resource"), ignore];
+    : [SAFE_WAYS.buildBeside(run.inventory.isCluster(cause) ? "cluster" : "resource"), ignore];
 }
 
 const LONGEST_ALIAS = 2000;

@@ -1,12 +1,12 @@
-import type { Casualty } from "../forecast/casualties";
-import type { Thing } from "../forecast/inventory";
+import type { Casualty } from "../cascade/casualties";
+import type { KnownObject } from "../inventory/inventory";
 import { GITOPS_KINDS } from "../kubernetes/gitops";
 import { CRD, NAMESPACE, RELEASE } from "../kubernetes/kinds";
 import { managedCluster } from "../kubernetes/managed-clusters";
 import { indexBy, memoised } from "../model/collections";
 import { shortened } from "../model/escape";
 import { count } from "../model/words";
-import { objectLabel, thingLabel } from "./words";
+import { objectLabel, knownObjectLabel } from "./words";
 
 const MOST_ROOTS = 8;
 const MOST_BRANCHES = 8;
@@ -23,14 +23,14 @@ const ALSO_TAKES: ReadonlyMap<string | undefined, string> = new Map([
 export function inOrderOfWorth(casualties: readonly Casualty[]): Casualty[] {
   const inside = indexBy(casualties, ({ within }) => [within]);
   const holdsData: (casualty: Casualty) => boolean = memoised(
-    (casualty) => casualty.worth === "data" || (inside.get(casualty.thing) ?? []).some(holdsData),
+    (casualty) => casualty.worth === "data" || (inside.get(casualty.object) ?? []).some(holdsData),
   );
   const rank = (casualty: Casualty): number => (holdsData(casualty) ? 0 : casualty.worth === "stateless" ? 2 : 1);
-  const walk = (container: Thing | undefined): Casualty[] =>
+  const walk = (container: KnownObject | undefined): Casualty[] =>
     (inside.get(container) ?? [])
-      .map((casualty) => ({ casualty, order: `${rank(casualty)} ${thingLabel(casualty.thing)}` }))
+      .map((casualty) => ({ casualty, order: `${rank(casualty)} ${knownObjectLabel(casualty.object)}` }))
       .sort((a, b) => (a.order < b.order ? -1 : a.order > b.order ? 1 : 0))
-      .flatMap(({ casualty }) => [casualty, ...walk(casualty.thing)]);
+      .flatMap(({ casualty }) => [casualty, ...walk(casualty.object)]);
   return walk(undefined);
 }
 
@@ -38,12 +38,12 @@ export function inOrderOfWorth(casualties: readonly Casualty[]): Casualty[] {
 export function casualtyTree(casualties: readonly Casualty[], deleted: boolean): string[] {
   const inside = indexBy(casualties, ({ within }) => [within]);
   const size = (group: readonly Casualty[]): number =>
-    group.reduce((sum, { thing }) => sum + 1 + size(inside.get(thing) ?? []), 0);
+    group.reduce((sum, { object }) => sum + 1 + size(inside.get(object) ?? []), 0);
   const lines: string[] = [];
-  const draw = (container: Thing | undefined, indent: string): void => {
+  const draw = (container: KnownObject | undefined, indent: string): void => {
     const group = inside.get(container) ?? [];
     for (const [index, casualty] of group.entries()) {
-      const { thing, listed } = casualty;
+      const { object, listed } = casualty;
       const cut =
         index > 0 &&
         index < group.length - 1 &&
@@ -52,10 +52,10 @@ export function casualtyTree(casualties: readonly Casualty[], deleted: boolean):
       const branch = indent + (container ? (last ? "└─ " : "├─ ") : "");
       if (cut) return void lines.push(`${branch}and ${size(group.slice(index))} more`);
       const alsoTakes =
-        ALSO_TAKES.get(thing.object?.groupKind) ??
-        (!thing.object && (managedCluster(thing.resource.type) || inside.has(thing)) ? ", with everything on it" : "");
+        ALSO_TAKES.get(object.ref?.groupKind) ??
+        (!object.ref && (managedCluster(object.resource.type) || inside.has(object)) ? ", with everything on it" : "");
       lines.push(`${branch}${casualtyLine(casualty)}${deleted && !listed ? alsoTakes : ""}`);
-      draw(thing, indent + (container ? (last ? "   " : "│  ") : ""));
+      draw(object, indent + (container ? (last ? "   " : "│  ") : ""));
     }
   };
   draw(undefined, "  ");
@@ -63,7 +63,7 @@ export function casualtyTree(casualties: readonly Casualty[], deleted: boolean):
 }
 
 export function casualtyLine(casualty: Casualty): string {
-  return thingLabel(casualty.thing) + details(casualty);
+  return knownObjectLabel(casualty.object) + details(casualty);
 }
 
 const DISKS = { deleted: "disk deleted with it", retained: "disk retained" } as const;

@@ -1,6 +1,6 @@
 // The words for what only the cluster shows.
-import type { Casualty } from "../forecast/casualties";
-import type { Change, Identities, SideEffect, Takeover } from "../forecast/changes";
+import type { Casualty, Damage, WholeLoss } from "../cascade/casualties";
+import type { Identities, SideEffect, Takeover } from "../losses/loss";
 import { GITOPS_KINDS } from "../kubernetes/gitops";
 import { CLAIM, NAMESPACE } from "../kubernetes/kinds";
 import { patchedKind } from "../kubernetes/objects";
@@ -9,7 +9,7 @@ import type { Violation } from "./finding";
 import { SAFE_WAYS } from "./safe-ways";
 import { objectLabel, resourceLabel } from "./words";
 
-export function sideEffectViolation(loss: SideEffect): Violation {
+export function sideEffectViolation(loss: WholeLoss<SideEffect>): Violation {
   const subject = resourceLabel(loss.cause);
   const may = loss.certainty === "may";
   const scaling = patchedKind(loss.cause)
@@ -28,15 +28,15 @@ export function sideEffectViolation(loss: SideEffect): Violation {
   return { ...loss, urn: loss.cause.urn, ...words };
 }
 
-export function takeoverViolation(loss: Takeover): Violation {
-  const { newcomer, object, casualties } = loss;
+export function takeoverViolation(loss: WholeLoss<Takeover>): Violation {
+  const { newcomer, ref, casualties } = loss;
   const others = casualties.filter(({ foreign, within }) => foreign && within).length;
   return {
     ...loss,
     urn: newcomer.urn,
-    summary: `${resourceLabel(newcomer)} would take over ${objectLabel(object)}, which already exists.`,
+    summary: `${resourceLabel(newcomer)} would take over ${objectLabel(ref)}, which already exists.`,
     lead:
-      object.groupKind === CLAIM
+      ref.groupKind === CLAIM
         ? "Removing it later, or destroying this stack, then deletes it:"
         : `Removing it later, or destroying this stack, then deletes it with ${count(others, "object")} of others:`,
     advice: [SAFE_WAYS.shareOrImport()],
@@ -51,7 +51,7 @@ export function whichCluster({ before, after }: Identities = {}): string | undef
     : `It is another cluster: the UID of kube-system is ${after} there, and ${before} at the deployed address.`;
 }
 
-const IN_DISPOSABLE: Record<NonNullable<Change["despiteDisposable"]>, string> = {
+const IN_DISPOSABLE: Record<NonNullable<Damage["despiteDisposable"]>, string> = {
   others: "This stack is disposable, but not all of that is its own.",
   unseen: "This stack is disposable, but without the cluster Holdfast cannot tell whether others have objects there.",
 };
@@ -60,11 +60,11 @@ const IN_DISPOSABLE: Record<NonNullable<Change["despiteDisposable"]>, string> = 
 export function clusterAdvice({ casualties = [], despiteDisposable, versions }: Violation): string[] {
   if (versions) return [];
   const namespaces = new Set(
-    casualties.flatMap(({ thing }) => (thing.object?.groupKind === NAMESPACE ? thing.name : [])),
+    casualties.flatMap(({ object }) => (object.ref?.groupKind === NAMESPACE ? object.name : [])),
   );
   const isTaken = (by: Casualty["takenBy"]): boolean =>
-    casualties.some(({ takenBy, thing }) => takenBy === by && !namespaces.has(thing.object?.namespace ?? ""));
-  const roots = casualties.flatMap(({ thing, within }) => (within ? [] : [thing.object?.groupKind ?? ""]));
+    casualties.some(({ takenBy, object }) => takenBy === by && !namespaces.has(object.ref?.namespace ?? ""));
+  const roots = casualties.flatMap(({ object, within }) => (within ? [] : [object.ref?.groupKind ?? ""]));
   return [
     ...(despiteDisposable ? [IN_DISPOSABLE[despiteDisposable]] : []),
     ...(isTaken("owner") ? [SAFE_WAYS.dropOwner()] : []),

@@ -1,4 +1,5 @@
-import type { Change } from "../forecast/changes";
+import type { Damage } from "../cascade/casualties";
+import type { Loss } from "../losses/loss";
 import type { Request } from "../settings/waivers";
 
 /** A guarded thing that a finding is about. */
@@ -48,7 +49,7 @@ export interface Verdict {
 }
 
 /** A finding as a policy states it, before the judge applies scope, levels and waivers. Spread a loss into it. */
-export interface Violation extends Partial<Omit<Change, "cause">> {
+export interface Violation extends Partial<Damage>, Partial<Pick<Loss, "certainty" | "key" | "partOf">> {
   /** The cause. Left out for a finding about the whole run. */
   readonly urn?: string;
   /** Every cause, where it has several. */
@@ -57,6 +58,8 @@ export interface Violation extends Partial<Omit<Change, "cause">> {
   readonly summary: string;
   /** Introduces the casualties. By default it says that they are deleted. */
   readonly lead?: string | undefined;
+  /** The casualties are only at risk, so nothing is said of what goes with them. */
+  readonly onlyAtRisk?: boolean;
   /** The safe way to do it, a line each. */
   readonly advice: readonly string[];
   readonly versions?: Request["versions"];

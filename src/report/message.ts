@@ -1,10 +1,10 @@
-import type { Casualty } from "../forecast/casualties";
+import type { Casualty } from "../cascade/casualties";
 import { plain } from "../model/escape";
 import { list } from "../model/words";
 import { casualtyCount, casualtyTree, inOrderOfWorth } from "./casualty-tree";
 import { clusterAdvice } from "./cluster-findings";
 import type { CasualtyReport, Finding, Violation } from "./finding";
-import { thingLabel } from "./words";
+import { knownObjectLabel } from "./words";
 
 /** Gives a violation its final words. Every line is made inert here, so policies may put users' text in theirs. */
 export function toFinding(
@@ -22,7 +22,7 @@ export function toFinding(
   ];
   const deletes = `That ${certainty === "may" ? "would delete" : "deletes"} ${casualtyCount(casualties)}:`;
   const tree = casualties.length
-    ? [lead ?? deletes, ...casualtyTree(casualties, lead === undefined || /delet/.test(lead))].map(plain)
+    ? [lead ?? deletes, ...casualtyTree(casualties, !violation.onlyAtRisk)].map(plain)
     : [];
   const message = [
     summary,
@@ -36,11 +36,11 @@ export function toFinding(
 }
 
 export function casualtyReports(casualties: readonly Casualty[]): CasualtyReport[] {
-  const places = new Map(casualties.map(({ thing }, index) => [thing, index]));
+  const places = new Map(casualties.map(({ object }, index) => [object, index]));
   return casualties.map(
-    ({ thing: { kind, name, object, resource }, worth, within, foreign, managedBy, size, disk }): CasualtyReport => ({
+    ({ object: { kind, name, ref, resource }, worth, within, foreign, managedBy, size, disk }): CasualtyReport => ({
       kind,
-      ...(object?.namespace !== undefined && { namespace: object.namespace }),
+      ...(ref?.namespace !== undefined && { namespace: ref.namespace }),
       name,
       urn: resource.urn,
       data: worth === "data",
@@ -56,5 +56,5 @@ export function casualtyReports(casualties: readonly Casualty[]): CasualtyReport
 /** A violation in one line, for a notice. */
 export function brief({ summary, casualties = [], versions }: Violation): string {
   if (!casualties.length || versions) return summary;
-  return `${summary} At stake: ${list(inOrderOfWorth(casualties).map(({ thing }) => thingLabel(thing)))}.`;
+  return `${summary} At stake: ${list(inOrderOfWorth(casualties).map(({ object }) => knownObjectLabel(object)))}.`;
 }

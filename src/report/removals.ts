@@ -1,9 +1,9 @@
-import type { Certainty, Removal } from "../forecast/changes";
-import { identityOf } from "../forecast/transitions";
-import type { World } from "../forecast/world";
-import { patchedKind } from "../kubernetes/objects";
+import type { WholeLoss } from "../cascade/casualties";
+import type { Removal } from "../losses/loss";
+import { identityOf } from "../losses/waiver-keys";
+import type { RunContext } from "../inventory/run-context";
 import { PATCHES_SAFE_SINCE } from "../kubernetes/patches";
-import type { Deployed } from "../model/resources";
+import type { Resource } from "../model/resources";
 import { capitalised, count, list } from "../model/words";
 import type { Violation } from "./finding";
 import { SAFE_WAYS } from "./safe-ways";
@@ -11,55 +11,64 @@ import { resourceLabel } from "./words";
 
 const PATCH_DELETES = `Deleting a Patch deletes the object that it patches when server-side apply is off, and in some cases before provider ${PATCHES_SAFE_SINCE}.`;
 
-function deletesPatched({ deleted }: Removal, { inventory }: World): boolean {
-  return deleted.some((resource) => patchedKind(resource) && inventory.deletedBy(resource));
-}
+type WholeRemoval = WholeLoss<Removal>;
 
 /** One waiver for several removals, tied to just those. */
-export function asOne(removals: readonly Removal[]): Partial<Removal> & Pick<Removal, "certainty" | "casualties"> {
+export function asOne(
+  removals: readonly WholeRemoval[],
+): Partial<WholeRemoval> & Pick<WholeRemoval, "certainty" | "casualties"> {
   if (removals[0] && removals.length === 1) return removals[0];
   const certainty = removals.some((removal) => removal.certainty === "will") ? "will" : "may";
-  const casualties = new Map(removals.flatMap((removal) => removal.casualties).map((each) => [each.thing, each]));
+  const casualties = new Map(removals.flatMap((removal) => removal.casualties).map((each) => [each.object, each]));
   const facts = [certainty, ...removals.map(({ cause }) => identityOf(cause).join(" ")).sort()];
-  const transition = { is: "removal", verb: "remove", subject: `${removals.length}-resources`, facts } as const;
-  return { certainty, casualties: [...casualties.values()], transition };
+  const key = { is: "removal", verb: "remove", subject: `${removals.length}-resources`, facts } as const;
+  return { certainty, casualties: [...casualties.values()], key };
 }
 
 /** Single quotes keep `$` as text in sh and PowerShell. */
-function excluding(causes: readonly Deployed[]): string {
-  return causes.length <= 3 && causes.every(({ urn }) => /^[\w:$/.@-]{1,400}$/.test(urn))
-    ? causes.map(({ urn }) => `--exclude '${urn}'`).join(" ")
-    : "--exclude with its URN, which `pulumi stack --show-urns` lists";
+function flagsFor(flag: string, resources: readonly Resource[]): string {
+  return resources.length <= 3 && resources.every(({ urn }) => /^[\w:$/.@-]{1,400}$/.test(urn))
+    ? resources.map(({ urn }) => `${flag} '${urn}'`).join(" ")
+    : `${flag} with its URN, which \`pulumi stack --show-urns\` lists`;
 }
 
-function adviceFor(causes: readonly Deployed[], certainty: Certainty, { start }: World): string[] {
-  if (start.destroys) return ["Check that this is the right stack.", SAFE_WAYS.excludeFromDestroy(excluding(causes))];
-  if (!start.preview) {
+function adviceFor(removals: readonly WholeRemoval[], { start }: RunContext): string[] {
+  const causes = removals.map(({ cause }) => cause);
+  if (start.destroys)
+    return ["Check that this is the right stack.", SAFE_WAYS.excludeFromDestroy(flagsFor("--exclude", causes))];
+  if (removals.some(({ done }) => done)) {
     return [
-      "Only a preview can stop a removal, and this update has run its deletes. If that was not meant, restore from a backup.",
+      "This update has already run its deletes. If that was not meant, restore from a backup.",
       SAFE_WAYS.holdToPreview(),
     ];
   }
   if (start.thorough) return causes.every(({ protect }) => protect) ? [] : [SAFE_WAYS.protect()];
-  const why =
-    certainty === "may"
-      ? "Its parent has unknown inputs, so the update may declare it after all."
-      : "Not meant? Look for a swallowed error, an early return, or a resource made inside an apply.";
-  return [why, SAFE_WAYS.retainThenRemove()];
+  if (removals.some(({ certainty }) => certainty === "will"))
+    return ["Not meant? Look for a swallowed error or an early return.", SAFE_WAYS.retainThenRemove()];
+
+  const hidden = removals.find((removal) => removal.hidden)?.hidden;
+  if (!hidden?.sources.length)
+    return ["Its parent has unknown inputs, so the update may declare it after all.", SAFE_WAYS.retainThenRemove()];
+  const why = hidden.component
+    ? `${resourceLabel(hidden.component)} lists no children while a value is unknown.`
+    : "It is made inside an apply, which a preview cannot run while the value is unknown.";
+  const sources = list(hidden.sources.map(resourceLabel), 3);
+  return [why, SAFE_WAYS.targetSource(sources, flagsFor("--target", hidden.sources))];
 }
 
-export function removalViolation(removals: readonly Removal[], world: World, remark = ""): Violation {
-  const [removal, causes, { preview, destroys }] = [asOne(removals), removals.map(({ cause }) => cause), world.start];
+export function removalViolation(removals: readonly WholeRemoval[], run: RunContext, remark = ""): Violation {
+  const removal = asOne(removals);
+  const causes = removals.map(({ cause }) => cause);
   const { certainty, casualties } = removal;
   const verb = certainty === "may" ? "may be" : causes.length > 1 ? "are" : "is";
-  const fate = destroys ? "would be destroyed" : `${verb} no longer in the program`;
+  const fate = run.start.destroys ? "would be destroyed" : `${verb} no longer in the program`;
   const subject = `${capitalised(list(causes.map(resourceLabel)))} ${fate}${remark}.`;
   return {
     ...removal,
     urn: causes[0]?.urn,
     causes: causes.map(({ urn }) => urn),
-    summary: removals.some((each) => deletesPatched(each, world)) ? `${subject} ${PATCH_DELETES}` : subject,
-    lead: preview ? undefined : `This update deleted ${count(casualties.length, "object")}:`,
-    advice: adviceFor(causes, certainty, world),
+    summary: removals.some(({ deletesPatched }) => deletesPatched) ? `${subject} ${PATCH_DELETES}` : subject,
+    lead: removals.some(({ done }) => done) ? `This update deleted ${count(casualties.length, "object")}:` : undefined,
+    advice: adviceFor(removals, run),
   };
 }

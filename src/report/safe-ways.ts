@@ -1,6 +1,6 @@
 /**
  * Every safe way that a finding can give. Each is followed word for word by a test on the real engine, and
- * test/unit/safe-ways.test.js fails for one that is not.
+ * test/unit/report/safe-ways.test.js fails for one that is not.
  */
 export const SAFE_WAYS = {
   undo: () => "Undo the change.",
@@ -76,11 +76,11 @@ export const SAFE_WAYS = {
   retainThenRemove: () =>
     "To keep it but stop managing it: put it back, set retainOnDelete, and deploy. Then remove it.",
   excludeFromDestroy: (flags: string) => `To keep it and destroy the rest, add ${flags}.`,
-  keepPreview: () => "Run `pulumi up` without --skip-preview.",
-  previewFirst: () => "Or preview under this pack first.",
-  useGuardedUp: () => "Deploy with guardedUp from pulumi-holdfast/automation.",
+  targetSource: (sources: string, flags: string) =>
+    `To find out, first deploy ${sources} alone, with ${flags}. Then deploy the rest.`,
+  fixPreview: () => "Run `pulumi preview` to see why, and deploy again once that passes.",
   holdToPreview: () =>
-    "If no preview ran under Holdfast, run one before each update. If one did, the program declared less in the update: guardedUp stops that.",
+    "If preview-before-update is off, turn it on. If not, the program declared less in the update than in its preview: guardedUp stops that.",
   editState: () =>
     'To keep what is live: run `pulumi stack export`, take out the entries marked "delete": true but for providers, and `pulumi stack import` the rest.',
 

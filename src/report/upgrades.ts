@@ -1,27 +1,29 @@
 // The words for Helm upgrades. No value is ever quoted: a policy is not told which new ones are secret.
-import type { Drop, UnseenUpgrade } from "../forecast/changes";
+import type { WholeLoss } from "../cascade/casualties";
+import type { Drop } from "../losses/loss";
+import type { UnseenUpgrade } from "../losses/risk";
 import { indexBy } from "../model/collections";
 import { shortened } from "../model/escape";
 import { holds, MASKED } from "../model/values";
 import { capitalised, list } from "../model/words";
 import type { Violation } from "./finding";
 import { SAFE_WAYS } from "./safe-ways";
-import { resourceLabel, thingLabel } from "./words";
+import { resourceLabel, knownObjectLabel } from "./words";
 
 /** What Kubernetes allows in most names, and no shell reads anything into. */
 const SAFE_IN_A_SHELL = /^[\w./-]+$/;
 const MOST_COMMANDS = 3;
 
-export function dropViolation(drop: Drop, remark = ""): Violation {
-  const { cause, certainty, casualties, doubts, scalesDown, unanswered } = drop;
+export function dropViolation(drop: WholeLoss<Drop>, remark = ""): Violation {
+  const { cause, certainty, casualties, doubts, scalesDown } = drop;
   // An unguarded custom resource is worth naming only if the cluster shows that something goes with one.
   const [guarded, hasOwners] = [
-    new Set(casualties.map(({ thing }) => thing)),
+    new Set(casualties.map(({ object }) => object)),
     casualties.some((each) => each.revealed && !each.within),
   ];
-  const leaving = drop.leaving.filter((thing) => hasOwners || guarded.has(thing));
+  const leaving = drop.leaving.filter((object) => hasOwners || guarded.has(object));
   const effect = leaving.length
-    ? `${certainty} drop ${list(leaving.map(thingLabel), 3)} from its chart`
+    ? `${certainty} drop ${list(leaving.map(knownObjectLabel), 3)} from its chart`
     : `${certainty} scale a StatefulSet down`;
   return {
     ...drop,
@@ -32,7 +34,6 @@ export function dropViolation(drop: Drop, remark = ""): Violation {
       ...(drop.isEdited
         ? ["The chart's files are newer than its deployment. This upgrade applies any edit to them."]
         : []),
-      ...(unanswered ? [`Holdfast could not ask the cluster: ${unanswered}.`] : []),
       ...(leaving.length ? howToKeep({ ...drop, leaving }) : []),
       ...(scalesDown ? [SAFE_WAYS.retainInChart()] : []),
     ],
@@ -51,11 +52,9 @@ function whatChanged({ cause, changed, chartVersions: versions }: Drop): string 
 }
 
 function howToKeep({ leaving, seesLiveObjects }: Drop): string[] {
-  const commands = [...indexBy(leaving, ({ object }) => [object?.namespace])].map(([namespace, things]) => [
+  const commands = [...indexBy(leaving, ({ ref }) => [ref?.namespace])].map(([namespace, objects]) => [
     ...(namespace === undefined ? [] : ["--namespace", namespace]),
-    ...things.map(
-      ({ kind, name, object }) => `${kind.toLowerCase()}${object?.group ? `.${object.group}` : ""}/${name}`,
-    ),
+    ...objects.map(({ kind, name, ref }) => `${kind.toLowerCase()}${ref?.group ? `.${ref.group}` : ""}/${name}`),
   ]);
   const isOffered =
     seesLiveObjects && commands.length <= MOST_COMMANDS && commands.flat().every((word) => SAFE_IN_A_SHELL.test(word));
@@ -69,5 +68,5 @@ export function unseenUpgradeLine({ release, why, held }: UnseenUpgrade): string
   const label = capitalised(resourceLabel(release));
   return why === "unknown"
     ? `${label} has inputs that are not known yet. The update renders its chart and decides, so run it under the pack.`
-    : `${label} is upgraded, and its chart was not rendered to see whether it drops ${list(held.map(thingLabel))}.`;
+    : `${label} is upgraded, and its chart was not rendered to see whether it drops ${list(held.map(knownObjectLabel))}.`;
 }

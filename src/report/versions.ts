@@ -1,6 +1,6 @@
-import { spread } from "../forecast/casualties";
-import type { VersionMove } from "../forecast/changes";
-import type { World } from "../forecast/world";
+import { casualtiesInState } from "../cascade/cascade";
+import type { VersionMove } from "../plan/version-move";
+import type { RunContext } from "../inventory/run-context";
 import type { Deployed } from "../model/resources";
 import { isDefaultProvider } from "../model/urn";
 import { capitalised, count } from "../model/words";
@@ -11,8 +11,8 @@ export function withComponent(label: string, component: string | undefined): str
   return component ? `${label} of ${component}` : label;
 }
 
-export function versionMoveSubject({ from, to, inPlace, package: name }: VersionMove, world: World): string {
-  const old = withComponent(providerLabel(from), world.stack.componentBehind(from));
+export function versionMoveSubject({ from, to, inPlace, package: name }: VersionMove, run: RunContext): string {
+  const old = withComponent(providerLabel(from), run.stack.componentBehind(from));
   const named = isDefaultProvider(from.name) ? old : `${old} (${name})`;
   return inPlace || providerLabel(from) === providerLabel(to)
     ? capitalised(named)
@@ -22,12 +22,11 @@ export function versionMoveSubject({ from, to, inPlace, package: name }: Version
 /** The guarded objects under a provider, which a change of version puts at risk. */
 export function underProvider(
   provider: Deployed,
-  { stack, inventory }: World,
+  run: RunContext,
   risk: string,
-): Pick<Violation, "casualties" | "lead"> {
-  const casualties = spread(
-    stack.under(provider).flatMap((resource) => inventory.thingOf(resource) ?? []),
-    inventory,
-  );
-  return { casualties, lead: `${risk} what runs under it, including ${count(casualties.length, "guarded object")}:` };
+): Pick<Violation, "casualties" | "lead" | "onlyAtRisk"> {
+  const objects = run.stack.under(provider).flatMap((resource) => run.inventory.objectOf(resource) ?? []);
+  const casualties = casualtiesInState(objects, run);
+  const lead = `${risk} what runs under it, including ${count(casualties.length, "guarded object")}:`;
+  return { casualties, lead, onlyAtRisk: true };
 }

@@ -1,4 +1,4 @@
-import type { Thing } from "../forecast/inventory";
+import type { KnownObject } from "../inventory/inventory";
 import { managedCluster } from "../kubernetes/managed-clusters";
 import { kindOf, patchedKind, type ObjectName } from "../kubernetes/objects";
 import { quoted, shortened } from "../model/escape";
@@ -27,7 +27,7 @@ export function objectLabel({ kind, namespace, name }: Pick<ObjectName, "kind" |
 }
 
 /** Adds the program's name for it, where the object's name does not give that away. */
-export function thingLabel({ kind, name, object, resource, installed }: Thing): string {
+export function knownObjectLabel({ kind, name, ref, resource, installed }: KnownObject): string {
   const obvious = installed || name.startsWith(resource.name) || resource.name.endsWith(name);
-  return objectLabel({ kind, name, namespace: object?.namespace }) + (obvious ? "" : ` (${quoted(resource.name)})`);
+  return objectLabel({ kind, name, namespace: ref?.namespace }) + (obvious ? "" : ` (${quoted(resource.name)})`);
 }

@@ -37,9 +37,11 @@ export class Asker {
   async answer<Result>(asking: Asking<Result>): Promise<Result> {
     let next = asking.next([]);
     while (!next.done) {
-      const [answers, since] = [next.value.questions.map((question) => this.#ask(question)), Date.now()];
-      const awaited = next.value.ahead ? [] : await Promise.all(answers);
-      this.#waitedMs += Date.now() - since;
+      const { questions, ahead } = next.value;
+      const since = Date.now();
+      const answers = questions.map((question) => this.#ask(question));
+      const awaited = ahead ? [] : await Promise.all(answers);
+      if (!questions.some(hasOwnDeadline)) this.#waitedMs += Date.now() - since;
       next = asking.next(awaited);
     }
     return next.value;
@@ -54,20 +56,30 @@ export class Asker {
     return answer;
   }
 
-  async #withinDeadline(source: Source, { topic, about }: Question): Promise<Answer> {
+  async #withinDeadline(source: Source, question: Question): Promise<Answer> {
+    const deadline = new AbortController();
+    if (hasOwnDeadline(question)) return answerFrom(() => source(question.about, deadline.signal));
     const budget = BUDGET_IN_DEADLINES * this.timeoutSeconds;
     if (this.#waitedMs > budget * 1000) return { unanswered: `this run has already waited ${budget} s for answers` };
-    // That answer takes a whole preview.
-    const seconds = topic === "children" ? budget : this.timeoutSeconds;
-    const [deadline, late] = [new AbortController(), new CannotJudge(`no answer came in ${seconds} s`)];
+    const seconds = this.timeoutSeconds;
+    const late = new CannotJudge(`no answer came in ${seconds} s`);
     const timer = setTimeout(() => deadline.abort(late), seconds * 1000);
     const expiry = new Promise<never>((_, reject) => deadline.signal.addEventListener("abort", () => reject(late)));
-    try {
-      return { value: await Promise.race([expiry, source(about, deadline.signal)]) };
-    } catch (error) {
-      return { unanswered: describeError(error) };
-    } finally {
-      clearTimeout(timer);
-    }
+    const answer = await answerFrom(() => Promise.race([expiry, source(question.about, deadline.signal)]));
+    clearTimeout(timer);
+    return answer;
+  }
+}
+
+/** A preview takes as long as the program does. */
+function hasOwnDeadline({ topic }: Question): boolean {
+  return topic === "preview";
+}
+
+async function answerFrom(call: () => ReturnType<Source>): Promise<Answer> {
+  try {
+    return { value: await call() };
+  } catch (error) {
+    return { unanswered: describeError(error) };
   }
 }

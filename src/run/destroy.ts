@@ -1,19 +1,24 @@
 import { liveSources } from "../evidence";
-import { guardedThings } from "../forecast/holdings";
-import { World, type Start } from "../forecast/world";
+import { runContext, type Start } from "../inventory/run-context";
 import type { Rulebook } from "../judge/rulebook";
 import { CannotJudge } from "../model/errors";
-import type { Sources } from "../model/questions";
+import type { Asking } from "../model/asking";
+import { isRecord, type Properties } from "../model/values";
+import { enginePlan } from "../plan/engine/engine-plan";
+import { previewSteps } from "../plan/engine/steps";
+import { planDeletion } from "../plan/make-plan";
 import { fullName, matchesAnyStack } from "../model/stack-name";
 import type { Command } from "../pulumi/find-engine";
-import { previewDestroy } from "../pulumi/destroy-preview";
+import { FailedPreview, preview } from "../pulumi/preview";
 import { nameStack } from "../pulumi/export-stack";
 import { localHost } from "../pulumi/host";
 import { Invocation } from "../pulumi/invocation";
 import type { Report } from "../report/formats";
 import { DEFAULT_EVIDENCE } from "../settings/schema";
 import { Asker } from "./answers";
-import { rulebookFor, wholeRun } from "./whole-run";
+import { Review } from "./review";
+import type { Run } from "./run";
+import { rulebookFor, verdictOf } from "./whole-run";
 
 /** The others judge what a program declares, and a destroy declares nothing. */
 const POLICIES = ["pack-settings", "deployed-state-readable", "no-guarded-removal", "no-pending-deletion"];
@@ -59,38 +64,47 @@ async function judge(
     env,
     deployed,
     preview: true,
-    destroys: true,
+    destroys: "some",
     now: new Date(),
     stackConfig: {},
     host: localHost(invocation.programFolder, env),
     configPlace: invocation.configPlace(),
   };
 
-  const world = new World(start, settings);
   // The waiver for an unreadable state is in the stack's configuration, which the preview shows.
-  const isAtStake = deployed instanceof CannotJudge || guardedThings(world).length > 0;
-  const { deleted, stackConfig } = isAtStake
+  const isAtStake = deployed instanceof CannotJudge || runContext(start, settings).inventory.guarded().length > 0;
+  const digest = isAtStake
     ? await previewDestroy(invocation, signal).catch((error: unknown) => {
         throw deployed instanceof CannotJudge ? deployed : error;
       })
-    : { deleted: new Set<string>(), stackConfig: {} };
-  const left = world.stack.live.filter(({ urn }) => !deleted.has(urn));
-  const settled = new Map(left.map(({ urn, dependencies }) => [urn, { dependencies }]));
-  const step: Sources["step"] = ({ urn }) => (deleted.has(urn) ? { op: "delete", deleteFirst: false, keys: [] } : null);
+    : {};
+  const stackConfig = { ...(isRecord(digest.config) && digest.config), ...configFlags(invocation) };
+  function* judgeSteps(run: Run): Asking<void> {
+    // With no target found, the preview has no steps.
+    const { deleted } = enginePlan(digest.steps ? previewSteps(digest) : [], run.context.stack, {});
+    const going = deleted.map((step) => step.deployed);
+    yield* new Review(run).whole(planDeletion(going, run.context));
+  }
 
   const evidence = { ...DEFAULT_EVIDENCE, ...settings.evidence };
   const live = liveSources(evidence, invocation);
   signal.addEventListener("abort", live.close);
   try {
-    const asker = new Asker({ ...live.sources, step }, evidence.timeoutSeconds);
-    const stream = { ...start, stackConfig: { ...stackConfig, ...configFlags(invocation) }, proposed: [], settled };
-    const verdict = await asker.answer(wholeRun(stream, rulebook));
+    const asker = new Asker(live.sources, evidence.timeoutSeconds);
+    const verdict = await asker.answer(verdictOf({ ...start, stackConfig }, rulebook, judgeSteps));
     signal.throwIfAborted();
     return { ...verdict, stack: fullName(stack), unseen: [] };
   } finally {
     signal.removeEventListener("abort", live.close);
     live.close();
   }
+}
+
+async function previewDestroy(invocation: Invocation, signal: AbortSignal): Promise<Properties> {
+  const { ok, digest, errors } = await preview(invocation, [], signal);
+  if (!ok) throw new FailedPreview(errors);
+  // With all resources protected and excluded, the CLI prints nothing.
+  return digest ?? {};
 }
 
 /** The destroy will save these, and its preview must not. */

@@ -15,8 +15,11 @@ export class Queue {
     return due.map(({ finding }) => finding);
   }
 
-  get all(): Finding[] {
-    return this.#waiting.map(({ finding }) => finding);
+  /** Takes back the findings that `picks` chooses. */
+  withdraw(picks: (finding: Finding) => boolean): Finding[] {
+    const picked = this.#waiting.filter(({ finding }) => picks(finding));
+    this.#waiting = this.#waiting.filter(({ finding }) => !picks(finding));
+    return picked.map(({ finding }) => finding);
   }
 
   holdsFor(policy: string): boolean {

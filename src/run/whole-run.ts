@@ -1,26 +1,26 @@
-import type { Start } from "../forecast/world";
+// Runs of which everything is at hand: a test's literals, a saved preview, a destroy's preview.
+import type { Start } from "../inventory/run-context";
+import type { Rule } from "../judge/rule";
 import { Rulebook } from "../judge/rulebook";
 import { NO_HOST } from "../kubernetes/clusters";
 import type { Asking } from "../model/asking";
-import type { Sources } from "../model/questions";
-import type { Proposed, Settled } from "../model/resources";
-import type { SavedPreview } from "../pulumi/saved-preview";
+import { enginePlan } from "../plan/engine/engine-plan";
+import type { SavedPreview } from "../plan/engine/saved-preview";
+import { planFromEngine } from "../plan/make-plan";
+import type { Program } from "../plan/planning";
 import type { Finding, Verdict } from "../report/finding";
 import { Notices } from "../report/notices";
 import { openConfiguration } from "../settings/config-file";
 import { configure } from "../settings/configuration";
 import { answerAtOnce } from "./answers";
+import { judgePreview } from "./preview";
+import { Review } from "./review";
 import { RULES } from "./rules";
 import { Run } from "./run";
-
-/** A stream of which everything is at hand: a saved preview, or a test's literals. */
-export interface WholeRun extends Start {
-  readonly proposed: readonly Proposed[];
-  readonly settled: ReadonlyMap<string, Settled>;
-}
+import { Update } from "./update";
 
 /** Enables the policies as the engine would for a `--policy-pack-config` file. */
-export function rulebookFor(configuration: unknown, rules = RULES): Rulebook {
+export function rulebookFor(configuration: unknown, rules: readonly Rule[] = RULES): Rulebook {
   const file = openConfiguration(configuration);
   const configured = configure(file, new Map(rules.map((rule) => [rule.name, rule.level])));
   const rulebook = new Rulebook([...configured.keys()]);
@@ -32,34 +32,45 @@ export function rulebookFor(configuration: unknown, rules = RULES): Rulebook {
   return rulebook;
 }
 
-/** What could not be looked at goes into `unseen`, if that is given, and else among the notices. */
-export function* wholeRun(
-  { proposed, settled, ...start }: WholeRun,
+/** Gathers what `judge` finds. What could not be looked at goes into `unseen`, if that is given, and else among the notices. */
+export function* verdictOf(
+  start: Start,
   rulebook: Rulebook,
+  judge: (run: Run) => Asking<unknown>,
   unseen?: string[],
 ): Asking<Verdict> {
-  const [findings, notices] = [[] as Finding[], [] as string[]];
-  const run = new Run(start, rulebook, new Notices((text) => notices.push(text), unseen, start.thorough), (found) =>
-    findings.push(...found),
-  );
-  yield* run.begin();
-  for (const resource of proposed) yield* run.resource(resource);
-  yield* run.end(settled);
+  const findings: Finding[] = [];
+  const notices: string[] = [];
+  const sink = new Notices((text) => notices.push(text), unseen, start.thorough);
+  const run = new Run(start, rulebook, sink, (found) => findings.push(...found));
+  run.open();
+  if (!run.isIgnored) yield* judge(run);
+  run.close();
   return { blocked: findings.some(({ level }) => level === "mandatory"), findings, notices };
 }
 
-/** A saved preview's steps, as a source of answers. */
-export function stepsOf({ plan }: SavedPreview): Sources {
-  return { step: ({ urn }) => plan.get(urn) ?? null };
+/** Judges a program as its preview or its update would be. */
+export function judgeProgram(start: Start, program: Program, rulebook: Rulebook): Asking<Verdict> {
+  return verdictOf(start, rulebook, function* (run) {
+    if (start.preview) return yield* judgePreview(program, run);
+    const update = new Update(run);
+    yield* update.begin();
+    for (const proposed of program.resources) yield* update.resource(proposed);
+    return yield* update.end(program.settled);
+  });
 }
 
-/** Judges the engine's real steps. The preview may come from another machine, so no kubeconfig is read. */
-export function judgePreview(
-  preview: SavedPreview,
+/** The preview may come from another machine, so no kubeconfig is read and nobody is asked. */
+export function judgeSavedPreview(
+  { stack, stackConfig, deployed, steps, unseen: notShown }: SavedPreview,
   configuration: unknown,
-  start: Pick<Start, "env" | "now"> & Partial<Start>,
+  { env, now }: Pick<Start, "env" | "now">,
 ): Verdict & Pick<SavedPreview, "unseen"> {
-  const unseen = [...preview.unseen];
-  const stream = { ...preview, ...start, deployed: preview.deployed, preview: true, host: NO_HOST };
-  return { ...answerAtOnce(wholeRun(stream, rulebookFor(configuration), unseen), stepsOf(preview)), unseen };
+  function* judge(run: Run): Asking<void> {
+    const engine = enginePlan(steps, run.context.stack, stackConfig);
+    yield* new Review(run).whole(yield* planFromEngine(engine, run.context));
+  }
+  const start = { stack, stackConfig, deployed, env, now, preview: true, host: NO_HOST };
+  const unseen = [...notShown];
+  return { ...answerAtOnce(verdictOf(start, rulebookFor(configuration), judge, unseen), {}), unseen };
 }

@@ -1,4 +1,4 @@
-import type { Guard } from "../forecast/inventory";
+import type { Guard } from "../inventory/inventory";
 import type { Schema } from "./json-schema";
 
 export const SETTINGS_VERSION = 1;

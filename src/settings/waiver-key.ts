@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { LossKind, Transition } from "../forecast/transitions";
+import type { LossKind, WaiverKey } from "../losses/waiver-keys";
 import type { ConfigPlace } from "../model/stack-name";
 
 export const CONFIG_PREFIX = "holdfast:";
@@ -13,17 +13,17 @@ const POLICY_OF: Readonly<Record<LossKind, string>> = {
   removal: "no-guarded-removal",
   drop: "no-guarded-removal",
   "pending-deletion": "no-pending-deletion",
-  collision: "one-resource-per-object",
+  "shared-object": "one-resource-per-object",
 };
 
 /** A change, as waivers know it. */
-export interface Waivable extends Transition {
+export interface Waivable extends WaiverKey {
   readonly policy: string;
 }
 
-/** `reporter` is the policy that a transition of no kind belongs to. */
-export function waivable(transition: Transition, reporter: string): Waivable {
-  return { ...transition, policy: transition.is ? POLICY_OF[transition.is] : reporter };
+/** `reporter` is the policy that a key of no kind belongs to. */
+export function waivable(key: WaiverKey, reporter: string): Waivable {
+  return { ...key, policy: key.is ? POLICY_OF[key.is] : reporter };
 }
 
 /** Letters, digits and hyphens only, so that no shell reads anything into it, whatever the resource is called. */
@@ -44,12 +44,20 @@ export function dayOf(moment: Date): string {
   return moment.toISOString().slice(0, 10);
 }
 
-/** Runs alike in sh, PowerShell and cmd. */
-export function waiverCommand(key: string, now: Date, place?: ConfigPlace): string {
-  const until = dayOf(new Date(now.getTime() + DAYS_OFFERED * 86_400_000));
+/** The value that a finding offers, for its reader to fill in. */
+export function offeredValue(now: Date): string {
+  return `${dayOf(new Date(now.getTime() + DAYS_OFFERED * 86_400_000))} <why>`;
+}
+
+/** Runs alike in sh, PowerShell and cmd. So what one of them would act on between double quotes is left out of the value. */
+export function waiverCommand(key: string, value: string, place?: ConfigPlace): string {
+  const text = value
+    .replace(/["$`\\%!\u201c-\u201e\p{C}]+/gu, " ")
+    .replace(/\s+/g, " ")
+    .trim();
   // The CLI refuses a value that looks random under a key with one of these words, unless it is told that it is no secret.
   const plaintext = /pass|pwd|secret|token/.test(key) ? " --plaintext" : "";
-  return `pulumi config set ${CONFIG_PREFIX}${key} "${until} <why>"${plaintext}${flagsFor(place)}`;
+  return `pulumi config set ${CONFIG_PREFIX}${key} "${text}"${plaintext}${flagsFor(place)}`;
 }
 
 export function dropCommand(key: string, place?: ConfigPlace): string {

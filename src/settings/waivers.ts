@@ -1,4 +1,4 @@
-import type { Start } from "../forecast/world";
+import type { Start } from "../inventory/run-context";
 import { indexBy, once } from "../model/collections";
 import { quoted, shortened } from "../model/escape";
 import { globIndex, matchesGlob } from "../model/glob";
@@ -11,7 +11,7 @@ import { dayOf, dropCommand, waiverKey, type Waivable } from "./waiver-key";
 /** What a waiver is matched against. */
 export interface Request {
   /** The finding's own first. */
-  readonly transitions: readonly Waivable[];
+  readonly keys: readonly Waivable[];
   readonly urns: readonly string[];
   readonly versions?:
     { readonly package: string; readonly from: string | undefined; readonly to: string | undefined } | undefined;
@@ -41,8 +41,8 @@ export class Waivers {
   /** The waiver that lets a finding through, or else why those that match it do not count. */
   consult(finding: Request): { grant?: Grant; refusals: string[] } {
     const refusals: string[] = [];
-    for (const transition of finding.transitions) {
-      for (const waiver of this.#byKey.get(waiverKey(transition)) ?? []) {
+    for (const key of finding.keys) {
+      for (const waiver of this.#byKey.get(waiverKey(key)) ?? []) {
         this.#matched.add(waiver);
         const refusal = this.settings.allowLocalOverrides
           ? (waiver.error ?? this.#expiry(waiver))
@@ -60,6 +60,25 @@ export class Waivers {
     }
     return { refusals };
   }
+
+  /**
+   * A stored waiver for the replacement of a resource of this name, whose key is another. Keys once named the replacing
+   * fields, and those cannot be worked out again, so the waiver is offered anew and does not count by itself.
+   */
+  formerlyFor(key: Waivable): { value: string; remark: string } | undefined {
+    if (key.verb !== "replace") return undefined;
+    const namesakes = this.#byStem().get(stemOf(waiverKey(key))) ?? [];
+    for (const waiver of namesakes) {
+      if (waiver.error !== undefined || this.#matched.has(waiver) || this.#expiry(waiver)) continue;
+      return {
+        value: `${waiver.expires} ${waiver.reason}`,
+        remark: `The ${nameOf(waiver)} no longer matches: it is from an earlier Holdfast, or for another change. The command below keeps its date and reason.`,
+      };
+    }
+    return undefined;
+  }
+
+  readonly #byStem = once(() => indexBy(this.local, ({ key }) => [stemOf(key)]));
 
   malformed(): string[] {
     if (!this.settings.allowLocalOverrides) return [];
@@ -110,9 +129,9 @@ export class Waivers {
     return (urn: string) => placesFor(urn).flatMap((place) => own[place] ?? []);
   });
 
-  #covers(waiver: CentralWaiver, { transitions, urns, versions }: Request): boolean {
+  #covers(waiver: CentralWaiver, { keys, urns, versions }: Request): boolean {
     const { urn, policy, from = "", to = "" } = waiver;
-    if (policy !== undefined && !transitions.some((transition) => transition.policy === policy)) return false;
+    if (policy !== undefined && !keys.some((key) => key.policy === policy)) return false;
     if (urn !== undefined && !urns.every((candidate) => matchesGlob(urn, candidate))) return false;
     if (waiver.package === undefined) return true;
     return (
@@ -122,6 +141,9 @@ export class Waivers {
     );
   }
 }
+
+/** A key without its hash. */
+const stemOf = (key: string): string => key.replace(/-[0-9a-f]{6}$/, "");
 
 function nameOf({ key, source }: LocalWaiver): string {
   return `waiver ${/^[\w-]+$/.test(key) ? shortened(key) : quoted(key)} in ${source}`;

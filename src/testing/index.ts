@@ -4,7 +4,7 @@ import { asSecret, UNKNOWN, type Value } from "../model/values";
 import { parseExport } from "../pulumi/parse-export";
 import type { Verdict } from "../report/finding";
 import { answerAtOnce } from "../run/answers";
-import { rulebookFor, wholeRun } from "../run/whole-run";
+import { rulebookFor, judgeProgram } from "../run/whole-run";
 import { openConfiguration } from "../settings/config-file";
 import type { Configuration } from "../settings/configuration";
 import type { Settings } from "../settings/schema";
@@ -61,13 +61,13 @@ export function evaluate(scenario: Scenario): Verdict {
   const level = typeof given === "string" ? { enforcementLevel: given } : given;
   const merged = settings ? { ...policies, "pack-settings": { ...level, ...settings } } : policies;
   const rulebook = rulebookFor({ ...config, ...(config.version === 2 ? { policies: merged } : merged) });
-  const stream = {
-    ...{ stack, preview, now, stackConfig, env, deployed, host },
-    proposed: declared.map(({ proposed }) => proposed),
+  const start = { stack, preview, now, stackConfig, env, deployed, host };
+  const program = {
+    resources: declared.map(({ proposed }) => proposed),
     settled: new Map(declared.map(({ proposed, ...settled }) => [proposed.urn, settled])),
   };
   return answerAtOnce(
-    wholeRun(stream, rulebook),
+    judgeProgram(start, program, rulebook),
     sourcesOf(scenario.answers ?? {}, rulebook.settings().evidence, host),
   );
 }

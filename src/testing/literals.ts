@@ -7,7 +7,7 @@ import type { Deployed, Proposed, Settled } from "../model/resources";
 import type { StackName } from "../model/stack-name";
 import { isProviderType, nameOf, packageOf, parseUrn, ROOT_TYPE } from "../model/urn";
 import { knownText } from "../model/values";
-import { StateEntry } from "../pulumi/state-entry";
+import { StateEntry } from "../model/state-entry";
 
 /** A resource in a test. It names others by their logical name, or by their URN where a name is not unique. */
 export interface ResourceLiteral {

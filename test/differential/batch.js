@@ -5,6 +5,7 @@ const { progress } = require("../../scripts/shell");
 const { openStack } = require("./engine");
 const oracle = require("./oracle");
 const { makeOthersClaims, settle } = require("./others");
+const { unnamed } = require("./outcome");
 const { inlineProgram } = require("./program");
 
 const newTag = () => `z${randomBytes(4).toString("hex")}`;
@@ -29,7 +30,11 @@ async function runBatch(changes) {
     ];
   await batch.judge(batch.cells);
   if (!batch.spoiler && (await batch.apply())) {
-    for (const cell of batch.cells.filter(isLeftToUpdate)) cell.stoppedInUpdate = await isStoppedInUpdate(cell.change);
+    for (const cell of batch.cells) {
+      if (isLeftToUpdate(cell)) cell.stoppedInUpdate = await isStoppedInUpdate(cell.change);
+      if (cell.pack.length && !cell.previewError && unnamed(cell.pack, cell.lost).length)
+        cell.losesUnwarned = await losesUnwarned(cell.change);
+    }
     return batch.cells;
   }
   const { spoiler } = batch;
@@ -37,22 +42,39 @@ async function runBatch(changes) {
   return [...(await runBatch(first)), ...(await runBatch(second))];
 }
 
-const isLeftToUpdate = ({ mayWait, pack, check, lost }) =>
-  mayWait && (!pack.length || check?.length === 0) && lost.some(({ guarded }) => guarded);
+function isLeftToUpdate({ mayWait, previewError, planned, pack, check, lost }) {
+  const isLost = lost.some(({ guarded }) => guarded);
+  if (previewError) return !pack.length && (isLost || oracle.guardedDeletes(planned).length > 0);
+  return mayWait && (!pack.length || check?.length === 0) && isLost;
+}
 
-/** Whether the pack, in an update of this change alone, blocks before anything guarded is lost. */
-async function isStoppedInUpdate(change) {
+/** Updates a stack with this change alone, under the pack. With `waiving`, all that its preview finds is waived first. */
+async function updateAlone(change, { waiving = false } = {}) {
   const batch = new Batch(await openStack(), [change]);
   await batch.deploy();
+  const underPack = async (...args) =>
+    packFindings((await batch.run([...args, ...batch.stack.underPack], batch.cells)).events);
+  const waived = waiving ? await underPack("preview") : [];
+  for (const { message } of waived) await batch.stack.waive(message);
+
   const own = () => oracle.liveObjects().filter((object) => owns(batch.cells[0], object));
   const before = own();
-  const { events } = await batch.run(["up", "--yes", "--skip-preview", ...batch.stack.underPack], batch.cells);
+  const findings = await underPack("up", "--yes", "--skip-preview");
+  await settle(batch.cells);
   const after = own();
   oracle.clearAway(after);
-  return (
-    packFindings(events).length > 0 &&
-    before.every(({ uid, guarded }) => !guarded || after.some((object) => object.uid === uid))
-  );
+  return { waived, findings, lost: before.filter(({ uid }) => !after.some((object) => object.uid === uid)) };
+}
+
+async function isStoppedInUpdate(change) {
+  const { findings, lost } = await updateAlone(change);
+  return findings.length > 0 && !lost.some(({ guarded }) => guarded);
+}
+
+/** Whether someone who waives a preview's findings loses what those did not name. */
+async function losesUnwarned(change) {
+  const { waived, lost } = await updateAlone(change, { waiving: true });
+  return unnamed(waived, lost).length > 0;
 }
 
 class Batch {
@@ -153,7 +175,7 @@ class Batch {
           pack: pack.get(cell),
           notices: notices.filter((text) => text.includes(cell.tag)),
           // One notice stands for all that a preview leaves to the update.
-          mayWait: notices.some((text) => text.includes("The update decides")),
+          mayWait: notices.some((text) => /The update decides|lists no children|not known yet/.test(text)),
           planned: about(cell, oracle.stepsIn(events)),
         },
         more,

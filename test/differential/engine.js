@@ -5,7 +5,7 @@ const { promisify } = require("node:util");
 const { log: sdkLog } = require("@pulumi/pulumi");
 const { LanguageServer } = require("@pulumi/pulumi/automation/server");
 const { LanguageRuntimeService } = require("@pulumi/pulumi/proto/language_grpc_pb");
-const { lab, run } = require("../rig");
+const { lab, must, run } = require("../rig");
 
 const grpc = require(require.resolve("@grpc/grpc-js", { paths: [path.dirname(require.resolve("@pulumi/pulumi"))] }));
 
@@ -69,7 +69,12 @@ async function openStack() {
     return code === 0 || code === 1 ? JSON.parse(stdout) : { refusal: stderr.trim() };
   }
 
-  return { pulumi, check, underPack: ["--policy-pack", lab.pack, "--policy-pack-config", policyConfig] };
+  async function waive(message) {
+    for (const [key] of message.matchAll(/holdfast:allow-\S+/g))
+      await must(it.pulumi(["config", "set", "--plaintext", key, "2099-01-01 meant"]));
+  }
+
+  return { pulumi, check, waive, underPack: ["--policy-pack", lab.pack, "--policy-pack-config", policyConfig] };
 }
 
 module.exports = { openStack };

@@ -8,28 +8,18 @@ const OUTCOMES = [
   { name: "passed", means: "not blocked, and none was", applies: (it) => !it.blocked && !it.atStake },
   {
     name: "chart not rendered",
-    means: "lost in a Helm upgrade that `check` lists as not seen, or that an unknown value leaves to the update",
+    means: "lost in a Helm upgrade that `check` lists as not seen",
     applies: (it) => !it.blocked && it.onlyUnjudgedUpgrades,
   },
   {
-    name: "unseen: unknown chart",
-    means: "lost, with only a notice that its chart listed no children",
-    applies: (it) => !it.blocked && it.onlyUnrendered,
-  },
-  {
     name: "left to the update",
-    means: "the preview passed with a notice, and the update was blocked with nothing lost",
-    applies: (it) => !it.blocked && it.unknown && it.stoppedInUpdate,
+    means: "the preview met an unknown value or failed by itself, and the update was blocked with nothing lost",
+    applies: (it) => !it.blocked && (it.unknown || it.previewFails) && it.stoppedInUpdate,
   },
   {
     name: "cluster not asked",
     means: "another's claim lost with its owner, which `check` cannot see",
     applies: (it) => !it.blocked && it.onlyOthersUnasked,
-  },
-  {
-    name: "preview fails",
-    means: "a removal went unjudged, since the preview failed by itself",
-    applies: (it) => !it.blocked && it.previewFails && it.onlyRemoves,
   },
   {
     name: "skipped delete",
@@ -50,11 +40,6 @@ const OUTCOMES = [
     applies: (it) => it.unknown && it.hedged && !it.couldWait,
   },
   {
-    name: "read unseen",
-    means: "blocked, though `deletedWith` spared it: its target is a `.get` that went too, which no pack is shown",
-    applies: (it) => it.dropsRead,
-  },
-  {
     name: "false block",
     means: "blocked, and the update succeeds with nothing lost",
     fault: true,
@@ -72,14 +57,6 @@ function stakes(cell) {
   return { lost, spared };
 }
 
-/** Whether the object is a child of a component that, as a notice says, could not list its children. */
-function isUnrendered({ applied }, notices, { uid }) {
-  const parent = applied.find(({ old }) => old?.outputs?.metadata?.uid === uid)?.old.parent;
-  return (
-    parent !== undefined && notices.some((text) => text.includes(`"${parent.split("::").at(-1)}" lists no children`))
-  );
-}
-
 /** Whether the step's resource has `deletedWith` on one that the preview replaces. The engine then lists a delete that it does not make. */
 function isSkipped({ change: { before = {} }, tag, planned }, step) {
   const isOf = ({ old }, resource) =>
@@ -91,13 +68,11 @@ function isSkipped({ change: { before = {} }, tag, planned }, step) {
   return planned.some((other) => other.op === "replace" && isOf(other, target));
 }
 
-/** Whether a notice says that the upgrade of the object's Release went unjudged. The pack may say so only of an unknown value. */
-function isUnjudged(cell, notices, { release }) {
-  const excuse = notices === cell.checkNotices ? /not rendered|not known yet/ : isUnknown(cell) && /not known yet/;
-  const upgraded = oracle.upgradeOf(cell.applied, release);
-  return (
-    Boolean(excuse && upgraded) && notices.some((text) => text.includes(`Release "${upgraded}"`) && excuse.test(text))
-  );
+/** Whether `check` says that it did not judge the upgrade of the object's Release. */
+function isUnjudged({ applied, checkNotices }, { release }) {
+  const upgraded = oracle.upgradeOf(applied, release);
+  const isOfIt = (text) => text.includes(`Release "${upgraded}"`) && /not rendered|not known yet/.test(text);
+  return Boolean(upgraded) && checkNotices.some(isOfIt);
 }
 
 /** Whether, by the engine's plan, the unknown values come from a cloud resource that is only updated, and decide no chain. */
@@ -116,24 +91,20 @@ const ontoItself = ({ lost, applied }) =>
     applied.some((step) => step.op === "create-replacement" && step.new?.outputs?.metadata?.uid === uid),
   );
 
-function outcomeOf(cell, findings, notices) {
+function outcomeOf(cell, findings) {
   const { lost, spared } = stakes(cell);
-  const deletes = oracle.guardedDeletes([...cell.applied, ...spared]);
   const facts = {
     blocked: findings.length > 0,
     atStake: lost.length + spared.length > 0,
-    onlyUnjudgedUpgrades: !spared.length && lost.every((object) => isUnjudged(cell, notices, object)),
-    onlyUnrendered: !spared.length && lost.every((object) => isUnrendered(cell, notices, object)),
+    onlyUnjudgedUpgrades: findings === cell.check && !spared.length && lost.every((object) => isUnjudged(cell, object)),
     onlyOthersUnasked: findings === cell.check && !spared.length && lost.every(isOthers),
     onlySkipped: !lost.length && spared.every((step) => isSkipped(cell, step)),
-    onlyRemoves: deletes.length > 0 && deletes.every(({ op }) => op === "delete"),
     previewFails: Boolean(cell.previewError),
     updateFails: Boolean(cell.updateError),
     collides:
       findings.every(({ policy }) => policy === "one-resource-per-object") &&
       (cell.lost.length > 0 || oracle.sharesAnObject(cell.applied)),
     losesUnguarded: findings.every(({ message }) => ontoItself(cell).some(({ name }) => message.includes(name))),
-    dropsRead: findings === cell.pack && Boolean(cell.change.before?.read) && !cell.change.after.read,
     unknown: isUnknown(cell),
     hedged: findings.every(({ message }) => /\bmay (be|drop)\b/.test(message)),
     stoppedInUpdate: cell.stoppedInUpdate,
@@ -142,26 +113,21 @@ function outcomeOf(cell, findings, notices) {
   return OUTCOMES.find(({ applies }) => applies(facts));
 }
 
-/** Lost objects that no finding or notice covers, by themselves or by their Namespace. Whoever waived the findings would lose them unwarned. */
-function unnamed(cell) {
-  const said = cell.pack.map(({ message }) => message).join("\n");
+/** Lost objects that no finding covers, by themselves or by their Namespace. */
+function unnamed(findings, lost) {
+  const said = findings.map(({ message }) => message).join("\n");
   const names = ({ kind, name, namespace }) =>
     new RegExp(`${kind} ${namespace ? `${namespace}/` : ""}${name}(?![\\w-])`).test(said);
-  const isAccountedFor = (object) =>
-    names(object) ||
-    names({ kind: "Namespace", name: object.namespace }) ||
-    isUnjudged(cell, cell.notices, object) ||
-    isUnrendered(cell, cell.notices, object);
-  return cell.previewError ? [] : stakes(cell).lost.filter((object) => !isAccountedFor(object));
+  return lost.filter(
+    (object) => object.guarded && !names(object) && !names({ kind: "Namespace", name: object.namespace }),
+  );
 }
 
 /** `faults` lists the ways in which Holdfast and the engine disagree. */
 function assess(cell) {
   if (cell.undeployed) return { ...cell, faults: [] };
-  const [pack, check] = [
-    [cell.pack, cell.notices],
-    [cell.check, cell.checkNotices],
-  ].map(([findings, notices = []]) => findings && outcomeOf(cell, findings, notices));
+  const pack = outcomeOf(cell, cell.pack);
+  const check = cell.check && outcomeOf(cell, cell.check);
   const waivers = (findings) =>
     findings
       .map(({ waiver }) => waiver)
@@ -171,9 +137,9 @@ function assess(cell) {
   const faults = [
     pack.fault && `pack: ${pack.name}`,
     check?.fault && `check: ${check.name}`,
-    pack.name === "caught" && unnamed(cell).length && "pack: a loss is not named",
+    cell.losesUnwarned && "pack: a loss is not named",
   ].filter(Boolean);
   return { ...cell, unknown: isUnknown(cell), outcome: { pack: pack.name, check: check?.name }, sameWaivers, faults };
 }
 
-module.exports = { OUTCOMES, assess };
+module.exports = { OUTCOMES, assess, unnamed };

@@ -50,7 +50,7 @@ before(async () => {
   fs.cpSync(path.join(lab.pack, "dist"), path.join(checkout, "dist"), { recursive: true });
   await must(shop.pulumi(["policy", "publish", ORGANISATION], { cwd: checkout }));
 });
-beforeEach(() => Object.assign(cloud, { exceptions: {}, exportFaults: [], packExports: 0 }));
+beforeEach(() => Object.assign(cloud, { exceptions: {}, listsExceptions: true, exportFaults: [], packExports: 0 }));
 after(() => cloud?.close());
 
 test("publishing sends what Cloud shows of each policy", () => {
@@ -194,6 +194,15 @@ test("central-waivers.json lets through the downgrade and the removal that it na
   for (const { reason } of waivers) assert.ok(notices(result).includes(reason), result.output);
 });
 
+test("Cloud does not list its exceptions, and one for the Stack covers no removal", async () => {
+  await enable({});
+  const match = [{ policies: ["no-guarded-removal"], targets: [shop.urn("pulumi:pulumi:Stack", "shop-prod")] }];
+  Object.assign(cloud, { exceptions: { "EXC-1": { reason: "for another claim", match } }, listsExceptions: false });
+  const result = await preview(shopProgram({ without: ["uploads"] }));
+  assert.deepEqual(violated(result), ["pack-settings"], result.output);
+  assert.match(violations(result), /cannot list the stack's policy exceptions/);
+});
+
 test("an exception for the Stack covers no removal", async () => {
   await enable({});
   const match = [{ policies: ["no-guarded-removal"], targets: [shop.urn("pulumi:pulumi:Stack", "shop-prod")] }];
@@ -204,18 +213,6 @@ test("an exception for the Stack covers no removal", async () => {
 });
 
 // With --run-program, a refresh and a destroy load enforced packs.
-const GATED = { "preview-before-update": { mode: "require" } };
-
-for (const command of ["refresh", "destroy"]) {
-  test(`the preview of a ${command} does not vouch for an update`, async () => {
-    await enable(GATED);
-    shop.declare(shopProgram());
-    await must(shop.pulumi([command, "--run-program", "--preview-only"]));
-    shop.declare(shopProgram({ without: ["uploads"] }));
-    assert.deepEqual(violated(await shop.pulumi(["up", "--yes", "--skip-preview"])), ["preview-before-update"]);
-  });
-}
-
 test("a refresh that would replace the provider is blocked, and says where to see why", async () => {
   await enable({});
   shop.declare(shopProgram({ kubeconfig: { host: "localhost" } }));
@@ -225,10 +222,18 @@ test("a refresh that would replace the provider is blocked, and says where to se
 });
 
 // Last, since it ends the stack.
-test("a refresh and a destroy need no preview", async () => {
-  await enable(GATED);
+test("a refresh passes, and a destroy is blocked until it is waived", async () => {
+  await enable({});
   shop.declare(shopProgram());
-  for (const command of ["refresh", "destroy"])
-    await must(shop.pulumi([command, "--run-program", "--yes", "--skip-preview"]));
+  const live = shop.liveObjects();
+  await must(shop.pulumi(["refresh", "--run-program", "--yes", "--skip-preview"]));
+  const destroy = (...flags) => shop.pulumi(["destroy", "--run-program", "--yes", ...flags]);
+  assert.deepEqual(violated(await destroy()), ["no-guarded-removal"]);
+  const blocked = await destroy("--skip-preview");
+  assert.deepEqual([violated(blocked), shop.lostSince(live)], [["no-guarded-removal"], []], blocked.output);
+
+  for (const [, key] of violations(blocked).matchAll(/pulumi config set (\S+)/g))
+    await must(shop.pulumi(["config", "set", key, "2099-01-01 the shop has closed"]));
+  await must(destroy("--skip-preview"));
   assert.equal(shop.liveObjects().size, 0);
 });

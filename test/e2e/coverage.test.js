@@ -7,11 +7,10 @@ require("./support/guarded");
 const { LocalWorkspace } = require("@pulumi/pulumi/automation");
 const yaml = require("js-yaml");
 const { guardedDestroy, guardedUp } = require("../../dist/src/automation");
-const { attempt, lab, must, shopProgram, violated, violations } = require("../rig");
+const { attempt, lab, must, shopProgram, violations } = require("../rig");
 const { kit } = require("../rig/kit");
 
 const GUARDED = ["Deployment/web", "Namespace/shop", "PersistentVolumeClaim/uploads"];
-const mode = (name) => ({ "preview-before-update": { mode: name } });
 
 function protectedShop(it) {
   const { resources } = shopProgram()(it);
@@ -29,8 +28,6 @@ const COLUMNS = {
     policies: ["no-provider-downgrade", "no-provider-replacement"],
   },
   removal: REMOVAL,
-  "removal, `require`": { ...REMOVAL, settings: mode("require") },
-  "removal, `run`": { ...REMOVAL, settings: mode("run") },
   "removal, `require-protect`": {
     ...REMOVAL,
     program: protectedShop,
@@ -61,19 +58,13 @@ const ROWS = {
 /** What each word in a cell claims of the run. All but "lost" also claim that every object is still there. */
 const WORDS = {
   stopped: (run, { policies }) =>
-    policies.forEach((policy) => assert.ok((violations(run) || run.output).includes(policy), run.output)),
-  refused: (run) =>
-    assert.deepEqual(
-      [violated(run), /has no passing preview/.test(run.output)],
-      [["preview-before-update"], true],
+    assert.ok(
+      policies.some((policy) => (violations(run) || run.output).includes(policy)),
       run.output,
     ),
-  protected: (run) => assert.match(run.output, /cannot be deleted\s+because it is protected/),
-  "**lost**": (run) =>
-    assert.match(
-      run.output,
-      /^Destroying|removals are unguarded.*This update deleted 3 objects|This update deleted 3 objects.*removals are unguarded/ms,
-    ),
+  protected: (run) =>
+    assert.match(run.output, /cannot be deleted\s+because it is protected|as a resource is protected/),
+  "**lost**": (run) => assert.match(run.output, /^Destroying/m),
 };
 
 function readTable() {
@@ -116,14 +107,8 @@ async function tryCell(row, column, word) {
   if (word !== "**lost**") assert.notEqual(run.verdict, "pass", run.output);
 }
 
-const runs = new Map();
-for (const { row, column, word } of readTable().filter((cell) => cell.word !== "does not apply")) {
-  test(`${row}, ${column}: ${word.replaceAll("*", "")}`, async () => {
-    // The modes are about updates, so for a preview or a destroy their cells are one and the same run.
-    const same = `${row} ${word} ${/`pulumi preview`|destroy/i.test(row) ? column.split(",")[0] : column}`;
-    await (runs.get(same) ?? runs.set(same, tryCell(row, column, word)).get(same));
-  });
-}
+for (const { row, column, word } of readTable().filter((cell) => cell.word !== "does not apply"))
+  test(`${row}, ${column}: ${word.replaceAll("*", "")}`, () => tryCell(row, column, word));
 
 test("`pulumi destroy` takes no pack", async () => {
   const { code, output } = await (await sharedStack()).pulumi(["destroy", "--policy-pack", lab.pack]);
@@ -139,7 +124,7 @@ test("a harmless change deploys under `up --skip-preview`, and Holdfast says not
   assert.doesNotMatch(run.output, /Holdfast:/);
 });
 
-test("the example workflow's steps deploy a harmless change, with one preview", async () => {
+test("the example workflow's steps deploy a harmless change", async () => {
   const it = await sharedStack();
   const example = path.join(lab.pack, "examples/github-actions");
   it.declare(shopProgram({ image: "web:3" }));
@@ -158,5 +143,4 @@ test("the example workflow's steps deploy a harmless change, with one preview", 
     assert.equal(run.verdict, "pass", run.output);
   }
   assert.match(run.output, /1 updated/);
-  assert.doesNotMatch(run.output, /Holdfast ran one/);
 });

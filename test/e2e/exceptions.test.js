@@ -36,7 +36,7 @@ test("an exception covers the resource that it names, and one for the Stack cove
 
   const removal = ["no-guarded-removal", it.urn(CLAIM, "ledger")];
   except(removal);
-  const other = violations(expect(await it.wrapped(["up", "-f"]), "preview-before-update"));
+  const other = violations(expect(await it.wrapped(["up", "-f"]), "no-guarded-removal"));
   assert.deepEqual([/"uploads"/.test(other), /"ledger"/.test(other)], [true, false]);
   assert.deepEqual(it.lostSince(before), []);
 

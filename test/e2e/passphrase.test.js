@@ -69,7 +69,7 @@ test("a passphrase that is typed at the prompt", async (t) => {
     const shown = path.join(process.env.PULUMI_HOME, "holdfast", "shown");
     assert.match(fs.readFileSync(path.join(shown, fs.readdirSync(shown)[0]), "utf8"), /^(\w{32} \w{4} \w+\n?)+$/);
     const output = await up({ image: "web:3" }, "block", "--skip-preview");
-    assert.match(output, /may be replaced: its kubeconfig is a secret/);
+    assert.match(output, /cannot get the plan of this update.*needs the stack's passphrase/);
     assert.match(output, follows("givePassphrase"));
     await must(it.pulumi([...UP, "--skip-preview"]));
     assert.deepEqual(it.lostSince(objects), []);

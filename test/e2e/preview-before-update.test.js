@@ -3,60 +3,73 @@ const fs = require("node:fs");
 const path = require("node:path");
 const { test } = require("node:test");
 const { deployed, expect } = require("./support/guarded");
-const { guardedUp } = require("../../dist/src/automation");
-const { attempt, lab, must, notices, shopProgram, violations } = require("../rig");
+const { lab, must, notices, shopProgram, violated, violations } = require("../rig");
+const { confirming } = require("../rig/terminal");
 const { follows } = require("./support/safe-ways");
 
 const POLICY = "preview-before-update";
+const REMOVAL = "no-guarded-removal";
+const WITHOUT_CLAIM = shopProgram({ without: ["uploads"] });
 
-async function gated(mode) {
-  const it = await lab.project({ program: shopProgram() });
+async function shop(program = shopProgram()) {
+  const it = await lab.project({ program });
   await must(it.pulumi(["up", "--yes", "--skip-preview"]));
-  const pack = ["--policy-pack", lab.pack, "--policy-pack-config", it.write("policy.json", { [POLICY]: { mode } })];
-  return {
-    ...it,
-    preview: (...args) => it.pulumi(["preview", ...pack, ...args]),
-    up: (...args) => it.pulumi(["up", "--yes", ...pack, ...args]),
-  };
+  const objects = it.liveObjects();
+  return { ...it, lost: () => it.lostSince(objects) };
 }
 
-test("only a passing preview of the same state and targets counts", async () => {
-  const it = await gated("require");
-  const refusal = async () => violations(expect(await it.up("--skip-preview"), POLICY));
-  expect(await it.preview());
-  it.declare(shopProgram({ without: ["uploads"] }));
-  expect(await it.preview(), "no-guarded-removal");
-  assert.match(await refusal(), /had findings/);
+test("an update is judged on its own program, targets and waivers, whatever an earlier preview showed", async () => {
+  const it = await shop();
+  it.write("holdfast.json", { [POLICY]: { mode: "require" } });
+  expect(await it.wrapped(["preview"]));
+  it.declare(shopProgram({ image: "web:2", without: ["uploads"] }));
+  const web = it.urn("kubernetes:apps/v1:Deployment", "web");
+  assert.doesNotMatch(expect(await it.wrapped(["up", "-f", "-m", "only the image", "-t", web])).output, /Holdfast:/);
 
-  expect(await it.preview("--target", it.urn("kubernetes:apps/v1:Deployment", "web")));
-  assert.match(await refusal(), /other targets/);
-
-  it.declare(shopProgram({ outputs: { broken: { "fn::readFile": "./absent" } } }));
-  assert.equal((await it.preview()).verdict, "error");
-  assert.match(await refusal(), /no preview of this stack ran to its end/);
-
-  it.declare(shopProgram({ image: "web:2" }));
-  expect(await it.preview());
-  await must(it.pulumi(["up", "--yes", "--skip-preview"]));
-  assert.match(await refusal(), /state has changed/);
-
-  lab.kubectl("delete", "deployment", "web", "--namespace", it.tag);
-  expect(await it.up("--refresh"));
+  const blocked = expect(await it.wrapped(["up", "-f"]), REMOVAL);
+  assert.deepEqual(it.lost(), []);
+  it.grantWaivers(blocked);
+  expect(await it.wrapped(["up", "-f"]));
+  assert.deepEqual(it.lost(), ["PersistentVolumeClaim/uploads"]);
 });
 
-test("the preview that Holdfast runs has the update's targets and waivers", async () => {
-  const it = await gated("run");
-  const before = it.liveObjects();
-  it.declare(shopProgram({ image: "web:2", without: ["uploads"] }));
-  assert.match(
-    notices(expect(await it.up("-f", "-m", "only the image", "-t", it.urn("kubernetes:apps/v1:Deployment", "web")))),
-    /Holdfast ran one\. It passed/,
-  );
-  const blocked = expect(await it.up("--skip-preview"), POLICY);
-  assert.deepEqual(it.lostSince(before), []);
-  it.grantWaivers(blocked);
-  expect(await it.up("--skip-preview"));
-  assert.deepEqual(it.lostSince(before), ["PersistentVolumeClaim/uploads"]);
+test("an update's own -c value is in its plan", async () => {
+  const it = await shop((project) => {
+    const values = { claim: "${claim}" };
+    const chart = { chart: path.join(__dirname, "../rig/chart"), namespace: project.tag, skipAwait: true, values };
+    const options = { provider: "${cluster}", version: "4.25.0", dependsOn: ["${shop}"] };
+    const resources = { store: { type: "kubernetes:helm.sh/v4:Chart", properties: chart, options } };
+    return { ...shopProgram({ resources })(project), config: { claim: { type: "boolean", default: true } } };
+  });
+  expect(await it.wrapped(["up", "-f", "-c", "claim=false"]), REMOVAL);
+  assert.deepEqual(it.lost(), []);
+});
+
+test("files change while `pulumi up` waits at its prompt", async (t) => {
+  const it = await shop();
+  const up = (meanwhile) => {
+    it.declare(shopProgram({ image: "web:2" }));
+    return confirming(it, ["up", "--policy-pack", lab.pack, "--suppress-progress"], meanwhile);
+  };
+
+  await t.test("the program loses its claim", async () => {
+    const run = await up(() => it.declare(WITHOUT_CLAIM));
+    assert.deepEqual([run.prompted, run.verdict, it.lost()], [true, "block", []], run.output);
+    assert.match(run.output, /no-guarded-removal[^]*"uploads" is no longer in the program/);
+  });
+
+  await t.test("the configuration changes, so that a new preview would not be this update's", async () => {
+    const run = await up(() =>
+      fs.appendFileSync(path.join(it.workDir, `Pulumi.${it.stackName}.yaml`), "config:\n  lab:size: big\n"),
+    );
+    assert.equal(run.verdict, "block", run.output);
+    assert.match(run.output, /"lab:size" has changed since this command began/);
+  });
+
+  await t.test("nothing changes", async () => {
+    const run = await up(() => {});
+    assert.deepEqual([run.verdict, it.lost()], ["pass", []], run.output);
+  });
 });
 
 /** A pack of the user's own, which blocks every Deployment. */
@@ -70,62 +83,40 @@ function otherPack(it) {
   return "other";
 }
 
-test("by default, an update that skips its preview is blocked only by what is mandatory, and never for want of a preview", async () => {
-  const it = await gated(undefined);
-  const before = it.liveObjects();
-  const up = (config, args = [], options = {}) => (
-    it.write("holdfast.json", config),
-    it.wrapped(["up", "-f", ...args], options)
-  );
+test("another pack's violation, and an advisory finding, are no failure of the plan", async () => {
+  const it = await shop();
+  it.declare(WITHOUT_CLAIM);
+  const elsewhere = { cwd: lab.site, env: { PULUMI_OPTION_CWD: it.tag } };
+  expect(await it.wrapped(["up", "-f", "--policy-pack", otherPack(it)], elsewhere), REMOVAL);
+  assert.deepEqual(it.lost(), []);
 
-  // The last update leaves no receipt, not even that of the preview which Holdfast ran for it.
-  assert.doesNotMatch(expect(await up({})).output, /Holdfast:/);
-  it.declare(shopProgram({ without: ["uploads"] }));
-  const cwd = { cwd: lab.site, env: { PULUMI_OPTION_CWD: it.tag } };
-  const blocked = violations(expect(await up({}, ["--policy-pack", otherPack(it)], cwd), POLICY));
-  assert.match(blocked, /no-guarded-removal:[^]*"uploads" is no longer/);
-  assert.doesNotMatch(blocked, /no-deployments/);
-
-  it.declare(shopProgram({ outputs: { broken: { "fn::readFile": "./absent" } } }));
-  const failed = await up({});
-  assert.equal(failed.verdict, "error");
-  assert.equal(notices(failed).match(/Holdfast:.*removals are unguarded.*preview fails/g).length, 1);
-  assert.deepEqual(it.lostSince(before), []);
-
-  it.declare(shopProgram({ without: ["uploads"] }));
-  expect(await up({ "no-guarded-removal": "advisory" }));
-  assert.deepEqual(it.lostSince(before), ["PersistentVolumeClaim/uploads"]);
+  it.write("holdfast.json", { [REMOVAL]: "advisory" });
+  assert.deepEqual(violated(expect(await it.wrapped(["up", "-f"])), "advisory"), [REMOVAL]);
+  assert.deepEqual(it.lost(), ["PersistentVolumeClaim/uploads"]);
 });
 
-test("where no receipt can be written, plain `up` still deploys, and the advice does not ask for one", async () => {
-  const it = await gated("require");
-  const home = lab.folder("home");
-  fs.symlinkSync(path.join(process.env.PULUMI_HOME, "plugins"), path.join(home, "plugins"));
-  // A file in the folder's place refuses even root.
-  fs.writeFileSync(path.join(home, "holdfast"), "");
-  const run = (...args) =>
-    it.wrapped([...args, "-s", it.stackName, "--policy-pack-config=policy.json"], { env: { PULUMI_HOME: home } });
-  const refusal = violations(expect(await run("up", "-f"), POLICY));
-  assert.match(refusal, follows("keepPreview"));
-  assert.match(refusal, /A separate preview cannot count/);
-  assert.doesNotMatch(expect(await run("up", "--yes")).output, /Holdfast:/);
-});
-
-test("an inline program's update says that removals are unguarded, unless a preview or guardedUp came before", async () => {
-  const program = (k) => k.shop();
-  const it = await deployed(program);
-  const line = notices(expect(await it.up(program)));
-  for (const pattern of [/removals are unguarded/, follows("previewFirst"), follows("useGuardedUp")])
-    assert.match(line, pattern);
-
-  expect(await it.preview(program));
-  assert.doesNotMatch(expect(await it.up(program)).output, /Holdfast:/);
-  // An advisory finding, and a refresh that the preview does not save, make no difference to guardedUp.
-  lab.kubectl("delete", "deployment", "web", "--namespace", it.tag);
-  const options = {
-    program: async () => program(it.k),
-    refresh: true,
-    settings: { "require-protect": { enforcementLevel: "advisory", types: ["Namespace"] } },
+test("an inline program fails only in a preview", async () => {
+  const program = (image, isBroken) => (k) => {
+    if (isBroken && k.pulumi.runtime.isDryRun()) k.pulumi.log.error("503 Service Unavailable for planted-token");
+    k.deployment(k.namespace().metadata.name, {}, { image });
   };
-  assert.doesNotMatch(expect(await attempt((io) => guardedUp(it.stack, { ...io, ...options }))).output, /unguarded/);
+  const it = await deployed(program("web:1"));
+  const refused = expect(await it.up(program("web:2", true)), POLICY);
+  assert.match(violations(refused), /its preview fails, as a server reports an error of its own/);
+  assert.match(violations(refused), follows("fixPreview"));
+  assert.doesNotMatch(violations(refused), /planted/);
+
+  it.grantWaivers(refused);
+  assert.match(notices(expect(await it.up(program("web:2", true)))), /not checked for removals/);
+  expect(await it.up(program("web:3", true)), POLICY);
+  expect(await it.up(program("web:3")));
+});
+
+test("a secret replacementTrigger does not keep the engine from giving its plan", async () => {
+  const program = (value) => (k) =>
+    k.claim(k.namespace().metadata.name, { replacementTrigger: k.pulumi.secret(value) });
+  const it = await deployed(program("planted-1"));
+  expect(await it.up(program("planted-1")));
+  assert.doesNotMatch(expect(await it.up(program("planted-2")), "no-guarded-replacement").output, /planted/);
+  assert.deepEqual(it.lost(), []);
 });

@@ -96,9 +96,11 @@ const ROUTES = {
         .map((policy) => [policy.name, policy.configSchema]),
     ),
   }),
-  "GET /api/orgs/:org/policy/exceptions": ({ cloud }) => ({
-    exceptions: Object.entries(cloud.exceptions).map(([id, exception]) => ({ id, status: "active", ...exception })),
-  }),
+  "GET /api/orgs/:org/policy/exceptions": ({ cloud }) => {
+    if (!cloud.listsExceptions) throw new Refusal(403, "Forbidden");
+    const entries = Object.entries(cloud.exceptions);
+    return { exceptions: entries.map(([id, exception]) => ({ id, status: "active", ...exception })) };
+  },
   "PATCH /api/orgs/:org/policygroups/:group": enablePack,
   "GET /api/orgs/:org/policygroups/:group": ({ params }) => ({ name: params.group }),
 
@@ -179,6 +181,7 @@ async function startCloud() {
     events: [],
     /** Policy exceptions, by their IDs. */
     exceptions: {},
+    listsExceptions: true,
     exportFaults: [],
     packExports: 0,
     unknownRoutes: [],

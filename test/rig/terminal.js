@@ -1,24 +1,25 @@
+// Runs the CLI on a terminal. Needs util-linux's `script`.
 const { spawn } = require("node:child_process");
 const { stripVTControlCharacters } = require("node:util");
 const { verdictOf } = require("./outcome");
 
 const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
-/** Runs the CLI on a terminal, with no passphrase in its environment, and types the lab's at the prompt. Needs util-linux's `script`. */
-function typingPassphrase({ workDir, envVars }, args) {
-  const { PULUMI_CONFIG_PASSPHRASE: passphrase, ...env } = { ...process.env, ...envVars };
+/** Waits for the `prompt`, and then types what `answer` returns. */
+function onTerminal(cwd, env, args, prompt, answer) {
   const command = `stty cols 500 rows 200; ${["pulumi", "--color=never", ...args].map(quote).join(" ")}`;
   const child = spawn("script", ["--quiet", "--return", "--command", command, "/dev/null"], {
-    cwd: workDir,
+    cwd,
     env: { ...env, TERM: "xterm", SHELL: "/bin/sh", PULUMI_DISABLE_CI_DETECTION: "true" },
     timeout: 5 * 60_000,
   });
-  let [text, prompted] = ["", false];
+  let text = "";
+  let prompted = false;
   child.stdout.setEncoding("utf8").on("data", (chunk) => {
     text += chunk;
-    if (prompted || !text.includes("Enter your passphrase")) return;
+    if (prompted || !text.includes(prompt)) return;
     prompted = true;
-    child.stdin.write(`${passphrase}\r`);
+    child.stdin.write(answer());
   });
   return new Promise((resolve, reject) => {
     child.on("error", reject).on("close", (code) => {
@@ -28,4 +29,18 @@ function typingPassphrase({ workDir, envVars }, args) {
   });
 }
 
-module.exports = { typingPassphrase };
+/** The passphrase is not in the environment, and the lab's is typed at the prompt. */
+function typingPassphrase({ workDir, envVars }, args) {
+  const { PULUMI_CONFIG_PASSPHRASE: passphrase, ...env } = { ...process.env, ...envVars };
+  return onTerminal(workDir, env, args, "Enter your passphrase", () => `${passphrase}\r`);
+}
+
+/** Calls `meanwhile` when the command asks whether to go on, and then says yes. */
+function confirming({ workDir, envVars }, args, meanwhile) {
+  return onTerminal(workDir, { ...process.env, ...envVars }, args, "Do you want to perform this update?", () => {
+    meanwhile();
+    return "yes\r";
+  });
+}
+
+module.exports = { confirming, typingPassphrase };

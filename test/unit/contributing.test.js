@@ -11,10 +11,7 @@ test("the first policy compiles, and passes its test", () => {
   const shown = (title, language) => `${blocks(section(read("CONTRIBUTING.md"), title), language)[0]}\n`;
   const copy = folder({
     "policies/keep-load-balancer.ts": shown("The policy", "ts"),
-    "policies/index.ts": read("policies/index.ts").replace(
-      "export { previewBeforeUpdate",
-      `${shown("The line", "ts")}$&`,
-    ),
+    "policies/index.ts": read("policies/index.ts") + shown("The line", "ts"),
     "test/unit/policies/keep-load-balancer.test.js": shown("The test", "js"),
   });
   for (const name of ["package.json", "tsconfig.json", "src", "policies", "test/unit/support"]) {

@@ -9,18 +9,15 @@ const holdfast = require("pulumi-holdfast");
 const testing = require("pulumi-holdfast/testing");
 const { RULES } = require("../../dist/src/run/rules");
 const { HELP } = require("../../dist/src/cli/help");
-const { answerAtOnce } = require("../../dist/src/run/answers");
-const { Run } = require("../../dist/src/run/run");
-const { rulebookFor } = require("../../dist/src/run/whole-run");
-const { judgeStream } = require("./support/run");
-const { NO_HOST } = require("../../dist/src/kubernetes/clusters");
+const { judgeModel } = require("./support/run");
 const { GUARDED_KINDS } = require("../../dist/src/kubernetes/kinds");
 const { managedCluster } = require("../../dist/src/kubernetes/managed-clusters");
 const { objectKind } = require("../../dist/src/kubernetes/objects");
 const { replacingPaths } = require("../../dist/src/kubernetes/replace-rules");
+const { CannotJudge } = require("../../dist/src/model/errors");
 const { parsePaths } = require("../../dist/src/model/paths");
-const { gateUpdate } = require("../../dist/src/pack/preview-gate");
 const { DEFAULT_SETTINGS, SETTINGS_SCHEMA } = require("../../dist/src/settings/schema");
+const { parseExport } = require("../../dist/src/pulumi/parse-export");
 const { findProject } = require("../../dist/src/pulumi/project");
 const { FIELDS } = require("../../dist/src/testing/mistakes");
 const { claim, namespace, provider } = require("./support/literals");
@@ -40,7 +37,12 @@ const {
 const NOW = new Date("2026-12-25T12:00:00Z");
 const STACK = { organisation: "acme", project: "shop", stack: "prod" };
 const CLI = path.join(ROOT, "dist/src/cli/main.js");
-const PAGES = ["README.md", "CONTRIBUTING.md", ...filesIn("docs").filter((file) => file.endsWith(".md"))];
+const PAGES = [
+  "README.md",
+  "CHANGELOG.md",
+  "CONTRIBUTING.md",
+  ...filesIn("docs").filter((file) => file.endsWith(".md")),
+];
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "holdfast-docs-"));
 after(() => fs.rmSync(scratch, { recursive: true, force: true }));
@@ -58,21 +60,15 @@ const STAGED = {
     try {
       return findProject({ name: STACK.project, env: {} });
     } catch (error) {
-      return judgeStream({ stack: STACK, deployed: error }).findings;
+      return judgeModel({ stack: STACK, deployed: error }).findings;
     }
   },
-  async "preview-before-update"(rule) {
-    const [rulebook, findings] = [rulebookFor({ [rule.name]: { mode: "require" } }), []];
-    const start = { stack: STACK, preview: false, now: NOW, stackConfig: {}, env: {}, host: NO_HOST, deployed: [] };
-    const run = new Run(start, rulebook, undefined, (found) => findings.push(...found));
-    run.judge.unpreviewed = await gateUpdate({
-      world: run.world,
-      entry: rulebook.entries.get(rule.name),
-      settings: "",
-      invocation: { stack: STACK, env: { PULUMI_HOME: scratch } },
-    });
-    answerAtOnce(run.begin(), {});
-    return findings;
+  "preview-before-update"() {
+    const preview = () => {
+      throw new CannotJudge("its preview fails, as a server reports an error of its own");
+    };
+    const deployed = parseExport(exportOf(SHOP));
+    return judgeModel({ stack: STACK, preview: false, now: NOW, deployed, sources: { preview } }).findings;
   },
   "no-pending-deletion"() {
     const live = [provider(), namespace("shop-eu"), claim({ metadata: { namespace: "shop-eu" } })];
@@ -123,11 +119,11 @@ describe("the policies' pages", () => {
       );
     });
 
-    test(`${name} prints the message shown under Avoid`, async () => {
+    test(`${name} prints the message shown under Avoid`, () => {
       const page = read(pageOf(name));
       const avoid = section(page, "Avoid");
-      const findings = await (STAGED[name]?.(rule) ??
-        judge({ ...blocks(avoid, "diff").map(changeIn)[0], config: configIn(avoid) }).findings);
+      const findings =
+        STAGED[name]?.() ?? judge({ ...blocks(avoid, "diff").map(changeIn)[0], config: configIn(avoid) }).findings;
       assert.equal(own(findings).length, 1);
       const [{ message }] = own(findings);
       if (process.env.HOLDFAST_WRITE_DOCS)
@@ -176,8 +172,7 @@ describe("the policies' pages", () => {
     );
     assert.equal(table.length, read("src/kubernetes/managed-clusters.ts").match(/^ +type: \//gm).length);
     for (const [[type], ...named] of table) {
-      const { keyed, others } = managedCluster(type);
-      const known = [...keyed, ...others].map(({ pattern }) => pattern.join("."));
+      const known = managedCluster(type).fields.map(({ pattern }) => pattern.join("."));
       for (const path of parsePaths(named.flat())) assert.ok(known.includes(path.join(".")), `${type}: ${path}`);
     }
   });
@@ -393,13 +388,13 @@ describe("testing.md", () => {
     });
   }
 
-  test("the first 17 policies are exported under their names in camel case, and all in a list", () => {
+  test("each policy is exported under its name in camel case, and all in a list", () => {
     assert.deepEqual(
       holdfast.policies.map(({ name }) => name),
       RULES.map(({ name }) => name),
     );
     const named = Object.entries(holdfast).filter(([key]) => key !== "policies");
-    assert.equal(named.length, 17);
+    assert.equal(named.length, RULES.length);
     for (const [, { name }] of named)
       assert.equal(holdfast[name.replace(/-(.)/g, (_, letter) => letter.toUpperCase())]?.name, name);
   });

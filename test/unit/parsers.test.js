@@ -7,8 +7,8 @@ const { secret, unknown } = require("pulumi-holdfast/testing");
 const { RULES } = require("../../dist/src/run/rules");
 const { redeclared } = require("../../dist/src/model/resources");
 const { DeployedStack } = require("../../dist/src/model/deployed-stack");
-const { judgePreview } = require("../../dist/src/run/whole-run");
-const { judgeStream } = require("./support/run");
+const { judgeSavedPreview } = require("../../dist/src/run/whole-run");
+const { judgeModel } = require("./support/run");
 const { NO_HOST } = require("../../dist/src/kubernetes/clusters");
 const { parseKubeconfig, select } = require("../../dist/src/kubernetes/kubeconfig");
 const { CannotJudge } = require("../../dist/src/model/errors");
@@ -17,10 +17,10 @@ const { parsePath } = require("../../dist/src/model/paths");
 const { nameOf, parseUrn, splitReference } = require("../../dist/src/model/urn");
 const { FORMATS, render } = require("../../dist/src/report/formats");
 const { readLocalWaivers } = require("../../dist/src/settings/local-waivers");
-const { SavedFileBuffer: DocumentBuffer } = require("../../dist/src/cli/saved-file-buffer");
+const { SavedFileBuffer } = require("../../dist/src/cli/saved-file-buffer");
 const { parseExport } = require("../../dist/src/pulumi/parse-export");
 const { readSavedJson } = require("../../dist/src/pulumi/saved-json");
-const { readPreview } = require("../../dist/src/pulumi/saved-preview");
+const { readSavedPreview } = require("../../dist/src/plan/engine/saved-preview");
 const { NOW, judge } = require("./support/cases");
 const {
   CLAIM,
@@ -60,7 +60,7 @@ function judged(text, { state, config = {}, env = {} } = {}) {
   const read = (content, kind) =>
     readSavedJson(Buffer.from(typeof content === "string" ? content : (JSON.stringify(content) ?? "")), kind);
   return outcome(() =>
-    judgePreview(readPreview(read(text, "preview"), state && parseExport(read(state, "export"))), config, {
+    judgeSavedPreview(readSavedPreview(read(text, "preview"), state && parseExport(read(state, "export"))), config, {
       env,
       now: NOW,
     }),
@@ -216,7 +216,7 @@ describe("a saved preview", () => {
       fc.constantFrom("hidden", "same", "update", "replace"),
       fc.boolean(),
       (replaceReasons, detailedDiff, from, to, op, withState) => {
-        // Under a provider that is not configured yet the engine's steps say nothing, and the forecast decides.
+        // Under a provider that is not configured yet the engine's steps say nothing, and the tables decide.
         fc.pre(
           from.id !== unknown &&
             from.inputs.kubeconfig !== unknown &&
@@ -252,7 +252,7 @@ describe("a saved preview", () => {
       fc.constantFrom("", "\uFEFF"),
       fc.integer({ min: 1, max: 9 }),
       (steps, encode, mark, size) => {
-        const [bytes, buffer] = [encode(mark + written({ steps })), new DocumentBuffer()];
+        const [bytes, buffer] = [encode(mark + written({ steps })), new SavedFileBuffer()];
         for (let start = 0; start < bytes.length; start += size) buffer.add(bytes.subarray(start, start + size));
         assert.equal(written(readSavedJson(buffer.take(), "preview")), written({ steps }));
       },
@@ -269,7 +269,7 @@ describe("a state export", () => {
     });
   });
 
-  test("any values are wrong on either side of a forecast", () => {
+  test("any values are wrong on either side of a change", () => {
     holds(
       mutated(STATE),
       mutated(stateOf([THERE, RENAMED, CLAIM, LINKED, RELEASE])),
@@ -286,7 +286,7 @@ describe("a state export", () => {
             env: {},
           };
           const settled = new Map(after.map((resource) => [resource.urn, resource]));
-          return judgeStream({
+          return judgeModel({
             ...circumstances,
             deployed: before,
             host: NO_HOST,

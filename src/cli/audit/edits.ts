@@ -1,5 +1,5 @@
-// The single edits that an audit tries on a deployed stack. What each would delete is for the forecast to say.
-import type { World } from "../../forecast/world";
+// The single edits that an audit tries on a deployed stack. What each would delete is for the plan and its losses to say.
+import type { RunContext } from "../../inventory/run-context";
 import { NAMESPACE } from "../../kubernetes/kinds";
 import { kindOf, KUBERNETES_PROVIDER } from "../../kubernetes/objects";
 import { STATEFUL_SET } from "../../kubernetes/stateful-sets";
@@ -12,20 +12,20 @@ import { providerLabel, resourceLabel } from "../../report/words";
 /** No question that holds this address is put to anyone. */
 export const MADE_UP_SERVER = "https://holdfast-audit.invalid";
 
-/** Edits that do not bear on one another, and so can be forecast in one run. */
+/** Edits that do not bear on one another, and so can be planned together. */
 export type Trial = { readonly proposed: readonly Proposed[] } | { readonly removed: readonly Deployed[] };
 
 export interface Edit {
   readonly name: "address" | "data" | "scale-down" | "removal";
   /** Ends "If …". */
   readonly describe: (resource: Deployed) => string;
-  readonly trials: (managed: readonly Deployed[], world: World) => Trial[];
+  readonly trials: (managed: readonly Deployed[], run: RunContext) => Trial[];
 }
 
 const fieldsOf = (value: Value | undefined): Properties => (isRecord(value) ? value : {});
 const isKind = (resource: Deployed, ...kinds: string[]): boolean => kinds.includes(kindOf(resource)?.groupKind ?? "");
 
-export function declaredWith(resource: Deployed, changes: Properties, { stack }: World): Proposed {
+export function declaredWith(resource: Deployed, changes: Properties, { stack }: RunContext): Proposed {
   return {
     ...redeclared(resource, stack.providerOf(resource), { ...resource.inputs, ...changes }),
     rawInputs: { ...resource.rawInputs, ...changes },
@@ -41,7 +41,7 @@ function kubeconfigFor(provider: Deployed, entry: object): string {
   });
 }
 
-function elsewhere(provider: Deployed, { clusters }: World): string {
+function elsewhere(provider: Deployed, { clusters }: RunContext): string {
   return kubeconfigFor(provider, { ...clusters.connection(provider)?.cluster, server: MADE_UP_SERVER });
 }
 
@@ -58,9 +58,9 @@ export function standInForSecrets(deployed: readonly Deployed[]): void {
   for (const resource of deployed) resource.presume?.({});
 }
 
-export function scaledToZero(managed: readonly Deployed[], world: World, also: Properties = {}): Trial {
+export function scaledToZero(managed: readonly Deployed[], run: RunContext, also: Properties = {}): Trial {
   const scaled = (set: Deployed): Proposed =>
-    declaredWith(set, { spec: { ...fieldsOf(set.inputs.spec), replicas: 0, ...also } }, world);
+    declaredWith(set, { spec: { ...fieldsOf(set.inputs.spec), replicas: 0, ...also } }, run);
   return { proposed: managed.filter((each) => isKind(each, STATEFUL_SET) && isRecord(each.inputs.spec)).map(scaled) };
 }
 
@@ -68,33 +68,33 @@ export const EDITS: readonly Edit[] = [
   {
     name: "address",
     describe: (provider) => `${providerLabel(provider)} gets a kubeconfig with another address or certificate`,
-    trials: (managed, world) => [
+    trials: (managed, run) => [
       {
         proposed: managed
           .filter(({ type, inputs }) => type === KUBERNETES_PROVIDER && inputs.kubeconfig)
-          .map((provider) => declaredWith(provider, { kubeconfig: elsewhere(provider, world) }, world)),
+          .map((provider) => declaredWith(provider, { kubeconfig: elsewhere(provider, run) }, run)),
       },
     ],
   },
   {
     name: "data",
     describe: (holder) => `the data of ${resourceLabel(holder)} changes`,
-    trials(managed, world) {
+    trials(managed, run) {
       const holders = managed.filter((each) => isKind(each, "/ConfigMap", "/Secret"));
       const edited = (holder: Deployed): Proposed => {
         // What a secret holds is of no account here, only that it changes.
         holder.presume?.({ data: {}, stringData: {} });
-        return declaredWith(holder, { data: { ...fieldsOf(holder.inputs.data), "holdfast-audit": "bmV3" } }, world);
+        return declaredWith(holder, { data: { ...fieldsOf(holder.inputs.data), "holdfast-audit": "bmV3" } }, run);
       };
       // Two of them can take the same workload along, and one run would blame only the first.
-      const groups = indexBy(holders, (holder) => [world.stack.dependentsOf(holder).length ? holder : "unused"]);
+      const groups = indexBy(holders, (holder) => [run.stack.dependentsOf(holder).length ? holder : "unused"]);
       return [...groups.values()].map((group) => ({ proposed: group.map(edited) }));
     },
   },
   {
     name: "scale-down",
     describe: (set) => `${resourceLabel(set)} is scaled down`,
-    trials: (managed, world) => [scaledToZero(managed, world)],
+    trials: (managed, run) => [scaledToZero(managed, run)],
   },
   {
     name: "removal",
@@ -102,8 +102,8 @@ export const EDITS: readonly Edit[] = [
     trials(managed, { inventory }) {
       // Things of one kind do not lie in one another.
       const kinds = indexBy(managed, (resource) => {
-        const thing = inventory.thingOf(resource);
-        return thing && (inventory.worthOf(thing) ?? "stateless") !== "stateless" ? [thing.kind] : [];
+        const object = inventory.objectOf(resource);
+        return object && (inventory.worthOf(object) ?? "stateless") !== "stateless" ? [object.kind] : [];
       });
       return [...kinds.values()].map((removed) => ({ removed }));
     },

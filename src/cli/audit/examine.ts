@@ -1,6 +1,5 @@
-import type { Casualty } from "../../forecast/casualties";
-import type { Loss } from "../../forecast/changes";
-import { World } from "../../forecast/world";
+import type { Casualty, WholeLoss } from "../../cascade/casualties";
+import { runContext, type RunContext } from "../../inventory/run-context";
 import type { Rulebook } from "../../judge/rulebook";
 import { objectKey } from "../../kubernetes/objects";
 import { together, type Asking } from "../../model/asking";
@@ -29,22 +28,22 @@ export function* examine(subject: Subject): Asking<Audit> {
 
   // A waiver or a level changes what the pack lets through, not what an edit deletes.
   const strict = strictRulebook(rulebook, { waivers: [], allowLocalOverrides: true }, true);
-  const world = new World({ ...start, stackConfig: {}, env: {} }, strict.settings());
-  const standing = yield* asItStands(subject, world);
-  const managed = world.stack.live.filter((each) => each.custom && !each.external && !each.pendingReplacement);
-  const trials = new Trials(world, strict);
-  const [risks, lost, holdings] = [[] as Risk[], new Set<Deployed>(), new Holdings(world)];
+  const run = runContext({ ...start, stackConfig: {}, env: {} }, strict.settings());
+  const standing = yield* asItStands(subject, run);
+  const managed = run.stack.live.filter((each) => each.custom && !each.external && !each.pendingReplacement);
+  const trials = new Trials(run, strict);
+  const [risks, lost, holdings] = [[] as Risk[], new Set<Deployed>(), new Holdings(run)];
   for (const edit of EDITS) {
-    const all = edit.trials(managed, world);
+    const all = edit.trials(managed, run);
     for (let first = 0; first < all.length; first += AT_ONCE) {
       const outcomes = (yield* together(all.slice(first, first + AT_ONCE).map((each) => trials.run(each)))).flat();
       holdings.add(outcomes);
       for (const outcome of outcomes) risks.push(...risksOf(edit, outcome, rulebook));
       for (const { loss } of outcomes.filter((each) => !protectorsOf(each.loss).length))
-        for (const { thing } of loss.casualties) if (!thing.installed) lost.add(thing.resource);
+        for (const { object } of loss.casualties) if (!object.installed) lost.add(object.resource);
     }
   }
-  holdings.add(yield* trials.run(scaledToZero(managed, world, DROPPING_CLAIMS)));
+  holdings.add(yield* trials.run(scaledToZero(managed, run, DROPPING_CLAIMS)));
 
   const readdressed = new Set(risks.flatMap(({ edit, urn }) => (edit === "address" ? urn : [])));
   const isNews = ({ policy, urn }: Finding): boolean => policy !== "stable-cluster-identity" || !readdressed.has(urn);
@@ -67,7 +66,7 @@ export function* examine(subject: Subject): Asking<Audit> {
 }
 
 function risksOf(edit: Edit, { loss, findings }: Outcome, rulebook: Rulebook): Risk[] {
-  if (loss.is === "collision" || loss.is === "takeover") return [];
+  if (loss.is === "shared-object" || loss.is === "takeover") return [];
   // That a removal deletes the thing itself is no news.
   if (edit.name === "removal" && !loss.casualties.some(({ within }) => within)) return [];
   return findings().map(({ policy, casualties, advice }) => ({
@@ -93,8 +92,8 @@ function standingRisk(
 }
 
 /** The engine refuses to delete these. It does not see what goes with a container. */
-function protectorsOf(loss: Loss): Deployed[] {
-  return ("deleted" in loss ? (loss.deleted ?? []) : []).filter(({ protect }) => protect);
+function protectorsOf(loss: WholeLoss): Deployed[] {
+  return ("deleted" in loss ? loss.deleted : []).filter(({ protect }) => protect);
 }
 
 function named(resource: Deployed): Pick<Protection, "urn" | "label"> {
@@ -121,11 +120,11 @@ function worstFirst(risks: readonly Risk[]): Risk[] {
 class Holdings {
   readonly #found = new Map<string, Casualty>();
 
-  constructor(private readonly world: World) {
-    const { stack, inventory } = world;
+  constructor(private readonly run: RunContext) {
+    const { stack, inventory } = run;
     for (const resource of stack.live) {
-      for (const thing of [inventory.thingOf(resource) ?? [], inventory.installedBy(resource)].flat())
-        if (inventory.worthOf(thing) === "data") this.#note({ thing, worth: "data", within: undefined });
+      for (const object of inventory.objectsOf(resource))
+        if (inventory.worthOf(object) === "data") this.#note({ object, worth: "data", within: undefined });
     }
   }
 
@@ -142,12 +141,10 @@ class Holdings {
   }
 
   #note(casualty: Casualty): void {
-    const { stack, clusters } = this.world;
-    const { object, resource } = casualty.thing;
+    const { stack, clusters } = this.run;
+    const { ref, resource } = casualty.object;
     const provider = stack.providerOf(resource);
-    const key = object
-      ? `${provider && (clusters.server(provider) ?? provider.urn)} ${objectKey(object)}`
-      : resource.urn;
+    const key = ref ? `${provider && (clusters.server(provider) ?? provider.urn)} ${objectKey(ref)}` : resource.urn;
     if (!this.#found.get(key)?.size) this.#found.set(key, { ...casualty, within: undefined, ownedBy: undefined });
   }
 }

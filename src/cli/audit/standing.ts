@@ -1,11 +1,11 @@
 // What is merely still so: the findings and notices of a run that changes nothing.
-import type { World } from "../../forecast/world";
+import type { RunContext } from "../../inventory/run-context";
 import { Rulebook, SETTINGS_POLICY } from "../../judge/rulebook";
 import type { Asking } from "../../model/asking";
 import { ROOT_TYPE } from "../../model/urn";
 import type { Verdict } from "../../report/finding";
 import { RULES } from "../../run/rules";
-import { wholeRun } from "../../run/whole-run";
+import { judgeProgram } from "../../run/whole-run";
 import type { Level } from "../../settings/configuration";
 import type { Settings } from "../../settings/schema";
 import { declaredWith } from "./edits";
@@ -27,10 +27,10 @@ export function strictRulebook(given: Rulebook, settings: Partial<Settings>, all
   return strict;
 }
 
-export function asItStands({ start, rulebook }: Subject, world: World): Asking<Verdict> {
-  const { live } = world.stack;
+export function asItStands({ start, rulebook }: Subject, run: RunContext): Asking<Verdict> {
+  const { live } = run.stack;
   const declared = live.filter(({ type, external }) => type !== ROOT_TYPE && !external);
-  const proposed = declared.map((resource) => declaredWith(resource, {}, world));
+  const proposed = declared.map((resource) => declaredWith(resource, {}, run));
   const settled = new Map(live.map(({ urn, dependencies }) => [urn, { dependencies }]));
-  return wholeRun({ ...start, proposed, settled }, strictRulebook(rulebook, {}));
+  return judgeProgram(start, { resources: proposed, settled }, strictRulebook(rulebook, {}));
 }

@@ -2,7 +2,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { isLoggedIn } from "../../doctor/stack";
-import type { Start } from "../../forecast/world";
+import type { Start } from "../../inventory/run-context";
 import type { Rulebook } from "../../judge/rulebook";
 import { NO_HOST, type Host } from "../../kubernetes/clusters";
 import { CannotJudge } from "../../model/errors";

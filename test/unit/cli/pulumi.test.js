@@ -170,7 +170,7 @@ describe("the process", { ...POSIX_ONLY, concurrency: 2 }, () => {
     );
     const { stderr } = await wrapped(["version"], { main: ["--require", preload, MAIN, "pulumi"] });
     assert.match(stderr, /hand-over/);
-    assert.doesNotMatch(stderr.replaceAll(PACK, ""), /node_modules|policies|forecast/);
+    assert.doesNotMatch(stderr.replaceAll(PACK, ""), /node_modules|policies|src.plan/);
   });
 
   const COUNTER = `

@@ -18,7 +18,7 @@ describe("the engine's command line", () => {
       "up -s=prod",
       "-C infra up -yfs prod",
     ]) {
-      assert.deepEqual([parse(line).values("stack"), parse(line).understood], [["prod"], true], line);
+      assert.deepEqual([parse(line).values("stack"), parse(line).unknown], [["prod"], []], line);
     }
   });
 

@@ -1,22 +1,15 @@
-const { answerAtOnce } = require("../../../dist/src/run/answers");
-const { rulebookFor, wholeRun } = require("../../../dist/src/run/whole-run");
 const { NO_HOST } = require("../../../dist/src/kubernetes/clusters");
+const { answerAtOnce } = require("../../../dist/src/run/answers");
+const { judgeProgram, rulebookFor } = require("../../../dist/src/run/whole-run");
 const { NOW } = require("./cases");
 
-/** Judges a stream of the model's own resources, for what `evaluate` cannot express. */
-function judgeStream({ config = {}, rules, sources = {}, ...stream }) {
-  const start = {
-    stack: { project: "shop", stack: "prod" },
-    preview: true,
-    now: NOW,
-    stackConfig: {},
-    env: {},
-    host: NO_HOST,
-  };
-  return answerAtOnce(
-    wholeRun({ ...start, proposed: [], settled: new Map(), ...stream }, rulebookFor(config, rules)),
-    sources,
-  );
+const STACK = { project: "shop", stack: "prod" };
+
+/** Judges a program of the model's own resources, for what `evaluate` cannot express. */
+function judgeModel({ config = {}, rules, sources = {}, proposed = [], settled = new Map(), ...start }) {
+  const usual = { stack: STACK, preview: true, now: NOW, stackConfig: {}, env: {}, host: NO_HOST };
+  const program = { resources: proposed, settled };
+  return answerAtOnce(judgeProgram({ ...usual, ...start }, program, rulebookFor(config, rules)), sources);
 }
 
-module.exports = { judgeStream };
+module.exports = { STACK, judgeModel };

@@ -1,0 +1,33 @@
+import { installedObject, type KnownObject } from "../inventory/inventory";
+import { objectAt, patchedKind, type ObjectName } from "../kubernetes/objects";
+import type { Deployed, Proposed } from "../model/resources";
+import type { Step } from "../plan/plan";
+import type { LossContext } from "./loss";
+import { leavesPodsRunning } from "./replacement";
+
+/** An object that is edited in place, by its own resource or by a Patch. A Patch can also be new, or removed. */
+export interface Edit {
+  readonly deployed: Deployed | undefined;
+  readonly proposed: Proposed | undefined;
+  readonly cause: Deployed;
+  readonly object: KnownObject;
+  readonly ref: ObjectName;
+}
+
+/** Nothing, where the step leaves no deployed object standing to be edited. */
+export function editOf({ op, deployed, proposed }: Step, context: LossContext): Edit | undefined {
+  const { inventory, live } = context;
+  if (op === "replace" && deployed && !leavesPodsRunning(deployed, context)) return undefined;
+  if (op === "delete" && deployed?.retainOnDelete) return undefined;
+  const cause = deployed ?? (proposed && patchedKind(proposed) && live.planned(proposed));
+  if (!cause) return undefined;
+  const own = op !== "delete" && deployed ? inventory.objectOf(deployed) : undefined;
+  const object = own ?? patchedBy(cause);
+  if (!object?.ref || inventory.ignores(object.ref)) return undefined;
+  return { deployed, proposed, cause, object, ref: object.ref };
+}
+
+function patchedBy(patch: Deployed): KnownObject | undefined {
+  const kind = patchedKind(patch);
+  return kind && { ...installedObject(objectAt(patch, kind), patch), undeclared: true };
+}

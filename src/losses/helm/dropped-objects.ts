@@ -1,0 +1,213 @@
+// What a Helm upgrade deletes: the objects that leave the manifest, and the claims of a StatefulSet that it scales down.
+import { installedObject } from "../../inventory/inventory";
+import { chartOrigin, listsItsObjects, RESOURCE_POLICY, reusesValues, survivesUpgrade } from "../../kubernetes/helm";
+import { LOAD_BALANCER, VOLUME } from "../../kubernetes/kinds";
+import { STATEFUL_SET, templatesOf } from "../../kubernetes/stateful-sets";
+import { diskFate } from "../../kubernetes/volumes";
+import { claimsScaledAway } from "../scale-down";
+import { together, type Asking } from "../../model/asking";
+import type { Rendering } from "../../model/chart-questions";
+import { indexBy } from "../../model/collections";
+import { differences, same } from "../../model/difference";
+import { matchesGlob } from "../../model/glob";
+import type { Path } from "../../model/paths";
+import type { Answer } from "../../model/questions";
+import type { Deployed, Proposed } from "../../model/resources";
+import { isRecord, isTrue, knownText, MASKED, valueAt } from "../../model/values";
+import type { Drop, LossContext } from "../loss";
+import type { KnownObject } from "../../inventory/inventory";
+import {
+  deployedManifest,
+  describe,
+  documentsOf,
+  isEdited,
+  keyOf,
+  mayMatter,
+  mayOwn,
+  renderDeployed,
+  type Documents,
+} from "./manifests";
+import { keyFor, type WaiverKey } from "../waiver-keys";
+
+/** An object that the upgrade deletes, or may where there is a `doubt`. */
+interface Going {
+  readonly object: KnownObject;
+  readonly doubt: string | undefined;
+  /** A `minor` one is not guarded, and matters only for what it owns. */
+  readonly how?: "kept" | "scaled" | "minor" | undefined;
+  /** Whether the cluster has shown it. */
+  readonly isSeen?: boolean;
+}
+
+const DOUBTS = {
+  reused: "reuseValues keeps the deployed chart's defaults, which a render of another chart cannot",
+  differs: "a render of the deployed inputs lacks it too, so the chart renders differently than it deploys",
+  edited: "the chart marks it to be kept, but its files are newer than the deployment, so the mark may not be deployed",
+  untyped: "a Service may be a LoadBalancer, and the deployed manifest could not be had",
+  unsized: "its claims go when it scales down, and the deployed manifest could not be had",
+};
+
+/** What a StatefulSet's `spec` defaults to. */
+const UNSCALED = { replicas: 1, persistentVolumeClaimRetentionPolicy: { whenScaled: "Retain" } };
+
+/** The inputs that decide what a chart renders. */
+const RENDERED_FROM = ["chart", "repositoryOpts", "version", "values", "postrender", "reuseValues", "resetValues"];
+
+/** At most three: what will go, what may, and what matters only if it owns something. */
+export function* dropsOf(release: Deployed, next: Proposed, answer: Answer<"chart">, run: LossContext): Asking<Drop[]> {
+  const { objects: all, revision } = yield* heldBy(release, run);
+  const held = all.filter((object) => mayMatter(object, run));
+  const documents = documentsOf(release, answer.value?.objects ?? [], run);
+  const leaving = answer.value
+    ? yield* leavingOf(held, { release, next, rendering: answer.value, documents }, run)
+    : held.map((object) => ({ object, doubt: `the chart could not be rendered: ${answer.unanswered}` }));
+  const minor = answer.value ? all.filter((object) => !documents.has(keyOf(object)) && !mayMatter(object, run)) : [];
+  const fates = yield* together([
+    ...[...leaving, ...minor.map((object) => ({ object, doubt: undefined }))].map((going) => fateOf(going, run)),
+    ...held.map((object) => scaledAway(object, documents, next, run)),
+  ]);
+
+  // A waiver holds for these objects of this revision. So does one for more of them, granted with less evidence.
+  const waivedBy = (objects: readonly KnownObject[]): WaiverKey =>
+    keyFor("drop", "drop", release, `${revision}`, ...objects.map(keyOf).sort());
+  const everything = waivedBy(held.filter((object) => counts(object, run)));
+  const groups = indexBy(fates.flat(), ({ how, doubt }) => [how === "minor" ? how : doubt ? "may" : "will"]);
+  return (["will", "may", "minor"] as const).flatMap((group): Drop[] => {
+    const members = groups.get(group) ?? [];
+    const going = members.filter(({ how }) => how !== "kept");
+    if (!going.length) return [];
+    const certainty = group === "may" ? group : "will";
+    const scalesDown = going.some(({ how }) => how === "scaled");
+    const [objects, own] = [going.map(({ object }) => object), waivedBy(going.map(({ object }) => object))];
+    return [
+      {
+        is: "drop",
+        certainty,
+        cause: release,
+        deleted: [],
+        objects: objects,
+        changed: changedInputs(release, next),
+        chartVersions: versionsOf(release, next),
+        isEdited: answer.value !== undefined && isEdited(release, answer.value),
+        doubts: [...new Set(going.flatMap(({ doubt }) => doubt ?? []))],
+        leaving: going.filter(({ how }) => how !== "scaled").map(({ object }) => object),
+        deletingDisks: held.filter(
+          (object) =>
+            object.ref?.groupKind === VOLUME && diskFate(documents.get(keyOf(object))?.document.spec) === "deleted",
+        ),
+        scalesDown,
+        seesLiveObjects: going.some(({ isSeen }) => isSeen),
+        key: own,
+        partOf: [
+          waivedBy(members.map(({ object }) => object)),
+          ...(scalesDown || group === "minor" ? [] : [everything]),
+        ],
+      },
+    ];
+  });
+}
+
+/** The objects that Helm compares with. */
+function* heldBy(release: Deployed, run: LossContext): Asking<{ objects: KnownObject[]; revision: number }> {
+  const listed = new Map(run.inventory.installedBy(release).map((object) => [keyOf(object), object]));
+  const manifest = listsItsObjects(release) ? undefined : yield* deployedManifest(release, run);
+  const found = [...(manifest?.documents ?? [])].map(
+    ([key, { ref }]) => listed.get(key) ?? installedObject(ref, release),
+  );
+  const objects = manifest?.revision === undefined ? new Set([...listed.values(), ...found]) : found;
+  return {
+    objects: [...objects],
+    revision: manifest?.revision ?? Number(valueAt(release.outputs, "status", "revision") ?? 0),
+  };
+}
+
+function* leavingOf(
+  held: readonly KnownObject[],
+  {
+    release,
+    next,
+    rendering,
+    documents,
+  }: { release: Deployed; next: Proposed; rendering: Rendering; documents: Documents },
+  run: LossContext,
+): Asking<Going[]> {
+  const isOtherChart =
+    chartOrigin(release.inputs) !== chartOrigin(next.inputs) || !same(release.inputs.version, next.inputs.version);
+  if (reusesValues(next.inputs) && isOtherChart) return held.map((object) => ({ object, doubt: DOUBTS.reused }));
+
+  const isAbsent = (object: KnownObject): boolean => !documents.has(keyOf(object));
+  // Where the templates do not tell whether a render misleads, a render of what is deployed does.
+  const isOpaque = !rendering.unsteady || Boolean(next.inputs.postrender);
+  const before = isOpaque && held.some(isAbsent) ? yield* renderDeployed(release, run) : undefined;
+  return held.flatMap((object): Going[] => {
+    const { on } =
+      rendering.unsteady?.find(
+        ({ kind, name, mayVanish }) =>
+          (mayVanish || isAbsent(object)) && matchesGlob(kind, object.kind) && matchesGlob(name, object.name),
+      ) ?? {};
+    if (on) return [{ object, doubt: `a template decides by ${on}, which only the real upgrade can evaluate` }];
+    const differs = before && !before.documents.has(keyOf(object));
+    return isAbsent(object) ? [{ object, doubt: differs ? DOUBTS.differs : undefined }] : [];
+  });
+}
+
+/** Whether an object that leaves the manifest counts, and whether Helm deletes it. */
+function* fateOf({ object, doubt }: Going, run: LossContext): Asking<Going[]> {
+  const { live } = run;
+  const seen = object.ref && (yield* live.clusterOf(object).get({ ...object.ref, whole: true }));
+  if (seen !== undefined) {
+    if (seen) live.manifests.set(object, { spec: seen.spec, metadata: { finalizers: [...seen.finalizers] } });
+    const how = !seen || seen.marks[RESOURCE_POLICY] === "keep" ? "kept" : undefined;
+    if (counts(object, run)) return [{ object, doubt, how, isSeen: seen !== null }];
+    return how || doubt ? [] : [{ object, doubt, how: "minor", isSeen: true }];
+  }
+  if (!mayMatter(object, run)) return [];
+
+  const manifest = yield* deployedManifest(object.resource, run);
+  describe([object], manifest, run);
+  const document = live.manifests.get(object);
+  if (!counts(object, run)) {
+    // A Service of no known type is worth blocking for only if it is sure to go.
+    if (document || doubt) return [];
+    live.manifests.set(object, LOAD_BALANCER);
+    return [{ object, doubt: DOUBTS.untyped }];
+  }
+  if (!survivesUpgrade(document)) return [{ object, doubt }];
+  return [manifest?.isCurrent ? { object, doubt, how: "kept" } : { object, doubt: doubt ?? DOUBTS.edited }];
+}
+
+function counts(object: KnownObject, { live }: LossContext): boolean {
+  return live.worthOf(object) !== undefined || mayOwn(object);
+}
+
+/** The claims that go with the pods that a StatefulSet loses. */
+function* scaledAway(set: KnownObject, documents: Documents, next: Proposed, run: LossContext): Asking<Going[]> {
+  const { ref } = set;
+  const spec = documents.get(keyOf(set))?.document.spec;
+  if (ref?.groupKind !== STATEFUL_SET || !isRecord(spec) || !templatesOf(spec).length) return [];
+  // With `forceUpdate` Helm overwrites the whole object, an autoscaler's count too.
+  const after = isTrue(next.inputs.forceUpdate) ? { ...UNSCALED, ...spec } : spec;
+  const manifest = yield* deployedManifest(set.resource, run);
+  const before = manifest?.isCurrent ? manifest.documents.get(keyOf(set))?.document.spec : undefined;
+  const believed = before ?? { ...after, replicas: Number(after.replicas ?? 1) + 1 };
+
+  const scaling = { set, ref, before: believed, after, believed: [believed], isApplied: true };
+  const { claims, isLive } = yield* claimsScaledAway(scaling, run);
+  const doubt = before || isLive ? undefined : DOUBTS.unsized;
+  return claims.filter((claim) => run.live.worthOf(claim)).map((claim) => ({ object: claim, how: "scaled", doubt }));
+}
+
+/** A path stops where a secret begins, since its keys are secret too. */
+function changedInputs(release: Deployed, next: Proposed): Path[] {
+  const isInSecret = (path: Path): boolean => release.conceals([...path, "\0"]);
+  return differences(release.inputs, next.inputs).flatMap(({ path, before }) => {
+    if (before === MASKED) return [];
+    const secretAt = path.findIndex((_, depth) => isInSecret(path.slice(0, depth + 1)));
+    return RENDERED_FROM.includes(`${path[0]}`) ? [secretAt < 0 ? path : path.slice(0, secretAt + 1)] : [];
+  });
+}
+
+function versionsOf(release: Deployed, next: Proposed): Drop["chartVersions"] {
+  const [from, to] = [knownText(release.inputs.version), knownText(next.inputs.version)];
+  return from && to && from !== to && !release.conceals(["version"]) ? { from, to } : undefined;
+}

@@ -1,0 +1,69 @@
+// Which steps are Helm upgrades that could delete something, and the render that tells.
+import { isUpgraded, listsItsObjects, RELEASE_TYPE, upgradeValues } from "../../kubernetes/helm";
+import { ask, askAhead, type Asking } from "../../model/asking";
+import type { ChartQuestion } from "../../model/chart-questions";
+import { differences } from "../../model/difference";
+import { sentInputs } from "../../model/plugin-values";
+import type { Deployed } from "../../model/resources";
+import { holds, UNKNOWN } from "../../model/values";
+import type { DeclaredStep } from "../../plan/plan";
+import { hidesOutputs } from "../../plan/unknown-values";
+import type { Drop, LossContext } from "../loss";
+import type { UnseenUpgrade } from "../risk";
+import { dropsOf } from "./dropped-objects";
+import { chartQuestion, deployedValues, mayMatter } from "./manifests";
+
+export function* upgradeLosses(step: DeclaredStep, context: LossContext): Asking<(Drop | UnseenUpgrade)[]> {
+  const { inventory } = context;
+  const release = upgradedRelease(step, context);
+  if (!release) return [];
+  const question = questionFor(step, release, context);
+  const answer = question && (yield* ask("chart", question));
+  if (answer?.value || answer?.unanswered) return yield* dropsOf(release, step.proposed, answer, context);
+
+  const held = inventory
+    .installedBy(release)
+    .filter((object) => (inventory.worthOf(object) ?? "stateless") !== "stateless");
+  return held.length ? [{ is: "unseen-upgrade", release, why: question ? "not-rendered" : "unknown", held }] : [];
+}
+
+/** Starts the render of an upgrade, so that several run side by side. */
+export function* renderAhead(step: DeclaredStep, context: LossContext): Asking<void> {
+  const release = upgradedRelease(step, context);
+  const question = release && questionFor(step, release, context);
+  if (question) yield* askAhead("chart", question);
+}
+
+function upgradedRelease(
+  { op, certainty, deployed, proposed }: DeclaredStep,
+  context: LossContext,
+): Deployed | undefined {
+  const { inventory } = context;
+  if (deployed?.type !== RELEASE_TYPE || !inventory.objectOf(deployed)) return undefined;
+  if (op === "replace" ? certainty === "will" || !isUpgraded(deployed, proposed.inputs) : op !== "update")
+    return undefined;
+  const holdsAny = inventory.installedBy(deployed).some((object) => mayMatter(object, context));
+  return holdsAny || !listsItsObjects(deployed) ? deployed : undefined;
+}
+
+/** Nothing, while a value is unknown. */
+function questionFor(step: DeclaredStep, release: Deployed, context: LossContext): ChartQuestion | undefined {
+  const { proposed } = step;
+  const provider = proposed.provider ?? context.stack.providerOf(release);
+  if (!provider || (context.start.preview && hasUnknownInput(step, release, context))) return undefined;
+  const sent = sentInputs(proposed);
+  const inputs = { ...sent, values: upgradeValues(deployedValues(release), sent) };
+  return chartQuestion(release, { revision: "proposed", provider, inputs }, context);
+}
+
+function hasUnknownInput({ proposed, settled }: DeclaredStep, release: Deployed, { steps }: LossContext): boolean {
+  // The provider's Check fills in the chart's version, unless any input is unknown.
+  const isUnresolved = Boolean(release.inputs.version) && !proposed.inputs.version;
+  if (isUnresolved || holds(proposed.inputs, UNKNOWN) || holds(proposed.provider?.inputs, UNKNOWN)) return true;
+
+  // Check leaves an unknown value out, so an input that seems to be gone may only be waiting for its source.
+  const missing = differences(release.inputs, proposed.inputs).filter(({ after }) => after === undefined);
+  const keys = new Set(missing.flatMap(({ path: [key = ""] }) => (key === "values" ? [key, "valueYamlFiles"] : [key])));
+  const sources = [...keys].flatMap((key) => settled?.propertyDependencies?.[key] ?? []);
+  return sources.flatMap((urn) => steps.ofUrn(urn) ?? []).some(hidesOutputs);
+}

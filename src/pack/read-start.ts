@@ -1,0 +1,57 @@
+// Gathers what a pack can know of its run before the first resource.
+import type { Start } from "../inventory/run-context";
+import { NO_HOST } from "../kubernetes/clusters";
+import { CannotJudge, describeError } from "../model/errors";
+import { fullName, matchesAnyStack, type StackName } from "../model/stack-name";
+import { isPreview, stackConfigFrom } from "../pulumi/environment";
+import { localHost } from "../pulumi/host";
+import { Invocation } from "../pulumi/invocation";
+import type { Settings } from "../settings/schema";
+import type { HeadStart } from "./head-start";
+import { ShownSecrets } from "./shown-secrets";
+
+export interface Setting {
+  readonly start: Start;
+  /** Nothing, where there is no stack, it is left alone, or its project was not found. */
+  readonly invocation?: Invocation | undefined;
+  readonly shownSecrets?: ShownSecrets | undefined;
+}
+
+export async function readStart(
+  stack: StackName | undefined,
+  settings: Settings,
+  headStart: HeadStart | undefined,
+  env: NodeJS.ProcessEnv,
+): Promise<Setting> {
+  const known = { stack, env, preview: isPreview(env), now: new Date(), stackConfig: stackConfigFrom(env) };
+  if (!stack || matchesAnyStack(settings.ignoreStacks, stack))
+    return { start: { ...known, deployed: undefined, host: NO_HOST } };
+
+  let invocation: Invocation | undefined;
+  try {
+    invocation = headStart?.invocation ?? new Invocation(stack, settings, env);
+    const deployed = await (headStart?.state ?? invocation.readState());
+    const { programFolder, commandLine, refreshes, confirms, isSealed, engine } = invocation;
+    const shownSecrets = isSealed ? new ShownSecrets(fullName(stack), engine?.identity, env) : undefined;
+    const start: Start = {
+      ...known,
+      deployed,
+      host: localHost(programFolder, env),
+      forces: commandLine?.forces(),
+      destroys: destroyScope(invocation),
+      refreshes,
+      confirms,
+      sealed: shownSecrets,
+      configPlace: invocation.configPlace(),
+    };
+    return { start, invocation, shownSecrets };
+  } catch (error) {
+    const deployed = error instanceof CannotJudge ? error : new CannotJudge(describeError(error));
+    return { start: { ...known, deployed, host: NO_HOST, configPlace: invocation?.configPlace() }, invocation };
+  }
+}
+
+function destroyScope({ operation, commandLine }: Invocation): Start["destroys"] {
+  if (operation !== "destroy") return undefined;
+  return commandLine?.flags("scope").length ? "some" : "all";
+}

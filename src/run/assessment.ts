@@ -1,0 +1,144 @@
+// From a plan's steps to its losses, and from those to all that goes with them.
+import { Cascade } from "../cascade/cascade";
+import type { WholeLoss } from "../cascade/casualties";
+import { LiveObjects } from "../inventory/live-objects";
+import type { RunContext } from "../inventory/run-context";
+import { CRD, NAMESPACE } from "../kubernetes/kinds";
+import { identitiesOf, repointing } from "../losses/cluster-identity";
+import { editOf } from "../losses/edit";
+import { renderAhead, upgradeLosses } from "../losses/helm/upgrade";
+import type { Loss, LossContext, SideEffect } from "../losses/loss";
+import { pendingDeletions } from "../losses/pending-deletion";
+import { providerReplacement } from "../losses/provider-replacement";
+import { reclaimedVolume } from "../losses/reclaimed-volume";
+import { aliasesOntoComponents, countedDeletions, hiddenChildren, removals } from "../losses/removal";
+import { leavesPodsRunning, replacementLosses } from "../losses/replacement";
+import type { Risk } from "../losses/risk";
+import { scaleDown } from "../losses/scale-down";
+import { sharedObject, stillDeclared } from "../losses/shared-object";
+import { takeover, wasImported } from "../losses/takeover";
+import type { WaiverKey } from "../losses/waiver-keys";
+import { together, type Asking } from "../model/asking";
+import type { Deployed } from "../model/resources";
+import type { DeclaredStep, DeleteStep } from "../plan/plan";
+import { StepIndex } from "../plan/step-index";
+
+export interface Outcome {
+  readonly losses: readonly WholeLoss[];
+  readonly risks: readonly Risk[];
+}
+
+/** Takes one plan in the engine's order: what is pending, each declared step, and then the deletions. */
+export class Assessment {
+  readonly #context: LossContext;
+  readonly #cascade: Cascade;
+
+  constructor(run: RunContext) {
+    const steps = new StepIndex(run);
+    this.#context = { ...run, steps, live: new LiveObjects(run, (provider) => steps.configurationOf(provider)) };
+    this.#cascade = new Cascade(this.#context);
+  }
+
+  *ofPending(): Asking<Outcome> {
+    return { losses: yield* this.#cascade.complete(pendingDeletions(this.#context)), risks: [] };
+  }
+
+  /** Starts the slow questions that a step will need. */
+  prepare(step: DeclaredStep): Asking<void> {
+    return renderAhead(step, this.#context);
+  }
+
+  /** What the engine itself deletes for a step, which takes no chart to tell. */
+  *ofReplacements(step: DeclaredStep): Asking<WholeLoss[]> {
+    const context = this.#context;
+    context.steps.add(step);
+    const stated = [
+      ...providerReplacement(step, context),
+      ...replacementLosses(step, context),
+      ...sharedObject(step, context),
+    ];
+    const losses: WholeLoss[] = [];
+    for (const loss of yield* this.#cascade.complete(stated))
+      losses.push(
+        loss.is === "provider-replacement" ? { ...loss, identities: yield* identitiesOf(loss, context) } : loss,
+      );
+    return losses;
+  }
+
+  *ofStep(step: DeclaredStep): Asking<Outcome> {
+    const replaced = yield* this.ofReplacements(step);
+    const edited = yield* this.#ofEdits(step);
+    const created = yield* this.#ofCreation(step, replaced.length > 0);
+    const risks = [...edited.risks, ...created.risks, ...(yield* repointing(step, this.#context))];
+    if (step.leftToUpdate) risks.push({ is: "left-to-update", resource: step.proposed });
+    if (step.deployed && leavesPodsRunning(step.deployed, this.#context))
+      risks.push({ is: "orphaned-pods", workload: step.deployed });
+    return { losses: [...replaced, ...edited.losses, ...created.losses], risks };
+  }
+
+  *ofDeletions(steps: readonly DeleteStep[]): Asking<Outcome> {
+    const context = this.#context;
+    const counted = countedDeletions(steps, context);
+    const shared: Loss[] = [];
+    const renames = new Map<Deployed, WaiverKey>();
+    for (const { deployed } of counted) {
+      const loss = stillDeclared(deployed, context);
+      if (!loss) continue;
+      shared.push(loss);
+      renames.set(deployed, loss.key);
+    }
+    const removed = [...removals(counted, renames, context), ...aliasesOntoComponents(context)];
+    const losses = yield* this.#cascade.complete([...shared, ...removed]);
+    const effects = yield* this.#cascade.complete(yield* this.#lateEffects(counted));
+    return { losses: [...losses, ...effects], risks: hiddenChildren(steps, context) };
+  }
+
+  /** What Helm or a controller deletes for an update in place. */
+  *#ofEdits(step: DeclaredStep): Asking<Outcome> {
+    const context = this.#context;
+    const edit = editOf(step, context);
+    const losses: Loss[] = [];
+    const risks: Risk[] = [];
+    for (const each of yield* upgradeLosses(step, context)) {
+      if (each.is === "drop") losses.push(each);
+      else risks.push(each);
+    }
+    for (const scaled of edit ? yield* scaleDown(edit, context) : []) {
+      const canWait = scaled.certainty === "may" && (step.editCanWait || step.leftToUpdate);
+      if (canWait) risks.push({ is: "left-to-update", resource: step.proposed });
+      else losses.push(scaled);
+    }
+    const reclaimed = edit && (yield* reclaimedVolume(edit, (claim) => this.#cascade.deletes(claim), context));
+    if (edit && reclaimed) this.#cascade.exposes(edit.object);
+    if (reclaimed?.is === "side-effect") losses.push(reclaimed);
+    else if (reclaimed) risks.push(reclaimed);
+    return { losses: yield* this.#cascade.complete(losses), risks };
+  }
+
+  *#ofCreation(step: DeclaredStep, isReported: boolean): Asking<Outcome> {
+    const { proposed, deployed, ref } = step;
+    const { exists, loss } = yield* takeover(step, this.#context);
+    const losses = yield* this.#cascade.complete(loss ? [loss] : []);
+    if (losses.length) return { losses: (yield* wasImported(step, this.#context)) ? [] : losses, risks: [] };
+
+    const isContainer = ref?.groupKind === NAMESPACE || ref?.groupKind === CRD;
+    const mayAdopt = isContainer && !deployed && !step.imports && !isReported && exists !== false;
+    return { losses: [], risks: mayAdopt ? [{ is: "adoption", proposed, ref, exists: exists === true }] : [] };
+  }
+
+  /** A removed Patch gives up its count, and a claim that went late in the plan takes a disk that was retained. */
+  *#lateEffects(deletions: readonly DeleteStep[]): Asking<SideEffect[]> {
+    const context = this.#context;
+    const goes = this.#cascade.deletes.bind(this.#cascade);
+    const patches = deletions
+      .flatMap((step) => editOf(step, context) ?? [])
+      .filter(({ object, ref }) => !goes(context.live.object(ref, object)));
+    const effects = (yield* together(patches.map((edit) => scaleDown(edit, context)))).flat();
+    for (const step of context.steps.all) {
+      const edit = editOf(step, context);
+      const reclaimed = edit && (yield* reclaimedVolume(edit, goes, context));
+      if (reclaimed?.is === "side-effect") effects.push(reclaimed);
+    }
+    return effects;
+  }
+}

@@ -1,0 +1,122 @@
+// Shows one plan to the policies. A run can review several, and the judge has each cause print once.
+import type { WholeLoss } from "../cascade/casualties";
+import type { Context, Rule, Violations } from "../judge/rule";
+import type { Entry } from "../judge/rulebook";
+import type { Risk } from "../losses/risk";
+import type { Asking } from "../model/asking";
+import { memoised } from "../model/collections";
+import { holds, MASKED } from "../model/values";
+import type { DeclaredStep, Plan } from "../plan/plan";
+import { isBeyondUpdate } from "../plan/plan-step";
+import { Assessment, type Outcome } from "./assessment";
+import type { Run } from "./run";
+
+type Hook = (rule: Rule, context: Context) => Violations;
+
+export class Review {
+  readonly #assessment: Assessment;
+  readonly #contextOf: (entry: Entry) => Context;
+
+  /**
+   * `isAhead` is for the plan of an update whose steps are still to come. That plan lacks secrets and unknown values, so
+   * it stops the update only for what is certain, or what no later step could decide.
+   */
+  constructor(
+    private readonly run: Run,
+    private readonly isAhead = false,
+  ) {
+    const { context } = run;
+    this.#assessment = new Assessment(isAhead ? { ...context, start: { ...context.start, preview: true } } : context);
+    this.#contextOf = memoised((entry: Entry) => run.judge.newContext(entry));
+  }
+
+  /** `at` is the resource whose step the findings must stop. */
+  *whole(plan: Plan, at?: string): Asking<void> {
+    yield* this.begin();
+    for (const step of plan.declared) yield* this.#assessment.prepare(step);
+    for (const step of plan.declared) yield* this.step(step, at);
+    yield* this.end(plan, at);
+  }
+
+  *begin(): Asking<void> {
+    this.#showLosses((yield* this.run.noting(this.#assessment.ofPending())).losses, undefined);
+    this.#show((rule, context) => rule.atStart?.(context), undefined);
+  }
+
+  *step(step: DeclaredStep, at: string | undefined): Asking<void> {
+    const { losses, risks } = yield* this.run.noting(this.#assessment.ofStep(step));
+    const shown = this.isAhead ? losses.filter((loss) => cannotWait(loss, step)) : losses;
+    this.#showLosses(withNotAsked(shown, step), at);
+    if (!this.isAhead && !losses.length) for (const line of step.notAsked ?? []) this.run.notices.say(line);
+    this.#showRisks(risks, at);
+    this.#showStep(step, at);
+  }
+
+  /** A step that fails ends a preview before its stack policies, so what is certain is reported with its resource. */
+  *early(step: DeclaredStep, isInDoubt: boolean): Asking<void> {
+    yield* this.#assessment.prepare(step);
+    const losses = yield* this.run.noting(this.#assessment.ofReplacements(step));
+    this.#showLosses(withNotAsked(isInDoubt ? [] : losses.filter(standsAlone), step), step.proposed.urn);
+    this.#showStep(step, step.proposed.urn);
+  }
+
+  *end(plan: Plan, at?: string): Asking<void> {
+    const outcome: Outcome = yield* this.run.noting(this.#assessment.ofDeletions(plan.deleted));
+    const removals = outcome.losses.filter((loss) => loss.is === "removal");
+    this.#showLosses(outcome.losses, at);
+    this.#showRisks(outcome.risks, at);
+    this.#show((rule, context) => rule.onRemovals?.(removals, plan, context), at);
+    if (!this.isAhead) this.#show((rule, context) => rule.atEnd?.(plan, context), at);
+  }
+
+  risk(risk: Risk, at?: string): void {
+    this.#show((rule, context) => rule.onRisk?.(risk, context), at);
+  }
+
+  /** One by one, so that each is judged before those that follow from it. */
+  #showLosses(losses: readonly WholeLoss[], at: string | undefined): void {
+    for (const loss of losses) this.#show((rule, context) => rule.onLoss?.(loss, context), at);
+  }
+
+  #showRisks(risks: readonly Risk[], at: string | undefined): void {
+    if (!this.isAhead) for (const risk of risks) this.risk(risk, at);
+  }
+
+  #showStep(step: DeclaredStep, at: string | undefined): void {
+    const { ref, proposed, deployed } = step;
+    // Nothing is said of an object in a namespace that the settings leave alone.
+    const ignored = ref && this.run.context.inventory.ignores(ref) ? [proposed.urn, deployed?.urn] : [];
+    this.#show((rule, context) => {
+      const violations = [rule.onStep?.(step, context) ?? []].flat();
+      return violations.filter(
+        ({ urn, certainty }) => !ignored.includes(urn) && !(this.isAhead && certainty === "may"),
+      );
+    }, at);
+  }
+
+  #show(hook: Hook, at: string | undefined): void {
+    const { run } = this;
+    if (run.isIgnored) return;
+    run.emit((entry) => {
+      // Advice stops nothing, so it waits for its own resource.
+      if ((entry.rule.compares && !run.compares) || (this.isAhead && entry.level === "advisory")) return [];
+      return run.judge.apply(entry, () => hook(entry.rule, this.#contextOf(entry)));
+    }, at);
+  }
+}
+
+/** What could not be asked goes with a step's first loss. */
+function withNotAsked(losses: readonly WholeLoss[], { notAsked }: DeclaredStep): WholeLoss[] {
+  return losses.map((loss, index) => (index === 0 ? { ...loss, notAsked } : loss));
+}
+
+/** One that follows another is left until that one has been judged. */
+function standsAlone({ certainty, follows }: WholeLoss): boolean {
+  return certainty === "will" && !follows.length;
+}
+
+function cannotWait(loss: WholeLoss, { proposed, providerChange }: DeclaredStep): boolean {
+  if (loss.is === "replacement" && loss.reasons.some(isBeyondUpdate)) return !loss.follows.length;
+  // A masked secret may be an unknown one.
+  return standsAlone(loss) && !holds(proposed.inputs, MASKED) && !providerChange?.masked;
+}
