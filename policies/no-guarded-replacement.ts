@@ -7,6 +7,7 @@ import { kindOf } from "../src/kubernetes/objects";
 import { quoted, shortened } from "../src/model/escape";
 import { capitalised, count, list } from "../src/model/words";
 import { replacementAdvice } from "../src/report/advice";
+import { fromCluster } from "../src/report/casualty-tree";
 import type { Violation } from "../src/report/finding";
 import { withComponent } from "../src/report/versions";
 import { resourceLabel } from "../src/report/words";
@@ -38,9 +39,9 @@ function violation(loss: WholeLoss<Replacement>, { run }: Context): Violation {
     urn: cause.urn,
     summary: `${subject} ${certainty} be replaced: ${list([...new Set(reasons.map((reason) => because(reason, loss)))])}.`,
     lead: takesOthers
-      ? `It goes before the new one is made, and so does what depends on it. That ${certainty === "may" ? "would delete" : "deletes"} ${count(casualties.length, "guarded object")}:`
+      ? `It goes before the new one is made, and so does what depends on it. That ${certainty === "may" ? "would delete" : "deletes"} ${count(casualties.length, "guarded object")}${fromCluster(casualties)}:`
       : loss.ontoItself
-        ? "It keeps its name, so Pulumi would create onto the live object, then delete it and report success:"
+        ? `It keeps its name, so Pulumi would create onto the live object, then delete it${fromCluster(casualties)} and report success:`
         : undefined,
     advice: [...replacementAdvice(loss, run), ...(loss.notAsked ?? [])],
   };

@@ -1,6 +1,7 @@
 import { defineRule } from "../src/judge/rule";
 import { capitalised, count, list } from "../src/model/words";
 import { providerAdvice } from "../src/report/advice";
+import { fromCluster } from "../src/report/casualty-tree";
 import { withComponent } from "../src/report/versions";
 import { providerLabel, resourceLabel } from "../src/report/words";
 
@@ -34,7 +35,7 @@ export const noProviderReplacement = defineRule({
       urn: cause.urn,
       summary: `${subject} ${certainty} be replaced: ${why}.`,
       lead: others
-        ? `That deletes it, and whichever of these ${count(casualties.length, "object")} ${alongside}:`
+        ? `That deletes it${fromCluster(casualties)}, and whichever of these ${count(casualties.length, "object")} ${alongside}:`
         : undefined,
       advice: [...providerAdvice(loss, run), ...(loss.notAsked ?? [])],
     };

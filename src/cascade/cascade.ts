@@ -98,7 +98,12 @@ export class Cascade {
 
   #casualtiesOf(tree: DeletionTree): Casualty[] {
     const { live } = this.context;
-    return tree.casualties().map((each) => ({ ...each, ...live.whose(each.object), ...this.#disks.of(each.object) }));
+    return tree.casualties().map((each) => ({
+      ...each,
+      ...live.whose(each.object),
+      ...this.#disks.of(each.object),
+      cluster: live.clusterNameOf(each.object),
+    }));
   }
 
   /** The casualties to list for a loss: those of all with its key, and what counts of its own alone. */

@@ -21,6 +21,8 @@ export interface Casualty {
   /** The stack declares it, but did not create it. */
   readonly adopted?: true;
   readonly managedBy?: string | undefined;
+  /** What to call its cluster: `cluster "prod"`. */
+  readonly cluster?: string | undefined;
   readonly size?: string | undefined;
   readonly disk?: "deleted" | "retained" | undefined;
 }

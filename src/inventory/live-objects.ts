@@ -6,6 +6,7 @@ import type { ClusterAccess, LiveObject } from "../model/cluster-questions";
 import { memoised } from "../model/collections";
 import { asDeployed, type Deployed, type Proposed, type Provider } from "../model/resources";
 import type { Properties } from "../model/values";
+import { clusterName } from "./cluster-name";
 import { installedObject, statedDocument, type KnownObject } from "./inventory";
 import { LiveCluster } from "./live-cluster";
 import type { RunContext } from "./run-context";
@@ -66,6 +67,13 @@ export class LiveObjects {
     if (this.#elsewhere.has(object)) return this.clusterAt(undefined);
     const configured = this.configurationOf(this.run.stack.providerOf(object.resource));
     return this.clusterAt(accessOf(configured) ? configured : this.#providerOf(object));
+  }
+
+  /** What to call an object's cluster. Nothing for a cloud's resource, or for one that a GitOps root deployed elsewhere. */
+  clusterNameOf(object: KnownObject): string | undefined {
+    const provider = this.run.stack.providerOf(object.resource);
+    if (!provider || !object.ref || this.#elsewhere.has(object)) return undefined;
+    return clusterName(provider, this.configurationOf(provider) ?? provider, this.run);
   }
 
   /** The object as it was deployed, if that is known. */

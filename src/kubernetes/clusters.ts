@@ -7,8 +7,8 @@ import {
   parseKubeconfig,
   readKubeconfig,
   select,
-  type ClusterEntry,
   type KubeconfigReading,
+  type Selection,
 } from "./kubeconfig";
 
 /** The machine that the provider plugin runs on. */
@@ -56,13 +56,18 @@ export class Clusters {
   });
 
   /** What the provider really connects to: with no `kubeconfig` input, that is the machine's own. */
-  readonly connection = memoised(
-    (provider: Provider): { cluster: ClusterEntry | undefined; namespace: string | undefined } | undefined => {
-      const reading = this.kubeconfig(provider);
-      if (reading.is !== "parsed" || provider.inputs.context === UNKNOWN) return undefined;
-      return select(provider.inputs.kubeconfig ? reading.config : this.#ambient(), provider.inputs);
-    },
-  );
+  readonly connection = memoised((provider: Provider): Selection | undefined => {
+    const reading = this.kubeconfig(provider);
+    if (reading.is !== "parsed" || provider.inputs.context === UNKNOWN) return undefined;
+    return select(provider.inputs.kubeconfig ? reading.config : this.#ambient(), provider.inputs);
+  });
+
+  /** Whether the provider's inputs hold its cluster's address. The machine's kubeconfig, or a file, can lead anywhere by now. */
+  isPinned(provider: Provider): boolean {
+    if (!provider.inputs.kubeconfig) return false;
+    const reading = this.kubeconfig(provider);
+    return reading.is === "parsed" ? !reading.fromFile : reading.is !== "missing-file";
+  }
 
   /** The namespace of objects that name none. Nothing, if it cannot be told. */
   defaultNamespace(provider: Provider): string | undefined {

@@ -65,14 +65,18 @@ export function readKubeconfig(document: unknown, fromFile: boolean): Kubeconfig
   return { is: "parsed", config, fromFile };
 }
 
+export interface Selection {
+  readonly context: string | undefined;
+  readonly cluster: ClusterEntry | undefined;
+  readonly namespace: string | undefined;
+}
+
 /** The context and cluster that a provider's `context` and `cluster` inputs select. The context must exist, even if `cluster` is given. */
-export function select(
-  config: Kubeconfig,
-  inputs: Properties,
-): { cluster: ClusterEntry | undefined; namespace: string | undefined } {
-  const context = config.contexts.get(typeof inputs.context === "string" ? inputs.context : config.currentContext);
+export function select(config: Kubeconfig, inputs: Properties): Selection {
+  const name = typeof inputs.context === "string" ? inputs.context : config.currentContext;
+  const context = config.contexts.get(name);
   const cluster = context && config.clusters.get(typeof inputs.cluster === "string" ? inputs.cluster : context.cluster);
-  return { cluster, namespace: context?.namespace };
+  return { context: context && name, cluster, namespace: context?.namespace };
 }
 
 /** Merges a list of files as client-go does: the first to set a name wins. */

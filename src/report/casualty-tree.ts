@@ -5,7 +5,7 @@ import { CRD, NAMESPACE, RELEASE } from "../kubernetes/kinds";
 import { managedCluster } from "../kubernetes/managed-clusters";
 import { indexBy, memoised } from "../model/collections";
 import { shortened } from "../model/escape";
-import { count } from "../model/words";
+import { count, list } from "../model/words";
 import { objectLabel, knownObjectLabel } from "./words";
 
 const MOST_ROOTS = 8;
@@ -77,9 +77,15 @@ function details({ worth, size, disk, foreign, adopted, managedBy, ownedBy, with
   return text && ` (${text})`;
 }
 
+/** ` from cluster "prod"`. Empty where none of them is in a cluster. */
+export function fromCluster(casualties: readonly Casualty[]): string {
+  const names = [...new Set(casualties.flatMap(({ cluster }) => cluster ?? []))].sort();
+  return names.length ? ` from ${list(names, 3)}` : "";
+}
+
 /** "4 objects, 2 of them not this stack's". */
-export function casualtyCount(casualties: readonly Casualty[]): string {
+export function casualtyCount(casualties: readonly Casualty[], place = ""): string {
   const foreign = casualties.filter((casualty) => casualty.foreign).length;
   const share = foreign === casualties.length ? "" : `${foreign} of them `;
-  return count(casualties.length, "object") + (foreign ? `, ${share}not this stack's` : "");
+  return count(casualties.length, "object") + place + (foreign ? `, ${share}not this stack's` : "");
 }

@@ -1,7 +1,7 @@
 import type { Casualty } from "../cascade/casualties";
 import { plain } from "../model/escape";
 import { list } from "../model/words";
-import { casualtyCount, casualtyTree, inOrderOfWorth } from "./casualty-tree";
+import { casualtyCount, casualtyTree, fromCluster, inOrderOfWorth } from "./casualty-tree";
 import { clusterAdvice } from "./cluster-findings";
 import type { CasualtyReport, Finding, Violation } from "./finding";
 import { knownObjectLabel } from "./words";
@@ -20,7 +20,7 @@ export function toFinding(
     plain(violation.summary),
     [...violation.advice, ...clusterAdvice(violation), ...remarks].map(plain),
   ];
-  const deletes = `That ${certainty === "may" ? "would delete" : "deletes"} ${casualtyCount(casualties)}:`;
+  const deletes = `That ${certainty === "may" ? "would delete" : "deletes"} ${casualtyCount(casualties, fromCluster(casualties))}:`;
   const tree = casualties.length
     ? [lead ?? deletes, ...casualtyTree(casualties, !violation.onlyAtRisk)].map(plain)
     : [];

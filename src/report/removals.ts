@@ -5,6 +5,7 @@ import type { RunContext } from "../inventory/run-context";
 import { PATCHES_SAFE_SINCE } from "../kubernetes/patches";
 import type { Resource } from "../model/resources";
 import { capitalised, count, list } from "../model/words";
+import { fromCluster } from "./casualty-tree";
 import type { Violation } from "./finding";
 import { SAFE_WAYS } from "./safe-ways";
 import { resourceLabel } from "./words";
@@ -68,7 +69,9 @@ export function removalViolation(removals: readonly WholeRemoval[], run: RunCont
     urn: causes[0]?.urn,
     causes: causes.map(({ urn }) => urn),
     summary: removals.some(({ deletesPatched }) => deletesPatched) ? `${subject} ${PATCH_DELETES}` : subject,
-    lead: removals.some(({ done }) => done) ? `This update deleted ${count(casualties.length, "object")}:` : undefined,
+    lead: removals.some(({ done }) => done)
+      ? `This update deleted ${count(casualties.length, "object")}${fromCluster(casualties)}:`
+      : undefined,
     advice: adviceFor(removals, run),
   };
 }

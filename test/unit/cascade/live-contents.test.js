@@ -93,7 +93,7 @@ describe("the contents of a Namespace or a CRD", () => {
   test("each is named, with its worth and whose it is", () => {
     const [{ message, casualties }] = judge(scenario).findings;
     assert.deepEqual(message.split("\n").slice(1, 7), [
-      "That deletes 5 objects, 2 of them not this stack's:",
+      `That deletes 5 objects from the cluster of provider "cluster", 2 of them not this stack's:`,
       "  Namespace shop",
       "  ├─ PersistentVolumeClaim shop/data-ledger-0 (200Gi, disk deleted with it; Helm release billing)",
       "  ├─ PersistentVolumeClaim shop/uploads (20Gi, disk retained)",
