@@ -5,8 +5,7 @@ const { dependencies, resolutions } = require("../../package.json");
 const { lab } = require("../../test/rig");
 const { copyCheckout, npm } = require("../../test/rig/package");
 
-// Nearly all of it is @kubernetes/client-node, with what it brings.
-const MOST_MEGABYTES = 65;
+const MOST_MEGABYTES = 5;
 
 function bytesIn(folder) {
   const entries = fs.readdirSync(folder, { recursive: true }).map((name) => fs.lstatSync(path.join(folder, name)));

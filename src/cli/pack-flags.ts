@@ -24,7 +24,7 @@ export async function underPack(
   if (settings !== undefined) {
     const { RULES } = await import("../run/rules.js");
     checkNames(
-      openConfiguration(settings).policies,
+      openConfiguration(settings),
       RULES.map(({ name }) => name),
     );
   }

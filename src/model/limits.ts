@@ -12,7 +12,7 @@ export const LIMITS = {
   nesting: 200,
   /** A kubeconfig, a project file or a --config file. */
   smallFileBytes: 8 * MB,
-  /** Values in one kubeconfig, with YAML aliases expanded. */
+  /** Values in one kubeconfig or stack file, with YAML aliases expanded. */
   kubeconfigValues: 500_000,
   /** One reply of a cluster, or Helm's record of a Release once it is unpacked. */
   clusterReplyBytes: 32 * MB,

@@ -1,6 +1,7 @@
 // A stack's configuration, read from its files. The CLI would need the passphrase for that, and would open ESC environments.
 import * as fs from "node:fs";
 import * as path from "node:path";
+import { fitsLimits } from "../kubernetes/kubeconfig";
 import { isRecord, knownText, valueAt, type Properties, type Value } from "../model/values";
 import { readProject } from "./project";
 
@@ -22,13 +23,18 @@ export interface StackConfig {
 const cipherText = (value: unknown): string | undefined =>
   isRecord(value) && Object.keys(value).length === 1 ? knownText(value.secure) : undefined;
 
-/** Nothing, if the stack has a file that cannot be read. */
+export function stackFileOf(projectFile: string, stack: string): string {
+  const project = readProject(projectFile, /stackConfigDir/);
+  const folder = path.resolve(path.dirname(projectFile), knownText(project?.stackConfigDir) ?? ".");
+  return path.join(folder, `Pulumi.${stack}${path.extname(projectFile)}`);
+}
+
+/** Nothing, if the stack has a file that cannot be read, or that is too large once its aliases are expanded. */
 export function readStackConfig(projectFile: string, stack: string): StackConfig | undefined {
   const project = readProject(projectFile) ?? {};
-  const folder = path.resolve(path.dirname(projectFile), knownText(project.stackConfigDir) ?? ".");
-  const file = path.join(folder, `Pulumi.${stack}${path.extname(projectFile)}`);
+  const file = stackFileOf(projectFile, stack);
   const own = fs.existsSync(file) ? readProject(file) : {};
-  if (!own) return undefined;
+  if (!own || !fitsLimits([own, project.config])) return undefined;
 
   const entriesOf = ({ config }: Properties): [string, Value | undefined][] =>
     Object.entries(isRecord(config) ? config : {}).map(([key, value]) => [

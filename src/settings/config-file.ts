@@ -3,9 +3,9 @@ import { CannotJudge } from "../model/errors";
 import { quoted } from "../model/escape";
 import { LIMITS } from "../model/limits";
 import { isRecord } from "../model/values";
+import { suggest } from "../model/words";
 import { decodeText, readSmallFile } from "../os/files";
 
-/** Beside Pulumi.yaml, for the commands that find their own settings. */
 export const SETTINGS_FILE = "holdfast.json";
 
 /** One of Pulumi's policy exceptions, for one policy and one resource. */
@@ -74,11 +74,29 @@ export function openConfiguration(document: unknown): ConfigFile {
   const [policies, exceptions] = [document.policies ?? {}, document.exceptions ?? {}];
   if (!isRecord(policies) || !isRecord(exceptions))
     throw new CannotJudge('"policies" and "exceptions" in the configuration must be objects');
+  refuseStrayKey(document, ["version", "policies", "exceptions", "environments"], "the configuration");
+  for (const [id, exception] of Object.entries(exceptions)) {
+    const place = `the exception ${quoted(id)}`;
+    refuseStrayKey(exception, ["reason", "match"], place);
+    for (const match of isRecord(exception) ? [exception.match].flat() : [])
+      refuseStrayKey(match, ["policies", "targets"], `a match of ${place}`);
+  }
   return {
     policies,
     hasEnvironments,
     exceptions: Object.entries(exceptions).flatMap(([id, each]) => spelledOut(id, each)),
   };
+}
+
+/** Whoever wrote the key believes that it is in force. */
+function refuseStrayKey(value: unknown, known: readonly string[], place: string): void {
+  const stray = isRecord(value) ? Object.keys(value).find((key) => !known.includes(key)) : undefined;
+  if (stray === undefined) return;
+  const message = `${place} has a key that nothing reads: ${quoted(stray)}`;
+  if (/^expir/i.test(stray))
+    throw new CannotJudge(message, 'An exception never expires. For leave that does, use "waivers" in pack-settings.');
+  const isPolicy = known.includes("version") && (stray === "all" || stray.includes("-"));
+  throw new CannotJudge(message, isPolicy ? 'In version 2, policies go under "policies".' : suggest(stray, known));
 }
 
 export function spelledOut(id: string, exception: unknown): Exception[] {

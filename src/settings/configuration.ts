@@ -21,20 +21,23 @@ export interface Configured {
 }
 
 const LEVEL: Schema = { type: "string", enum: ["mandatory", "advisory", "remediate", "disabled"] };
+/** Keys of version 2, in a file that is not of that version. */
+const MISPLACED: ReadonlyMap<string, string> = new Map([
+  ["version", "A version is the number 2, with no quotes."],
+  ["policies", 'That key needs "version": 2 beside it.'],
+  ["exceptions", 'That key needs "version": 2 beside it.'],
+]);
 
 /** Gives each policy its level and options as the engine would, for judging without the engine. */
-export function configure(
-  { policies: configuration, hasEnvironments }: ConfigFile,
-  defaults: ReadonlyMap<string, Level>,
-): Map<string, Configured> {
-  if (hasEnvironments)
+export function configure(file: ConfigFile, defaults: ReadonlyMap<string, Level>): Map<string, Configured> {
+  if (file.hasEnvironments)
     throw new CannotJudge(
       'the configuration names ESC "environments", which only the engine can open',
       "Write their settings into the file, and leave that key out.",
     );
-  checkNames(configuration, [...defaults.keys()]);
+  checkNames(file, [...defaults.keys()]);
   const entry = (name: string): { level: Level | undefined; options: Configured["options"] } => {
-    const value = configuration[name];
+    const value = file.policies[name];
     const { enforcementLevel, ...options } = isRecord(value) ? value : { enforcementLevel: value };
     const [error] = enforcementLevel === undefined ? [] : errorsIn(enforcementLevel, LEVEL, `the level of ${name}`);
     if (error) throw new CannotJudge(error.replace(/\.$/, ""));
@@ -46,12 +49,24 @@ export function configure(
   );
 }
 
-/** The engine passes over a misspelt name, and the setting is then not in force. */
-export function checkNames(configuration: ConfigFile["policies"], policies: readonly string[]): void {
+/** The engine passes over a misspelt name and over an option under `all`, and the setting is then not in force. */
+export function checkNames({ policies: configuration, exceptions }: ConfigFile, policies: readonly string[]): void {
   const stranger = Object.keys(configuration).find((name) => name !== "all" && !policies.includes(name));
-  if (stranger === undefined) return;
-  throw new CannotJudge(
-    `the configuration names no policy of Holdfast's: ${quoted(stranger)}`,
-    stranger === "version" ? "A version is the number 2, with no quotes." : suggest(stranger, policies),
-  );
+  if (stranger !== undefined) {
+    throw new CannotJudge(
+      `the configuration names no policy of Holdfast's: ${quoted(stranger)}`,
+      MISPLACED.get(stranger) ?? suggest(stranger, policies),
+    );
+  }
+  const excepted = exceptions.find(({ policy }) => !policies.includes(policy));
+  if (excepted) {
+    throw new CannotJudge(
+      `the exception ${quoted(excepted.id)} names no policy of Holdfast's: ${quoted(excepted.policy)}`,
+      suggest(excepted.policy, policies),
+    );
+  }
+  const { all } = configuration;
+  const option = isRecord(all) ? Object.keys(all).find((key) => key !== "enforcementLevel") : undefined;
+  if (option !== undefined)
+    throw new CannotJudge(`"all" takes only a level, not ${quoted(option)}`, "Put that under its policy's name.");
 }

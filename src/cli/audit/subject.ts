@@ -23,7 +23,8 @@ import { readSavedJson } from "../../pulumi/saved-json";
 import { MOST_CONFIG_BYTES, readStackConfig } from "../../pulumi/stack-file";
 import { Invocation } from "../../pulumi/invocation";
 import { rulebookFor } from "../../run/whole-run";
-import { readConfigFile, SETTINGS_FILE } from "../../settings/config-file";
+import { SETTINGS_FILE } from "../../settings/config-file";
+import { readSettings } from "../../settings/find-settings";
 import { DEFAULT_EVIDENCE } from "../../settings/schema";
 import { CONFIG_PREFIX } from "../../settings/waiver-key";
 import { load } from "../check";
@@ -57,8 +58,7 @@ export async function findSubject(
 ): Promise<Subject> {
   // An export may come from anywhere, so its credentials are used only for a project that the user names.
   const project = state !== undefined && directory === undefined ? undefined : findProject(directory ?? ".");
-  const settingsFile = project && path.join(project.folder, SETTINGS_FILE);
-  const rulebook = rulebookFor(settingsFile && fs.existsSync(settingsFile) ? readConfigFile(settingsFile) : {});
+  const rulebook = rulebookFor(project ? readSettings(project.folder).configuration : {});
   const [error] = [...rulebook.entries.values()].flatMap(({ errors }) => errors);
   if (error) throw new CannotJudge(`cannot use ${SETTINGS_FILE}: ${error.replace(/\.$/, "")}`);
   const settings = rulebook.settings();

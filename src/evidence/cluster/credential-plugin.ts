@@ -1,16 +1,17 @@
-import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
 import type { RequestOptions } from "node:https";
 import * as path from "node:path";
 import { named } from "../../kubernetes/kubeconfig";
 import { listOf, textAt } from "../../kubernetes/live-objects";
 import { CannotJudge } from "../../model/errors";
-import { valueAt } from "../../model/values";
+import { valueAt, type Value } from "../../model/values";
+import { parseYaml } from "../../model/yaml";
 import { startChild, type ChildOptions } from "../../os/start-child";
 import type { Login } from "./login";
 
 const MOST_OUTPUT_BYTES = 1024 * 1024;
 
-/** Has the Kubernetes client run the user's `exec` plugin, and add its token or certificate to `options`. */
+/** Runs the user's `exec` plugin, and adds its token or certificate to `options`. */
 export async function applyCredentialPlugin(
   login: Login,
   options: RequestOptions,
@@ -18,31 +19,29 @@ export async function applyCredentialPlugin(
   signal: AbortSignal,
 ): Promise<void> {
   const { exec } = login.user.fields;
-  if (textAt(exec, "interactiveMode") === "Always") throw new CannotJudge("the credential plugin needs a terminal");
+  if (textAt(exec, "interactiveMode") === "Always") throw failure("needs a terminal");
   const command = textAt(exec, "command");
+  if (!command) throw failure("was not found");
   const variables = listOf(valueAt(exec, "env")).map((each) => [textAt(each, "name"), textAt(each, "value")] as const);
-  let plugin: ChildProcess | undefined;
-  const execFn = (): ChildProcess =>
-    (plugin = start(
-      command.includes(path.sep) ? path.resolve(login.user.folder, command) : command,
-      listOf(valueAt(exec, "args")).map(String),
-      { cwd: folder, env: { ...env, ...Object.fromEntries(variables), KUBERNETES_EXEC_INFO: execInfo(login) } },
-      signal,
-    ));
-  // The package's index takes a second to load, and this module of it a hundredth.
-  const { ExecAuth } = await import("@kubernetes/client-node/dist/exec_auth.js");
-  const auth = new ExecAuth();
-  Object.assign(auth, { execFn });
-  try {
-    signal.throwIfAborted();
-    await auth.applyAuthentication({ name: "user", exec: { command } }, options);
-  } catch {
-    // What a plugin prints can hold a secret.
-    const code = plugin?.exitCode;
-    const how = !plugin?.pid ? "was not found" : code ? `exited with ${code}` : "gave no credentials";
-    throw new CannotJudge(`the kubeconfig's credential plugin ${how}`);
-  }
+  const reply = await outputOf(
+    command.includes(path.sep) ? path.resolve(login.user.folder, command) : command,
+    listOf(valueAt(exec, "args")).map(String),
+    { cwd: folder, env: { ...env, ...Object.fromEntries(variables), KUBERNETES_EXEC_INFO: execInfo(login) } },
+    signal,
+  );
+
+  // Like client-go, it takes an ExecCredential in YAML too.
+  const credential = parseYaml(reply)?.document as Value | undefined;
+  const token = textAt(credential, "status", "token");
+  const cert = textAt(credential, "status", "clientCertificateData");
+  const key = textAt(credential, "status", "clientKeyData");
+  if (!token && !(cert && key)) throw failure("gave no credentials");
+  if (token) options.headers = { ...options.headers, Authorization: `Bearer ${token}` };
+  if (cert && key) Object.assign(options, { cert, key });
 }
+
+/** What a plugin prints can hold a secret, so none of it is quoted. */
+const failure = (how: string): CannotJudge => new CannotJudge(`the kubeconfig's credential plugin ${how}`);
 
 function execInfo({ user, cluster }: Login): string {
   const { exec } = user.fields;
@@ -53,16 +52,23 @@ function execInfo({ user, cluster }: Login): string {
 }
 
 /** It has no terminal and no input, so it cannot prompt. */
-function start(
+async function outputOf(
   command: string,
   args: string[],
   options: Omit<ChildOptions, "stdio">,
   signal: AbortSignal,
-): ChildProcess {
-  const plugin = startChild(command, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
-  let printed = 0;
-  for (const output of [plugin.process.stdout, plugin.process.stderr])
-    output?.on("data", (chunk: string) => (printed += chunk.length) > MOST_OUTPUT_BYTES && plugin.kill());
+): Promise<string> {
+  signal.throwIfAborted();
+  const plugin = startChild(command, args, { ...options, stdio: ["ignore", "pipe", "ignore"] });
+  let output = "";
+  plugin.process.stdout?.setEncoding("utf8").on("data", (chunk: string) => {
+    output += chunk;
+    if (output.length > MOST_OUTPUT_BYTES) plugin.kill();
+  });
   signal.addEventListener("abort", () => plugin.kill(), { once: true });
-  return plugin.process;
+  const [code] = (await once(plugin.process, "close").catch(() => {
+    throw failure("was not found");
+  })) as [number | null];
+  if (code !== 0) throw failure(code ? `exited with ${code}` : "gave no credentials");
+  return output;
 }

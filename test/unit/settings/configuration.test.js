@@ -1,5 +1,6 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
+const { rulebookFor } = require("../../../dist/src/run/whole-run");
 const { change, judge } = require("../support/cases");
 const { provider, shop } = require("../support/literals");
 
@@ -64,3 +65,23 @@ test("a policy's own level outranks the one for all", () => {
     [["no-guarded-removal", "advisory"]],
   );
 });
+
+const match = { policies: ["no-guarded-removal"], targets: ["urn:pulumi:prod::shop::a:b:C::d"] };
+const excepting = (more) => ({ version: 2, exceptions: { move: { reason: "why", match: [match], ...more } } });
+
+for (const [situation, config, message, remedy] of [
+  ["a policy stands beside the version", { version: 2, "require-protect": "mandatory" }, /"require-protect"/, /under/],
+  ["a key of version 2 is misspelt", { version: 2, polices: {} }, /nothing reads: "polices"/, /mean "policies"/],
+  ["an exception has a date", excepting({ expires: "2027-01-01" }), /"move" has a key .*"expires"/, /never expires/],
+  ["a match has a stray key", excepting({ match: [{ ...match, target: [] }] }), /a match of/, /mean "targets"/],
+  [
+    "an exception misspells its policy",
+    excepting({ match: [{ ...match, policies: ["no-guarded-removals"] }] }),
+    /"move" names no policy/,
+    /mean "no-guarded-removal"/,
+  ],
+  ["the version is missing", { policies: {} }, /names no policy/, /needs "version": 2/],
+  ["an option stands under all", { all: { ignoreStacks: ["dev"] } }, /takes only a level/, /its policy's name/],
+]) {
+  test(situation, () => assert.throws(() => rulebookFor(config), { message, remedy }));
+}
