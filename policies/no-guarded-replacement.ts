@@ -5,12 +5,13 @@ import { sealedText } from "../src/plan/predict/typed-passphrase";
 import { defineRule, type Context } from "../src/judge/rule";
 import { kindOf } from "../src/kubernetes/objects";
 import { quoted, shortened } from "../src/model/escape";
-import { capitalised, count, list } from "../src/model/words";
+import { capitalised, list } from "../src/model/words";
 import { replacementAdvice } from "../src/report/advice";
-import { fromCluster } from "../src/report/casualty-tree";
+import { casualtiesGoing } from "../src/report/casualty-tree";
 import type { Violation } from "../src/report/finding";
+import { outermost } from "../src/report/message";
 import { withComponent } from "../src/report/versions";
-import { resourceLabel } from "../src/report/words";
+import { resourceLabel, thisDeletes } from "../src/report/words";
 
 function because({ source, path, certain, from, to, sealed }: Reason, { cause }: Replacement): string {
   if (sealed) return sealedText(path, certain);
@@ -32,17 +33,20 @@ function because({ source, path, certain, from, to, sealed }: Reason, { cause }:
 
 function violation(loss: WholeLoss<Replacement>, { run }: Context): Violation {
   const { cause, certainty, reasons, deleteFirst, casualties } = loss;
-  const takesOthers = deleteFirst && casualties.some(({ object, within }) => !within && object.resource !== cause);
-  const subject = capitalised(withComponent(resourceLabel(cause), run.stack.broughtBy(cause)));
+  const others = casualties.some(({ object, within }) => !within && object.resource !== cause);
+  const label = withComponent(resourceLabel(cause), run.stack.broughtBy(cause));
+  const subject = others ? `${outermost(casualties)}, because ${label}` : `${label}, which`;
+  const why = list([...new Set(reasons.map((reason) => because(reason, loss)))]);
+  const how =
+    deleteFirst && others
+      ? "It goes before the new one is made, and so does what depends on it."
+      : loss.ontoItself && "It keeps its name, so Pulumi deletes the very object that it has just written.";
   return {
     ...loss,
     urn: cause.urn,
-    summary: `${subject} ${certainty} be replaced: ${list([...new Set(reasons.map((reason) => because(reason, loss)))])}.`,
-    lead: takesOthers
-      ? `It goes before the new one is made, and so does what depends on it. That ${certainty === "may" ? "would delete" : "deletes"} ${count(casualties.length, "guarded object")}${fromCluster(casualties)}:`
-      : loss.ontoItself
-        ? `It keeps its name, so Pulumi would create onto the live object, then delete it${fromCluster(casualties)} and report success:`
-        : undefined,
+    summary: `${thisDeletes(certainty)} ${subject} ${certainty} be replaced: ${why}.`,
+    deletes: true,
+    lead: how ? `${how} ${casualtiesGoing(casualties, certainty)}:` : undefined,
     advice: [...replacementAdvice(loss, run), ...(loss.notAsked ?? [])],
   };
 }

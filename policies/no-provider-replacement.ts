@@ -1,9 +1,10 @@
 import { defineRule } from "../src/judge/rule";
-import { capitalised, count, list } from "../src/model/words";
+import { count, list } from "../src/model/words";
 import { providerAdvice } from "../src/report/advice";
 import { fromCluster } from "../src/report/casualty-tree";
+import { outermost } from "../src/report/message";
 import { withComponent } from "../src/report/versions";
-import { providerLabel, resourceLabel } from "../src/report/words";
+import { providerLabel, resourceLabel, thisDeletes } from "../src/report/words";
 
 export const noProviderReplacement = defineRule({
   name: "no-provider-replacement",
@@ -25,17 +26,18 @@ export const noProviderReplacement = defineRule({
       ? ["", "also rely on that default"]
       : [providerLabel(to), "also move"];
     const subject = !first
-      ? capitalised(provider)
+      ? provider
       : followsDefault
-        ? `${resourceLabel(first)} takes its namespace from ${provider}, and`
-        : `${resourceLabel(first)} moves from ${provider} to ${newProvider === providerLabel(cause) ? "a new one" : newProvider}, and`;
+        ? `it takes its namespace from ${provider}, and`
+        : `it moves from ${provider} to ${newProvider === providerLabel(cause) ? "a new one" : newProvider}, and`;
     const others = first && casualties.some(({ object, within }) => !within && object.resource !== first);
     return {
       ...loss,
       urn: cause.urn,
-      summary: `${subject} ${certainty} be replaced: ${why}.`,
+      summary: `${thisDeletes(certainty)} ${first ? resourceLabel(first) : outermost(casualties)}, because ${subject} ${certainty} be replaced: ${why}.`,
+      deletes: true,
       lead: others
-        ? `That deletes it${fromCluster(casualties)}, and whichever of these ${count(casualties.length, "object")} ${alongside}:`
+        ? `It goes${fromCluster(casualties)}, with whichever of these ${count(casualties.length, "object")} ${alongside}:`
         : undefined,
       advice: [...providerAdvice(loss, run), ...(loss.notAsked ?? [])],
     };

@@ -7,7 +7,7 @@ import type { Violation } from "../src/report/finding";
 import { SAFE_WAYS } from "../src/report/safe-ways";
 import { objectLabel, resourceLabel } from "../src/report/words";
 
-function wording({ how, ref, holder, newcomer }: SharedObject): Pick<Violation, "summary" | "advice"> {
+function wording({ how, ref, holder, newcomer }: SharedObject): Pick<Violation, "summary" | "advice" | "deletes"> {
   const [old, next] =
     holder.name === newcomer.name
       ? [shortened(holder.urn), shortened(newcomer.urn)]
@@ -24,27 +24,32 @@ function wording({ how, ref, holder, newcomer }: SharedObject): Pick<Violation, 
       };
     case "renamed":
       return {
-        summary: `${label} is deployed under ${old}, and now declared under ${next} with no alias. Pulumi would create onto the live object, then delete it.`,
+        summary: `This rename deletes ${label}: it is deployed as ${old}, and now declared as ${next} with no alias.`,
+        deletes: true,
         advice: [SAFE_WAYS.alias(quoted(newcomer.name), aliasFor(holder, newcomer)), SAFE_WAYS.declareOnce()],
       };
     case "handed-over":
       return {
-        summary: `${label} passes from ${old} to ${next}. Pulumi would create onto the live object, then delete it.`,
+        summary: `This deletes ${label}, which passes from ${old} to ${next}: Pulumi deletes it with its old resource.`,
+        deletes: true,
         advice: [SAFE_WAYS.retainFirst("hand it over", old)],
       };
     case "installed":
       return {
-        summary: `${label} belongs to Helm ${resourceLabel(holder)}, and is now also declared as ${next}. Helm deletes it when it leaves the Release.`,
+        summary: `This can delete ${label}, which belongs to Helm ${resourceLabel(holder)} and is now also declared as ${next}. Helm deletes it when it leaves the Release.`,
+        deletes: true,
         advice: [SAFE_WAYS.declareOnce()],
       };
     case "pending-deletion":
       return {
-        summary: `${label} is declared as ${next}, but a failed update left it pending deletion. Pulumi would create onto it, then delete it.`,
+        summary: `This deletes ${label}, though it is declared as ${next}: a failed update left it pending deletion.`,
+        deletes: true,
         advice: [SAFE_WAYS.editState()],
       };
     case "removed":
       return {
-        summary: `Removing ${old} deletes ${label}, which ${next} still declares.`,
+        summary: `This deletes ${label}, which ${next} still declares, because ${old} is no longer in the program.`,
+        deletes: true,
         advice: [SAFE_WAYS.retainFirst("keep the object", old)],
       };
   }

@@ -18,7 +18,7 @@ const CASES = {
   "fan-out from one provider": {
     change: (resources) =>
       (ofKind(resources, "kubernetes")[0].inputs.kubeconfig = lab.kubeconfig({ host: "localhost" })),
-    says: /^Provider "cluster" will be replaced/,
+    says: /^This deletes .*, because provider "cluster" will be replaced/,
   },
   "one delete-first chain": {
     shape(resources) {
@@ -32,7 +32,7 @@ const CASES = {
         );
     },
     change: (resources) => (ofKind(resources, "ConfigMap")[0].inputs.data.mode = "slow"),
-    says: /^ConfigMap .* will be replaced/,
+    says: /^This deletes .*, because ConfigMap .* will be replaced/,
   },
   "one namespace holds all": {
     shape(resources) {
@@ -44,7 +44,7 @@ const CASES = {
       }
     },
     change: (resources) => resources.splice(resources.indexOf(ofKind(resources, "Namespace")[0]), 1),
-    says: /^Namespace .* is no longer in the program/,
+    says: /^This deletes Namespace .*, which is no longer in the program/,
   },
 };
 

@@ -1,28 +1,41 @@
+import type { Casualty } from "../cascade/casualties";
 import type { WaiverKey } from "../losses/waiver-keys";
 import type { RunContext } from "../inventory/run-context";
 import { CannotJudge, describeError } from "../model/errors";
-import { quoted, shortened } from "../model/escape";
-import { parseUrn, ROOT_TYPE } from "../model/urn";
+import { plain, quoted, shortened } from "../model/escape";
+import { nameOf, parseUrn, ROOT_TYPE } from "../model/urn";
 import type { Finding, Violation } from "../report/finding";
-import { brief, toFinding } from "../report/message";
+import { brief, deletionIn, runSummary, toFinding } from "../report/message";
 import type { Notices } from "../report/notices";
+import { outgrownRemark } from "../report/outgrown";
+import { SecretNames } from "../report/secret-names";
+import { SharedAdvice } from "../report/shared-advice";
+import { recordOf } from "../settings/consent";
 import { readLocalWaivers } from "../settings/local-waivers";
-import { offeredValue, waivable, waiverCommand, waiverKey, type Waivable } from "../settings/waiver-key";
-import { Waivers } from "../settings/waivers";
+import { inDoubt, offeredValue, waivable, waiverCommand, waiverKey, type Waivable } from "../settings/waiver-key";
+import { Waivers, type Answer } from "../settings/waivers";
 import type { Context, Violations } from "./rule";
 import type { Entry, Rulebook } from "./rulebook";
 
 /** Past this many, one policy's findings are only mentioned. */
 const MOST_SHOWN = 25;
 
+const NO_WAIVER: Answer = { refusals: [], outgrown: [] };
+
 const identify = ({ policy, facts }: Waivable): string => JSON.stringify([policy, ...facts]);
 
 /** Turns what the policies state into findings: it applies levels and waivers, and has one cause print once. */
 export class Judge {
   readonly waivers: Waivers;
+  readonly secrets: SecretNames;
   /** The policy that has reported each change, waived or not. */
   readonly #reporters = new Map<string, Entry>();
+  /** The changes that were let through. Each later sight of one is weighed again, since it may take more along. */
+  readonly #letThrough = new Set<string>();
+  readonly #usedWaivers = new Set<string>();
   readonly #counts = new Map<Entry, number>();
+  readonly #blocking: Violation[] = [];
+  readonly #advice = new SharedAdvice();
 
   constructor(
     private readonly rulebook: Rulebook,
@@ -31,6 +44,8 @@ export class Judge {
   ) {
     const { stackConfig, env, stack, now } = run.start;
     this.waivers = new Waivers(readLocalWaivers(stackConfig, env), rulebook.settings(), stack, now);
+    this.secrets = new SecretNames(run.stack.all);
+    notices.concealWith(this.secrets.inText);
   }
 
   /** Calls one of a policy's hooks. One that throws is a finding. */
@@ -45,9 +60,21 @@ export class Judge {
 
   /** A waiver that matches nothing matters beside a finding, which it may have been meant for. */
   close(): void {
-    const isBlocked = [...this.#counts.keys()].some(({ level }) => level === "mandatory");
+    const isBlocked = this.#blocking.length > 0;
     for (const text of this.waivers.unused(this.run.start)) this.notices[isBlocked ? "mention" : "remind"](text);
     for (const text of this.waivers.expired()) this.notices.remind(text);
+  }
+
+  /** One line for a run that several findings block. Nothing for any other. */
+  summary(): string | undefined {
+    if (this.#blocking.length < 2) return undefined;
+    const casualties = this.#blocking.flatMap((violation) => deletionIn(violation)?.casualties ?? []);
+    const deleted = new Map(casualties.map((each): [unknown, Casualty] => [each.object, each]));
+    const isWaivable =
+      this.rulebook.settings().allowLocalOverrides &&
+      !this.run.start.destroys &&
+      this.#blocking.every(({ key, done }) => key && !done);
+    return runSummary(this.#blocking.length, [...deleted.values()], isWaivable);
   }
 
   misconfiguration(entry: Entry): Finding[] {
@@ -108,44 +135,83 @@ export class Judge {
 
   #weigh(entry: Entry, violation: Violation, keyedBy = entry.rule.name): Finding[] {
     const { key, partOf = [], urn = "", causes = [urn], versions } = violation;
-    const { rule } = entry;
-    const level = entry.level === "advisory" ? "advisory" : "mandatory";
     const keys = (key ? [key, ...partOf] : []).map((each) => waivable(each, keyedBy));
-    const identity = keys[0] ? identify(keys[0]) : `${rule.name} ${violation.summary}`;
-    if (this.#reporters.has(identity) || this.#isAccountedFor(violation, entry)) return [];
+    const identity = keys[0] ? identify(keys[0]) : `${entry.rule.name} ${violation.summary}`;
+    const isKnown = this.#reporters.has(identity);
+    if ((isKnown && !this.#letThrough.has(identity)) || this.#isAccountedFor(violation, entry)) return [];
 
-    const { grant, refusals } = key
-      ? this.waivers.consult({ keys, urns: causes, versions })
-      : { grant: undefined, refusals: [] };
-    if (violation.standing && level === "advisory" && !this.run.start.thorough) return [];
+    const deletion = deletionIn(violation);
+    const doubt = keys[0] && deletion?.certainty === "may" ? inDoubt(keys[0]) : undefined;
+    if (doubt && doubt !== keys[0]) keys.unshift(doubt);
+    const answer = key ? this.waivers.consult({ keys, urns: causes, versions, deletion }) : NO_WAIVER;
+    if (violation.standing && entry.level === "advisory" && !this.run.start.thorough) return [];
     this.#reporters.set(identity, entry);
-    const { may, allowLocalOverrides } = this.rulebook.settings();
-    const { preview, now, configPlace } = this.run.start;
-    // Date and reason stand as in the waiver's value, so that the engine masks one that was set as a secret.
-    const leave = grant
-      ? `by the ${grant.name}, "${grant.expires} ${shortened(grant.reason)}"`
-      : (this.#exceptionFor(rule.name, causes) ??
-        (preview && may === "warn" && violation.certainty === "may" && 'because the setting "may" is "warn"'));
-    if (leave) {
-      this.notices.say(`Let through ${leave}. ${[violation.unchecked, brief(violation)].filter(Boolean).join(" ")}`);
-      return [];
+    const leave = this.#leaveFor(entry, violation, answer);
+    if (!leave) {
+      this.#letThrough.delete(identity);
+      return this.#report(entry, violation, keys[0], answer);
     }
 
+    this.#letThrough.add(identity);
+    const stackWaiver = answer.grant?.isCentral ? undefined : answer.grant?.name;
+    if (isKnown || (stackWaiver && this.#usedWaivers.has(stackWaiver))) return [];
+    if (stackWaiver) this.#usedWaivers.add(stackWaiver);
+    this.notices.say(`Let through ${leave}. ${[violation.unchecked, brief(violation)].filter(Boolean).join(" ")}`);
+    return [];
+  }
+
+  /** What lets a violation through, to end "Let through …". */
+  #leaveFor(
+    { rule }: Entry,
+    { urn = "", causes = [urn], certainty }: Violation,
+    { grant }: Answer,
+  ): string | undefined {
+    // The value stands whole and as it was set, so that the engine masks one that is a secret.
+    if (grant) return `by the ${grant.name}, "${grant.value}"`;
+    const isOnlyWarned = this.run.start.preview && this.rulebook.settings().may === "warn" && certainty === "may";
+    return this.#exceptionFor(rule.name, causes) ?? (isOnlyWarned ? 'because the setting "may" is "warn"' : undefined);
+  }
+
+  #report(entry: Entry, violation: Violation, key: Waivable | undefined, answer: Answer): Finding[] {
+    const { rule } = entry;
+    const { urn = "" } = violation;
+    const level = entry.level === "advisory" ? "advisory" : "mandatory";
+    if (level === "mandatory") this.#blocking.push(violation);
     const count = (this.#counts.get(entry) ?? 0) + 1;
     this.#counts.set(entry, count);
     if (count > MOST_SHOWN) {
       const summary = `${rule.name} has more findings than the ${MOST_SHOWN} shown. The rest show once those are settled.`;
-      return count === MOST_SHOWN + 1 ? [toFinding(rule, level, { urn, summary, advice: [] }, [])] : [];
+      return count === MOST_SHOWN + 1 ? [toFinding(rule, level, { urn, summary, advice: [] })] : [];
     }
-    if (!keys[0]) return [toFinding(rule, level, violation, [])];
-    if (!allowLocalOverrides) {
-      const central = `If you mean it, ask for a central waiver in the policy settings${urn ? `, for ${shortened(urn)}` : ""}`;
-      return [toFinding(rule, level, violation, [...refusals, central])];
+
+    const offer = key && !violation.done ? this.#offer(key, violation) : {};
+    const outgrown = answer.outgrown.map(({ name, excess }) => outgrownRemark(name, excess));
+    const subject = urn ? plain(this.secrets.inText(quoted(nameOf(urn)))) : rule.name;
+    return [
+      toFinding(rule, level, violation, {
+        remarks: [...answer.refusals, ...outgrown, ...(offer.remark ? [offer.remark] : [])],
+        waiver: offer.waiver,
+        secrets: this.secrets,
+        // An audit lists each finding's advice by itself.
+        unsaid: this.run.start.thorough ? undefined : (advice) => this.#advice.unsaid(advice, subject),
+      }),
+    ];
+  }
+
+  #offer(key: Waivable, violation: Violation): { waiver?: Finding["waiver"]; remark?: string } {
+    const { urn } = violation;
+    if (!this.rulebook.settings().allowLocalOverrides) {
+      const target = urn ? `, for ${shortened(urn)}` : "";
+      return { remark: `If you mean it, ask for a central waiver in the policy settings${target}` };
     }
-    const text = waiverKey(keys[0]);
-    const former = this.waivers.formerlyFor(keys[0]);
-    const remarks = former ? [...refusals, former.remark] : refusals;
-    const command = waiverCommand(text, former?.value ?? offeredValue(now), configPlace);
-    return [toFinding(rule, level, violation, remarks, { key: text, command })];
+    const { now, configPlace } = this.run.start;
+    const isSecret = this.secrets.inName(key.subject) !== key.subject;
+    const text = waiverKey(isSecret ? { ...key, subject: "" } : key);
+    const former = this.waivers.formerlyFor(key);
+    const deletion = deletionIn(violation);
+    const covers = deletion && recordOf(key, deletion);
+    const value = [former?.value ?? offeredValue(now), covers].filter(Boolean).join(" ");
+    const command = waiverCommand(text, value, configPlace);
+    return { waiver: { key: text, command, ...(covers && { covers }) }, remark: former?.remark };
   }
 }

@@ -141,7 +141,7 @@ function renamedParents(
 }
 
 function takingOver(holder: Deployed, newcomer: Proposed): WaiverKey {
-  return keyFor("shared-object", "rename", holder, newcomer.urn);
+  return keyFor("shared-object", "delete", holder, newcomer.urn);
 }
 
 function sharing(holder: Deployed, newcomer: Proposed): WaiverKey {

@@ -68,6 +68,8 @@ export interface Proposed extends Common {
   readonly deleteBeforeReplace?: boolean | undefined;
   /** Only the engine's steps have these. */
   readonly replaceOptions?: ReplaceOptions;
+  /** Whether the input at `path` is secret. Left out where none is, or the entry point cannot tell. */
+  readonly conceals?: Deployed["conceals"] | undefined;
 }
 
 export type Resource = Deployed | Proposed;

@@ -162,7 +162,7 @@ function holdsSecret(value: Value | undefined): boolean {
 }
 
 /** Whether a secret lies on the way to `path`, or in what is there. */
-function touchesSecret(value: Value | undefined, [key, ...rest]: readonly (string | number)[]): boolean {
+export function touchesSecret(value: Value | undefined, [key, ...rest]: readonly (string | number)[]): boolean {
   if (key === undefined || isSecret(value)) return holdsSecret(value);
   if (typeof value !== "object" || value === null) return false;
   return (key === "*" ? Object.values(value) : [(value as Properties)[key]]).some((item) => touchesSecret(item, rest));

@@ -56,7 +56,7 @@ export async function underExceptions(
 
 function underSettings({ urn, waiver }: Finding, summary: string, way: string): Finding {
   const advice = [`To let this one through, ${way} ${shortened(urn)}`];
-  return toFinding({ name: SETTINGS_POLICY, level: "mandatory" }, "mandatory", { summary, advice }, [], waiver);
+  return toFinding({ name: SETTINGS_POLICY, level: "mandatory" }, "mandatory", { summary, advice }, { waiver });
 }
 
 /** Nothing, where the backend may have some and does not list them. */

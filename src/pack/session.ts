@@ -51,6 +51,7 @@ export class Session {
   readonly #isNested: boolean;
   #last = Promise.resolve();
   #mayAskEngine = true;
+  #isSummarised = false;
   #run: Run | undefined;
   #ended: Promise<void> | undefined;
 
@@ -122,6 +123,7 @@ export class Session {
       shownSecrets?.save(plan?.declared.flatMap((step) => step.shownSecrets ?? []) ?? []);
     });
     run.close();
+    this.#summarise(run);
     live.close();
     await this.#applyExceptions(({ urn }) => urn !== "" && !left.has(urn), started);
   }
@@ -162,8 +164,16 @@ export class Session {
     run.open();
     if (!run.isIgnored) await asker.answer(operation.begin()).catch((error: unknown) => run.fail(error));
     if (isAtRoot) await this.#applyExceptions(({ urn }) => urn !== "", setting);
+    // An update that is stopped here never reaches its end.
+    if (isAtRoot) this.#summarise(run);
     return { ...setting, run, operation, asker, live };
   });
+
+  #summarise({ judge }: Run): void {
+    const summary = this.#isSummarised ? undefined : judge.summary();
+    if (summary) this.#notices.conclude(summary);
+    this.#isSummarised ||= summary !== undefined;
+  }
 
   readonly #localExceptions = once(() => localConfig(findEngine(), process.cwd(), this.env)?.exceptions);
 

@@ -2,7 +2,7 @@
 // Each function must be called before `new PolicyPack`. docs/performance.md has what the first is worth.
 import { AnalyzerService } from "@pulumi/pulumi/proto/analyzer_grpc_pb";
 import { EnforcementLevel } from "@pulumi/pulumi/proto/analyzer_pb";
-import type { Properties } from "../model/values";
+import { SECRET_SIGNATURE, type Properties } from "../model/values";
 
 export interface Sent {
   readonly level: "mandatory" | "advisory" | "disabled";
@@ -38,6 +38,18 @@ export function onConfiguration(listener: (sent: ReadonlyMap<string, Sent>) => v
     });
     listener(sent);
   });
+}
+
+/** By URN, the inputs that can name an object, for resources that have a secret. The SDK drops the marks on secrets. */
+export function keepMarkedNames(): ReadonlyMap<string, Properties> {
+  const kept = new Map<string, Properties>();
+  onRequest(AnalyzerService.analyze, (request, bytes) => {
+    if (!bytes.includes(SECRET_SIGNATURE)) return;
+    const fields = request.getProperties()?.getFieldsMap();
+    const marked = ["metadata", "name", "namespace"].map((key) => [key, fields?.get(key)?.toJavaScript()]);
+    kept.set(request.getUrn(), Object.fromEntries(marked) as Properties);
+  });
+  return kept;
 }
 
 /** By URN, the inputs that hold an asset or an archive. The SDK drops the hashes by which a provider compares those. */

@@ -28,7 +28,7 @@ export interface EngineError {
 
 // "replace" only marks the point between a replacement's create and its delete.
 const CHANGES_NOTHING: readonly OpType[] = ["same", "read", "refresh", "replace"];
-const WAIVER = /^(?:If you mean it|To silence this): (pulumi config set holdfast:allow-.*)$/;
+const WAIVER = /^(?:To delete it|If you mean it|To silence this): (pulumi config set holdfast:allow-.*)$/;
 const CLOSING_LINE = /^(update|preview|context) (failed|canceled)$/;
 
 const uncoloured = (text: string): string => stripVTControlCharacters(text.replace(/<\{%.*?%\}>/g, "")).trim();

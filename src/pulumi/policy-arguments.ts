@@ -1,9 +1,11 @@
 import type { PolicyProviderResource, PolicyResource, ResourceValidationArgs } from "@pulumi/policy";
 import type { Proposed, Provider, Settled } from "../model/resources";
+import { touchesSecret } from "../model/state-entry";
 import { decodeProperties, isRecord, type Properties } from "../model/values";
-import { keepInputsWithAssets } from "./engine-requests";
+import { keepInputsWithAssets, keepMarkedNames } from "./engine-requests";
 
 const withAssets = keepInputsWithAssets();
+const markedNames = keepMarkedNames();
 
 /** The SDK wraps properties in a proxy that throws at an unknown value, and then lets the policy pass. This reads past it. */
 function unwrapped(props: Record<string, unknown>): Properties {
@@ -18,6 +20,7 @@ export class Arguments {
     const { protect, ignoreChanges, aliases, deleteBeforeReplace, parent } = opts;
     const inputs = decodeProperties(unwrapped(props));
     const rawInputs = withAssets.get(urn) ?? unwrapped(props);
+    const marked = markedNames.get(urn);
     return {
       urn,
       type,
@@ -30,6 +33,7 @@ export class Arguments {
       deleteBeforeReplace,
       parent,
       provider: provider && this.#provider(provider),
+      conceals: marked && ((path) => touchesSecret(marked, path)),
     };
   }
 

@@ -6,6 +6,7 @@ import { managedCluster } from "../kubernetes/managed-clusters";
 import { indexBy, memoised } from "../model/collections";
 import { shortened } from "../model/escape";
 import { count, list } from "../model/words";
+import type { Certainty } from "../plan/plan";
 import { objectLabel, knownObjectLabel } from "./words";
 
 const MOST_ROOTS = 8;
@@ -81,6 +82,12 @@ function details({ worth, size, disk, foreign, adopted, managedBy, ownedBy, with
 export function fromCluster(casualties: readonly Casualty[]): string {
   const names = [...new Set(casualties.flatMap(({ cluster }) => cluster ?? []))].sort();
   return names.length ? ` from ${list(names, 3)}` : "";
+}
+
+/** "4 objects go from cluster prod, 2 of them not this stack's". */
+export function casualtiesGoing(casualties: readonly Casualty[], certainty: Certainty): string {
+  const verb = certainty === "may" ? "would go" : casualties.length === 1 ? "goes" : "go";
+  return casualtyCount(casualties, ` ${verb}${fromCluster(casualties)}`);
 }
 
 /** "4 objects, 2 of them not this stack's". */

@@ -39,6 +39,7 @@ export function takeoverViolation(loss: WholeLoss<Takeover>): Violation {
       ref.groupKind === CLAIM
         ? "Removing it later, or destroying this stack, then deletes it:"
         : `Removing it later, or destroying this stack, then deletes it with ${count(others, "object")} of others:`,
+    onlyAtRisk: true,
     advice: [SAFE_WAYS.shareOrImport()],
   };
 }

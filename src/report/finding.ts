@@ -35,7 +35,12 @@ export interface Finding {
   readonly casualties: readonly CasualtyReport[];
   readonly advice: readonly string[];
   /** The stack waiver that would let it through, if one can. */
-  readonly waiver?: { readonly key: string; readonly command: string };
+  readonly waiver?: {
+    readonly key: string;
+    readonly command: string;
+    /** The end of its value, which records the data that it lets go. */
+    readonly covers?: string;
+  };
   /** The whole text, as Pulumi prints it. */
   readonly message: string;
 }
@@ -56,6 +61,10 @@ export interface Violation extends Partial<Damage>, Partial<Pick<Loss, "certaint
   readonly causes?: readonly string[];
   /** What changes, and why. */
   readonly summary: string;
+  /** The summary itself leads with what is deleted. */
+  readonly deletes?: boolean;
+  /** The loss has happened, so no waiver is offered. */
+  readonly done?: boolean | undefined;
   /** Introduces the casualties. By default it says that they are deleted. */
   readonly lead?: string | undefined;
   /** The casualties are only at risk, so nothing is said of what goes with them. */

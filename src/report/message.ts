@@ -1,52 +1,98 @@
 import type { Casualty } from "../cascade/casualties";
 import { plain } from "../model/escape";
-import { list } from "../model/words";
-import { casualtyCount, casualtyTree, fromCluster, inOrderOfWorth } from "./casualty-tree";
+import { count, list } from "../model/words";
+import type { Deletion } from "../settings/consent";
+import { casualtiesGoing, casualtyTree, inOrderOfWorth } from "./casualty-tree";
+import { claimsLeftBehind } from "./claims-left";
 import { clusterAdvice } from "./cluster-findings";
 import type { CasualtyReport, Finding, Violation } from "./finding";
-import { knownObjectLabel } from "./words";
+import { SecretNames } from "./secret-names";
+import { knownObjectLabel, thisDeletes } from "./words";
+
+/** What the judge adds to a violation. */
+export interface Additions {
+  readonly remarks?: readonly string[];
+  readonly waiver?: Finding["waiver"];
+  readonly secrets?: SecretNames;
+  /** Picks the lines of advice that no earlier finding has printed. */
+  readonly unsaid?: (advice: readonly string[]) => readonly string[];
+}
+
+/** Nothing, for a violation that only puts objects at risk, or is about none. */
+export function deletionIn({
+  certainty = "will",
+  casualties = [],
+  onlyAtRisk,
+  deletes,
+}: Violation): Deletion | undefined {
+  return deletes || (casualties.length && !onlyAtRisk) ? { certainty, casualties } : undefined;
+}
 
 /** Gives a violation its final words. Every line is made inert here, so policies may put users' text in theirs. */
 export function toFinding(
   { name: policy, level: byDefault }: Pick<Finding, "level"> & { readonly name: string },
   level: Finding["level"],
   violation: Violation,
-  remarks: readonly string[],
-  waiver?: Finding["waiver"],
+  { remarks = [], waiver, secrets = new SecretNames([]), unsaid = (all) => all }: Additions = {},
 ): Finding {
   const { urn = "", certainty = "will", lead } = violation;
+  const printable = (text: string): string => plain(secrets.inText(text));
   const casualties = inOrderOfWorth(violation.casualties ?? []);
-  const [summary, advice] = [
-    plain(violation.summary),
-    [...violation.advice, ...clusterAdvice(violation), ...remarks].map(plain),
-  ];
-  const deletes = `That ${certainty === "may" ? "would delete" : "deletes"} ${casualtyCount(casualties, fromCluster(casualties))}:`;
+  const isDeletion = deletionIn(violation) !== undefined;
   const tree = casualties.length
-    ? [lead ?? deletes, ...casualtyTree(casualties, !violation.onlyAtRisk)].map(plain)
+    ? [lead ?? `${casualtiesGoing(casualties, certainty)}:`, ...casualtyTree(casualties, !violation.onlyAtRisk)]
     : [];
+  const own = [...violation.advice, ...clusterAdvice(violation)].map(printable);
+  const added = remarks.map(printable);
+  const purpose = isDeletion ? "To delete it" : byDefault === "advisory" ? "To silence this" : "If you mean it";
   const message = [
-    summary,
-    ...tree,
-    ...advice,
-    ...(waiver ? [`${byDefault === "advisory" ? "To silence this" : "If you mean it"}: ${waiver.command}`] : []),
+    ...[headline(violation, casualties), ...tree].map(printable),
+    ...(isDeletion ? claimsLeftBehind(violation).map(printable) : []),
+    ...unsaid(own),
+    ...added,
+    ...(waiver ? [`${purpose}: ${waiver.command}`] : []),
   ].join("\n");
 
-  const reports = casualtyReports(casualties);
-  return { policy, level, certainty, urn, summary, casualties: reports, advice, ...(waiver && { waiver }), message };
+  return {
+    policy,
+    level,
+    certainty,
+    urn,
+    summary: printable(violation.summary),
+    casualties: casualtyReports(casualties, secrets),
+    advice: [...own, ...added],
+    ...(waiver && { waiver }),
+    message,
+  };
 }
 
-export function casualtyReports(casualties: readonly Casualty[]): CasualtyReport[] {
+/** A finding leads with what is deleted. */
+function headline(violation: Violation, casualties: readonly Casualty[]): string {
+  const { summary, deletes, certainty } = violation;
+  return deletes || !deletionIn(violation) ? summary : `${thisDeletes(certainty)} ${outermost(casualties)}. ${summary}`;
+}
+
+/** The casualties that take the others along. */
+export function outermost(casualties: readonly Casualty[]): string {
+  const roots = inOrderOfWorth(casualties).filter(({ within }) => !within);
+  return list(
+    roots.map(({ object }) => knownObjectLabel(object)),
+    3,
+  );
+}
+
+export function casualtyReports(casualties: readonly Casualty[], secrets: SecretNames): CasualtyReport[] {
   const places = new Map(casualties.map(({ object }, index) => [object, index]));
   return casualties.map(
     ({ object: { kind, name, ref, resource }, worth, within, foreign, managedBy, size, disk }): CasualtyReport => ({
       kind,
-      ...(ref?.namespace !== undefined && { namespace: ref.namespace }),
-      name,
+      ...(ref?.namespace !== undefined && { namespace: secrets.inName(ref.namespace) }),
+      name: secrets.inName(name),
       urn: resource.urn,
       data: worth === "data",
       ...(within && { within: places.get(within) }),
       ...(foreign && { foreign }),
-      ...(managedBy && { managedBy }),
+      ...(managedBy && { managedBy: secrets.inName(managedBy) }),
       ...(size && { size }),
       ...(disk && { disk }),
     }),
@@ -57,4 +103,14 @@ export function casualtyReports(casualties: readonly Casualty[]): CasualtyReport
 export function brief({ summary, casualties = [], versions }: Violation): string {
   if (!casualties.length || versions) return summary;
   return `${summary} At stake: ${list(inOrderOfWorth(casualties).map(({ object }) => knownObjectLabel(object)))}.`;
+}
+
+/** The last line of a run that several findings block. `deleted` is what their waivers would let go. */
+export function runSummary(findings: number, deleted: readonly Casualty[], isWaivable: boolean): string {
+  const data = deleted.filter(({ worth }) => worth === "data").length;
+  const stakes = deleted.length
+    ? `, which deletes ${count(deleted.length, "object")}${data ? `, ${data} of them with data` : ""}`
+    : "";
+  const way = isWaivable ? ' If all of it is meant: holdfast waive "<why>"' : "";
+  return `${findings} findings block this change${stakes}.${way}`;
 }

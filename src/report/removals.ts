@@ -4,11 +4,11 @@ import { identityOf } from "../losses/waiver-keys";
 import type { RunContext } from "../inventory/run-context";
 import { PATCHES_SAFE_SINCE } from "../kubernetes/patches";
 import type { Resource } from "../model/resources";
-import { capitalised, count, list } from "../model/words";
-import { fromCluster } from "./casualty-tree";
+import { list } from "../model/words";
+import { casualtyCount, fromCluster } from "./casualty-tree";
 import type { Violation } from "./finding";
 import { SAFE_WAYS } from "./safe-ways";
-import { resourceLabel } from "./words";
+import { resourceLabel, thisDeletes } from "./words";
 
 const PATCH_DELETES = `Deleting a Patch deletes the object that it patches when server-side apply is off, and in some cases before provider ${PATCHES_SAFE_SINCE}.`;
 
@@ -61,17 +61,20 @@ export function removalViolation(removals: readonly WholeRemoval[], run: RunCont
   const removal = asOne(removals);
   const causes = removals.map(({ cause }) => cause);
   const { certainty, casualties } = removal;
+  const done = removals.some((each) => each.done);
+  const labels = list(causes.map(resourceLabel));
   const verb = certainty === "may" ? "may be" : causes.length > 1 ? "are" : "is";
-  const fate = run.start.destroys ? "would be destroyed" : `${verb} no longer in the program`;
-  const subject = `${capitalised(list(causes.map(resourceLabel)))} ${fate}${remark}.`;
+  const subject = run.start.destroys
+    ? `This destroy deletes ${labels}${remark}.`
+    : `${done ? "This update deleted" : thisDeletes(certainty)} ${labels}, which ${verb} no longer in the program${remark}.`;
   return {
     ...removal,
     urn: causes[0]?.urn,
     causes: causes.map(({ urn }) => urn),
     summary: removals.some(({ deletesPatched }) => deletesPatched) ? `${subject} ${PATCH_DELETES}` : subject,
-    lead: removals.some(({ done }) => done)
-      ? `This update deleted ${count(casualties.length, "object")}${fromCluster(casualties)}:`
-      : undefined,
+    deletes: true,
+    done,
+    lead: done ? `${casualtyCount(casualties, ` went${fromCluster(casualties)}`)}:` : undefined,
     advice: adviceFor(removals, run),
   };
 }

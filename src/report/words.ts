@@ -4,6 +4,11 @@ import { kindOf, patchedKind, type ObjectName } from "../kubernetes/objects";
 import { quoted, shortened } from "../model/escape";
 import type { Provider, Resource } from "../model/resources";
 import { isDefaultProvider, isProviderType, packageOf } from "../model/urn";
+import type { Certainty } from "../plan/plan";
+
+export function thisDeletes(certainty: Certainty = "will"): string {
+  return certainty === "may" ? "This may delete" : "This deletes";
+}
 
 export function providerLabel({ name, type }: Pick<Provider, "name" | "type">): string {
   return isDefaultProvider(name) ? `the default ${shortened(packageOf(type))} provider` : `provider ${quoted(name)}`;

@@ -32,6 +32,7 @@ export class Review {
 
   /** `at` is the resource whose step the findings must stop. */
   *whole(plan: Plan, at?: string): Asking<void> {
+    for (const { proposed } of plan.declared) this.run.judge.secrets.add(proposed);
     yield* this.begin();
     for (const step of plan.declared) yield* this.#assessment.prepare(step);
     for (const step of plan.declared) yield* this.step(step, at);
@@ -44,6 +45,7 @@ export class Review {
   }
 
   *step(step: DeclaredStep, at: string | undefined): Asking<void> {
+    this.run.judge.secrets.add(step.proposed);
     const { losses, risks } = yield* this.run.noting(this.#assessment.ofStep(step));
     const shown = this.isAhead ? losses.filter((loss) => cannotWait(loss, step)) : losses;
     this.#showLosses(withNotAsked(shown, step), at);
@@ -54,6 +56,7 @@ export class Review {
 
   /** A step that fails ends a preview before its stack policies, so what is certain is reported with its resource. */
   *early(step: DeclaredStep, isInDoubt: boolean): Asking<void> {
+    this.run.judge.secrets.add(step.proposed);
     yield* this.#assessment.prepare(step);
     const losses = yield* this.run.noting(this.#assessment.ofReplacements(step));
     this.#showLosses(withNotAsked(isInDoubt ? [] : losses.filter(standsAlone), step), step.proposed.urn);

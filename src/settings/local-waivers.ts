@@ -1,5 +1,6 @@
 import { quoted } from "../model/escape";
 import { MASKED } from "../model/values";
+import { RECORD_START, splitRecord, type Consent } from "./consent";
 import { isDate } from "./json-schema";
 import { CONFIG_PREFIX } from "./waiver-key";
 
@@ -8,10 +9,18 @@ export const ALLOW_VARIABLE = "HOLDFAST_ALLOW";
 
 /** A waiver from the stack's configuration or the environment. */
 export type LocalWaiver = { readonly key: string; readonly source: string } & (
-  { readonly error: string } | { readonly error?: undefined; readonly expires: string; readonly reason: string }
+  | { readonly error: string }
+  | {
+      readonly error?: undefined;
+      readonly expires: string;
+      readonly reason: string;
+      readonly value: string;
+      readonly consent: Consent | undefined;
+    }
 );
 
-const KEY = /^allow-[a-z0-9-]+$/;
+/** The engine masks any part of a printed key that equals a secret of the configuration. */
+const KEY = /^allow-([a-z0-9-]|\[secret\])+$/;
 const ENTRY_BREAK = /[\r\n]+|[;,](?= *(?:holdfast:)?allow-)|;\s*$/;
 
 export function readLocalWaivers(
@@ -32,7 +41,7 @@ export function readLocalWaivers(
   return [...fromEnvironment, ...fromStack];
 }
 
-/** The value is `[v1] <last day> <reason>`. */
+/** The value is `[v1] <last day> <reason> [<what it deletes>]`. */
 function parseWaiver(key: string, value: unknown, source: string): LocalWaiver {
   const malformed = (error: string): LocalWaiver => ({ key, source, error });
   if (!KEY.test(key)) return malformed('it is not a key that Holdfast prints, which all begin with "allow-"');
@@ -40,11 +49,12 @@ function parseWaiver(key: string, value: unknown, source: string): LocalWaiver {
   if (value === MASKED) return malformed("it was set with --secret, so a saved preview withholds it");
   const [, version = `${WAIVER_VERSION}`, expires = "", rest = ""] =
     /^(?:v(\d+)\s+)?(\S*)(.*)$/s.exec(value.trim()) ?? [];
-  const reason = rest.trim();
+  const { reason, consent } = splitRecord(rest);
   if (Number(version) !== WAIVER_VERSION)
     return malformed(`it has format version ${quoted(version)}, and this Holdfast reads version ${WAIVER_VERSION}`);
   if (!isDate(expires)) return malformed("its value does not begin with an end date such as 2027-01-31");
+  if (RECORD_START.test(reason)) return malformed("the part in square brackets is not as its finding printed it");
   if (reason === "<why>") return malformed("its reason is still the placeholder");
   if (!/[\p{L}\p{N}]/u.test(reason)) return malformed("it gives no reason after the date");
-  return { key, source, expires, reason };
+  return { key, source, expires, reason, consent, value };
 }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { LossKind, WaiverKey } from "../losses/waiver-keys";
 import type { ConfigPlace } from "../model/stack-name";
+import { MASKED } from "../model/values";
 
 export const CONFIG_PREFIX = "holdfast:";
 const DAYS_OFFERED = 14;
@@ -26,6 +27,15 @@ export function waivable(key: WaiverKey, reporter: string): Waivable {
   return { ...key, policy: key.is ? POLICY_OF[key.is] : reporter };
 }
 
+/** The key of a loss that is only possible. It is never that of the certain one, so consent to a doubt stays just that. */
+export function inDoubt(key: Waivable): Waivable {
+  return key.facts.includes("may") ? key : { ...key, facts: [...key.facts, "may"] };
+}
+
+/** Verbs that stored keys may still have, by the one that is printed now. */
+const FORMER_VERBS: ReadonlyMap<string, string> = new Map([["delete", "rename"]]);
+const HASH_DIGITS = 6;
+
 /** Letters, digits and hyphens only, so that no shell reads anything into it, whatever the resource is called. */
 export function waiverKey({ policy, verb, subject, facts }: Waivable): string {
   const slug = subject
@@ -36,17 +46,33 @@ export function waiverKey({ policy, verb, subject, facts }: Waivable): string {
   const hash = createHash("sha256")
     .update(JSON.stringify([policy, ...facts]))
     .digest("hex")
-    .slice(0, 6);
+    .slice(0, HASH_DIGITS);
   return ["allow", verb, slug, hash].filter(Boolean).join("-");
+}
+
+export function hashIn(key: string): string {
+  return key.slice(-HASH_DIGITS);
+}
+
+/** Whether a stored key is this one: as it is, with a secret subject left out, or with a part that the engine masked. */
+export function spells(stored: string, key: Waivable): boolean {
+  const pattern = new RegExp(
+    `^${stored
+      .split(MASKED)
+      .map((part) => part.replace(/\W/g, "\\$&"))
+      .join(".+")}$`,
+  );
+  const verbs = [key.verb, FORMER_VERBS.get(key.verb) ?? key.verb];
+  return verbs.some((verb) => [key.subject, ""].some((subject) => pattern.test(waiverKey({ ...key, verb, subject }))));
 }
 
 export function dayOf(moment: Date): string {
   return moment.toISOString().slice(0, 10);
 }
 
-/** The value that a finding offers, for its reader to fill in. */
-export function offeredValue(now: Date): string {
-  return `${dayOf(new Date(now.getTime() + DAYS_OFFERED * 86_400_000))} <why>`;
+/** The date and reason that a finding offers, by default for its reader to fill in. */
+export function offeredValue(now: Date, reason = "<why>"): string {
+  return `${dayOf(new Date(now.getTime() + DAYS_OFFERED * 86_400_000))} ${reason}`;
 }
 
 /** Runs alike in sh, PowerShell and cmd. So what one of them would act on between double quotes is left out of the value. */

@@ -4,27 +4,39 @@ import { quoted, shortened } from "../model/escape";
 import { globIndex, matchesGlob } from "../model/glob";
 import { matchesStack, type StackName } from "../model/stack-name";
 import { parseVersion } from "../model/versions";
+import { excessOver, type Deletion, type Excess } from "./consent";
 import { ALLOW_VARIABLE, type LocalWaiver } from "./local-waivers";
 import type { CentralWaiver, Settings } from "./schema";
-import { dayOf, dropCommand, waiverKey, type Waivable } from "./waiver-key";
+import { dayOf, dropCommand, hashIn, spells, waiverKey, type Waivable } from "./waiver-key";
 
 /** What a waiver is matched against. */
 export interface Request {
   /** The finding's own first. */
   readonly keys: readonly Waivable[];
   readonly urns: readonly string[];
+  readonly deletion?: Deletion | undefined;
   readonly versions?:
     { readonly package: string; readonly from: string | undefined; readonly to: string | undefined } | undefined;
 }
 
 export interface Grant {
   readonly name: string;
-  readonly reason: string;
-  readonly expires: string;
+  /** Its date and reason, and any record of what it deletes. */
+  readonly value: string;
+  /** A central waiver can cover many unrelated findings. */
+  readonly isCentral?: true;
+}
+
+/** The waiver that lets a finding through, or else why those that match it do not count. */
+export interface Answer {
+  readonly grant?: Grant;
+  readonly refusals: readonly string[];
+  /** Those that the finding has outgrown. */
+  readonly outgrown: readonly { readonly name: string; readonly excess: Excess }[];
 }
 
 export class Waivers {
-  readonly #byKey: Map<string, LocalWaiver[]>;
+  readonly #byHash: Map<string, LocalWaiver[]>;
   readonly #matched = new Set<LocalWaiver>();
   readonly #today: string;
 
@@ -34,31 +46,43 @@ export class Waivers {
     private readonly stack: StackName | undefined,
     now: Date,
   ) {
-    this.#byKey = indexBy(local, ({ key }) => [key]);
+    this.#byHash = indexBy(local, ({ key }) => [hashIn(key)]);
     this.#today = dayOf(now);
   }
 
-  /** The waiver that lets a finding through, or else why those that match it do not count. */
-  consult(finding: Request): { grant?: Grant; refusals: string[] } {
+  consult(finding: Request): Answer {
     const refusals: string[] = [];
+    const outgrown: Answer["outgrown"][number][] = [];
     for (const key of finding.keys) {
-      for (const waiver of this.#byKey.get(waiverKey(key)) ?? []) {
+      for (const waiver of this.#storedFor(key)) {
         this.#matched.add(waiver);
+        const name = nameOf(waiver);
         const refusal = this.settings.allowLocalOverrides
           ? (waiver.error ?? this.#expiry(waiver))
           : "the policy settings turn such waivers off (allowLocalOverrides)";
-        if (refusal === undefined && waiver.error === undefined)
-          return { grant: { ...waiver, name: nameOf(waiver) }, refusals };
-        refusals.push(`The ${nameOf(waiver)} does not count: ${refusal}.`);
+        if (refusal !== undefined || waiver.error !== undefined) {
+          refusals.push(`The ${name} does not count: ${refusal}.`);
+          continue;
+        }
+        const excess = finding.deletion && excessOver(waiver.consent, key, finding.deletion);
+        if (!excess) return { grant: { name, value: waiver.value }, refusals, outgrown };
+        outgrown.push({ name, excess });
       }
     }
     for (const { index, waiver } of this.#centralFor()(finding.urns[0] ?? "")) {
       if (!this.#covers(waiver, finding)) continue;
-      const [name, refusal] = [`central waiver waivers[${index}]`, this.#expiry(waiver)];
-      if (refusal === undefined) return { grant: { ...waiver, name }, refusals };
+      const name = `central waiver waivers[${index}]`;
+      const refusal = this.#expiry(waiver);
+      const value = `${waiver.expires} ${shortened(waiver.reason)}`;
+      if (refusal === undefined) return { grant: { name, value, isCentral: true }, refusals, outgrown };
       refusals.push(`The ${name} does not count: ${refusal}.`);
     }
-    return { refusals };
+    return { refusals, outgrown };
+  }
+
+  #storedFor(key: Waivable): LocalWaiver[] {
+    if (!this.local.length) return [];
+    return (this.#byHash.get(hashIn(waiverKey(key))) ?? []).filter((waiver) => spells(waiver.key, key));
   }
 
   /**
@@ -79,6 +103,15 @@ export class Waivers {
   }
 
   readonly #byStem = once(() => indexBy(this.local, ({ key }) => [stemOf(key)]));
+
+  /** The keys in the stack's configuration that have expired, or that no finding matched. */
+  spent(): { key: string; isExpired: boolean }[] {
+    return this.local.flatMap((waiver) => {
+      if (waiver.source === ALLOW_VARIABLE || !waiver.key.startsWith("allow-")) return [];
+      const isExpired = waiver.error === undefined && this.#expiry(waiver) !== undefined;
+      return isExpired || !this.#matched.has(waiver) ? [{ key: waiver.key, isExpired }] : [];
+    });
+  }
 
   malformed(): string[] {
     if (!this.settings.allowLocalOverrides) return [];
@@ -146,7 +179,7 @@ export class Waivers {
 const stemOf = (key: string): string => key.replace(/-[0-9a-f]{6}$/, "");
 
 function nameOf({ key, source }: LocalWaiver): string {
-  return `waiver ${/^[\w-]+$/.test(key) ? shortened(key) : quoted(key)} in ${source}`;
+  return `waiver ${/^[\w[\]-]+$/.test(key) ? shortened(key) : quoted(key)} in ${source}`;
 }
 
 /** What the schema cannot say about a central waiver. */

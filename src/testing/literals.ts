@@ -185,6 +185,7 @@ export function propose(
           inputs,
           aliases,
           provider,
+          conceals: (path) => entry.conceals(path),
           deleteBeforeReplace: literal?.deleteBeforeReplace,
         },
         dependencies,

@@ -37,7 +37,7 @@ describe("a deployed shop", () => {
     assert.deepEqual([error.reason, error.phase, error.steps], ["blocked", "preview", []]);
     const { pack, policy, message, waiver } = error.findings.find(({ level }) => level === "mandatory");
     assert.deepEqual([pack, policy], ["holdfast", "no-guarded-removal"]);
-    assert.match(waiver, /^pulumi config set holdfast:allow-\S+ "\d{4}-\d\d-\d\d <why>"$/);
+    assert.match(waiver, /^pulumi config set holdfast:allow-\S+ "\d{4}-\d\d-\d\d <why> \[deletes .*\]"$/);
     assert.ok(error.message.includes(message) && !error.message.includes(TOKEN) && !error.message.includes("<{%"));
     assert.deepEqual(it.lostSince(deployed), []);
   });

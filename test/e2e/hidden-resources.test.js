@@ -8,7 +8,7 @@ const { attempt, lab, must, violations } = require("../rig");
 const { follows } = require("./support/safe-ways");
 
 const CHART = path.join(__dirname, "../rig/chart");
-const LEFT = /PersistentVolumeClaim .* is no longer in the program/;
+const LEFT = /PersistentVolumeClaim .*, which is no longer in the program/;
 
 /** The ConfigMap stands for a cluster: any change to it makes the kubeconfig unknown. */
 const onDisk =

@@ -61,7 +61,7 @@ test("a passphrase that is typed at the prompt", async (t) => {
 
   await t.test("a new address in the kubeconfig blocks the preview", async () => {
     const output = await up({ kubeconfig: { host: "localhost" } }, "block");
-    assert.match(output, /Provider "cluster" will be replaced: its secret kubeconfig changed/);
+    assert.match(output, /provider "cluster" will be replaced: its secret kubeconfig changed/);
     assert.doesNotMatch(output, /Updating \(/);
   });
 

@@ -55,7 +55,7 @@ test("files change while `pulumi up` waits at its prompt", async (t) => {
   await t.test("the program loses its claim", async () => {
     const run = await up(() => it.declare(WITHOUT_CLAIM));
     assert.deepEqual([run.prompted, run.verdict, it.lost()], [true, "block", []], run.output);
-    assert.match(run.output, /no-guarded-removal[^]*"uploads" is no longer in the program/);
+    assert.match(run.output, /no-guarded-removal[^]*"uploads", which is no longer in the program/);
   });
 
   await t.test("the configuration changes, so that a new preview would not be this update's", async () => {

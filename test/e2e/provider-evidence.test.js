@@ -15,7 +15,9 @@ const ab = (next) => (next ? "b" : "a");
 
 /** The names of what a run's findings say will or may be replaced. */
 const replaced = (run) =>
-  [...violations(run).matchAll(/"([\w-]+)" (will|may) be replaced/g)].map(([, name, how]) => `${name} ${how}`).sort();
+  [...violations(run).matchAll(/"([\w-]+)"(?:, which)? (will|may) be replaced/g)]
+    .map(([, name, how]) => `${name} ${how}`)
+    .sort();
 
 /** Pulumi's own plugin for dynamic providers comes in its Node.js SDK. This puts it on a PATH. */
 function pathWithDynamicProvider() {

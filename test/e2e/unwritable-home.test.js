@@ -64,7 +64,7 @@ for (const disk of ["full", "read-only"]) {
     it.declare(shopProgram({ without: ["uploads"] }));
     const blocked = await pulumi("up", "--yes", "--skip-preview");
     assert.deepEqual(violated(blocked), ["no-guarded-removal"], blocked.output);
-    assert.match(blocked.output, /"uploads" is no longer in the program/);
+    assert.match(blocked.output, /"uploads", which is no longer in the program/);
     assert.deepEqual(it.lostSince(before), []);
 
     it.declare(shopProgram({ image: "web:2" }));

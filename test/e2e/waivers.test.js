@@ -52,7 +52,7 @@ test("an awkward name is printed as text, its waiver runs as printed in a stack 
     )(k);
   const blocked = expect(await it.preview(changed), "no-guarded-replacement");
   assert.ok(
-    violations(blocked).includes('"token "$(id)" <{\\u0025fg 1%}>\\u001b[31m\\u000a %PATH%" will be replaced'),
+    violations(blocked).includes('"token "$(id)" <{\\u0025fg 1%}>\\u001b[31m\\u000a %PATH%", which will be replaced'),
     blocked.output,
   );
   assert.match(

@@ -23,7 +23,7 @@ test("a blocked preview can be piped to check, and a destroy is judged with its 
     env: { ...env, PULUMI_SKIP_CONFIRMATIONS: "1" },
   });
   assert.deepEqual([blocked.code, blocked.stdout], [1, ""], blocked.output);
-  assert.match(blocked.stderr, /PersistentVolumeClaim "uploads" would be destroyed/);
+  assert.match(blocked.stderr, /This destroy deletes PersistentVolumeClaim "uploads"/);
   assert.doesNotMatch(blocked.stderr, /Namespace/);
 
   const unjudged = await it.wrapped(["destroy", "-f", "-t", it.urn("kubernetes:core/v1:Namespace", "shop")]);

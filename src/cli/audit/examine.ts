@@ -9,6 +9,7 @@ import { fullName } from "../../model/stack-name";
 import { casualtyCount, casualtyLine, casualtyTree, inOrderOfWorth } from "../../report/casualty-tree";
 import type { Finding } from "../../report/finding";
 import { casualtyReports } from "../../report/message";
+import { SecretNames } from "../../report/secret-names";
 import { resourceLabel } from "../../report/words";
 import { EDITS, scaledToZero, standInForSecrets, type Edit } from "./edits";
 import type { Audit, Holding, Protection, Risk } from "./report";
@@ -134,7 +135,7 @@ class Holdings {
 
   list(): Holding[] {
     const casualties = inOrderOfWorth([...this.#found.values()]);
-    return casualtyReports(casualties).map((report, index) => ({
+    return casualtyReports(casualties, new SecretNames(this.run.stack.all)).map((report, index) => ({
       ...report,
       label: plain(casualtyLine({ ...(casualties[index] as Casualty), worth: "other" })),
     }));

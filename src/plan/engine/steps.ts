@@ -112,7 +112,13 @@ function step(raw: Properties, op: Step["op"]): Step {
 function proposedBy(entry: StateEntry): Proposed {
   const { rawInputs, providerReference, replaceOnChanges, replacedWith, replacementTrigger } = entry;
   const replaceOptions = { replaceOnChanges, replacedWith, replacementTrigger };
-  return { ...redeclared(entry, undefined), rawInputs, providerReference, replaceOptions };
+  return {
+    ...redeclared(entry, undefined),
+    rawInputs,
+    providerReference,
+    replaceOptions,
+    conceals: (path) => entry.conceals(path),
+  };
 }
 
 /** A policy pack fails a preview at its end, and the JSON says no more than that. Nothing, for any other preview. */

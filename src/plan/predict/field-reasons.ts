@@ -39,7 +39,7 @@ export function reason(source: Reason["source"], rule: Path, difference: Differe
     .join("")
     .replace(/^\./, "");
   if (!showable || !certain) return { source, path: name, certain };
-  // A policy is not told which new values are secret. A name or namespace cannot be one: it stands in the resource's ID.
+  // Of the new values, only a name or a namespace is checked for being secret before it is printed.
   const isPublic = /^(metadata\.)?name(space)?$/.test(name);
   const shown =
     path.length === rule.length ? { from: knownText(before), to: isPublic ? knownText(after) : undefined } : {};

@@ -93,7 +93,7 @@ describe("the contents of a Namespace or a CRD", () => {
   test("each is named, with its worth and whose it is", () => {
     const [{ message, casualties }] = judge(scenario).findings;
     assert.deepEqual(message.split("\n").slice(1, 7), [
-      `That deletes 5 objects from the cluster of provider "cluster", 2 of them not this stack's:`,
+      `5 objects go from the cluster of provider "cluster", 2 of them not this stack's:`,
       "  Namespace shop",
       "  ├─ PersistentVolumeClaim shop/data-ledger-0 (200Gi, disk deleted with it; Helm release billing)",
       "  ├─ PersistentVolumeClaim shop/uploads (20Gi, disk retained)",
@@ -247,7 +247,7 @@ describe("a StatefulSet's claims", () => {
       ...on(running(2)),
       blocks: REMOVAL,
       loses: claims(1),
-      says: /^StatefulSetPatch "db" scales its StatefulSet down/,
+      says: /\. StatefulSetPatch "db" scales its StatefulSet down/,
     },
     "a new Patch scales it up": { ...adding(tuning(3)), ...on(running(2)) },
     "the Patch that holds its count is removed": {

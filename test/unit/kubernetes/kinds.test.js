@@ -118,7 +118,7 @@ describe("Patches", () => {
       deployed: [at("4.6.0"), component("app"), namespace(), nested],
       proposed: [at("4.6.0"), component("app")],
       blocks: REMOVAL,
-      says: /^Namespace "shop" is no longer/,
+      says: /^This deletes Namespace "shop", which is no longer/,
     },
   });
 });

@@ -332,8 +332,10 @@ describe("the waiver of an upgrade", () => {
       "PersistentVolumeClaim files",
     ]);
   });
-  test("granted without a render, holds with one", () => {
-    assert.deepEqual(waiving(upgrade([files, logs], undefined, UNRENDERED), dropsFiles), []);
+  test("granted without a render, does not cover the loss that a render makes certain", () => {
+    assert.deepEqual(waiving(upgrade([files, logs], undefined, UNRENDERED), dropsFiles), [
+      "PersistentVolumeClaim files",
+    ]);
   });
   test("granted without knowing what is kept, holds once that is known", () => {
     const objects = [withPolicy(files), logs, claim("stays")];

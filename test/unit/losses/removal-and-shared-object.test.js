@@ -243,7 +243,7 @@ cases({
   "a component with a claim is removed": {
     ...under((next) => !next && [component("app"), web("web", { parent: "app" }), claim({}, { parent: "app" })]),
     blocks: REMOVAL,
-    says: /App "app" is no longer/,
+    says: /App "app", which is no longer/,
   },
   "many claims are removed": {
     ...under((next) => !next && workers(40).map(({ name }) => claim({ metadata: { name } }, { name }))),

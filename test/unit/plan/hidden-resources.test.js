@@ -23,7 +23,10 @@ describe("a chart lists no children", () => {
 
   test("with its source left as deployed, it lacks its claim", () => {
     const { findings, asked } = withDeployedMachine([...bare, web]);
-    assert.match(findings.find(({ policy }) => policy === "no-guarded-removal").summary, /"uploads" is no longer/);
+    assert.match(
+      findings.find(({ policy }) => policy === "no-guarded-removal").summary,
+      /"uploads", which is no longer/,
+    );
     assert.match(asked.flatMap(({ exclude }) => exclude).join(), /^[^,]*::machine$/);
   });
 
@@ -60,7 +63,7 @@ describe("a chart lists no children", () => {
 
     test("the real value drops the claim", () => {
       const { findings, asked } = updateTo([...known, web]);
-      assert.match(findings[0].message, /"uploads" is no longer in the program.\nThat deletes/);
+      assert.match(findings[0].message, /"uploads", which is no longer in the program.\n1 object goes/);
       assert.match(asked.at(-1).at, /::store$/);
     });
 

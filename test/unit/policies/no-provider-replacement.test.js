@@ -135,7 +135,7 @@ cases({
   "resources move to a provider of another cluster": {
     ...change((next) => [provider(), second({ kubeconfig: two }), ...shop({ provider: next ? "second" : "cluster" })]),
     blocks: POLICY,
-    says: /Namespace "shop" moves from provider "cluster" to provider "second"/,
+    says: /Namespace "shop", because it moves from provider "cluster" to provider "second"/,
   },
   "an aliased provider changes its server": {
     deployed: [provider(), ...shop()],

@@ -177,7 +177,10 @@ describe("names", () => {
           ]),
         ),
       );
-      assert.match(waiver.command, /^pulumi config set holdfast:allow-[a-z0-9-]+ "2027-01-08 <why>"$/);
+      assert.match(
+        waiver.command,
+        /^pulumi config set holdfast:allow-[a-z0-9-]+ "2027-01-08 <why> \[deletes data: \w{6}\]"$/,
+      );
       assert.match(waiverCommand("allow-x", offeredValue(NOW), { stack: name }), / --stack "<stack>"$/);
     });
   }

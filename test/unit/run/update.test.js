@@ -14,7 +14,7 @@ const failing = () => {
 test("a removal is reported under its own policy, before the first step", () => {
   const { findings } = update(SHOP, [provider()], () => previewOf(SHOP, [provider()]));
   assert.equal(findings[0].policy, "no-guarded-removal");
-  assert.match(findings[0].message, /That deletes 1 object/);
+  assert.match(findings[0].message, /1 object goes/);
 });
 
 test("a waiver from the preview holds for the update's plan", () => {

@@ -40,7 +40,7 @@ test("keys stay as they are", () => {
       "allow-replace-shop-9cd0e9",
       "allow-replace-cluster-d1d35c",
       "allow-remove-uploads-a88648",
-      "allow-rename-false-a5a814",
+      "allow-delete-false-a5a814",
     ],
   );
 });
@@ -55,14 +55,17 @@ describe("a stored waiver's key names the fields of a replacement", () => {
     test(`${key} opens, and the finding's command carries its date and reason over`, () => {
       const [{ message, waiver }] = blocking(stored(key, "2027-03-01 move to the new cluster", scenario));
       assert.match(message, new RegExp(`The waiver ${key} in .* no longer matches`));
-      assert.equal(waiver.command, `pulumi config set holdfast:${waiver.key} "2027-03-01 move to the new cluster"`);
+      assert.equal(
+        waiver.command,
+        `pulumi config set holdfast:${waiver.key} "2027-03-01 move to the new cluster ${waiver.covers}"`,
+      );
       assert.equal(stored(waiver.key, "2027-03-01 move to the new cluster", scenario).blocked, false);
     });
   }
 
   test("its reason holds what a shell would run", () => {
     const [{ waiver }] = blocking(stored("allow-replace-shop-f43c46", '2027-03-01 a" $(id) `id` %PATH%', renamed()));
-    assert.match(waiver.command, / "2027-03-01 a \(id\) id PATH"$/);
+    assert.match(waiver.command, / "2027-03-01 a \(id\) id PATH \[deletes data: \w{6}\]"$/);
   });
 
   test("it has expired", () => {
@@ -244,8 +247,11 @@ test("the printed command is safe to run, whatever the resource is called", () =
     const [{ waiver, message }] = judge(
       change((next) => [identified(), ...(next ? [] : [claim({}, { name })])]),
     ).findings;
-    assert.match(waiver.command, /^pulumi config set holdfast:allow-[a-z0-9-]+ "2027-01-08 <why>"( --plaintext)?$/);
-    assert.ok(message.endsWith(`\nIf you mean it: ${waiver.command}`));
+    assert.match(
+      waiver.command,
+      /^pulumi config set holdfast:allow-[a-z0-9-]+ "2027-01-08 <why> \[deletes data: \w{6}\]"( --plaintext)?$/,
+    );
+    assert.ok(message.endsWith(`\nTo delete it: ${waiver.command}`));
     const echo = `"${process.execPath}" -p "process.argv.slice(1,5).join()"`;
     const shell = process.platform === "win32" ? ["cmd.exe", ["/d", "/s", "/c"]] : ["sh", ["-c"]];
     const line = waiver.command.replace("pulumi", echo).replace("<why>", "planned");
@@ -253,6 +259,6 @@ test("the printed command is safe to run, whatever the resource is called", () =
       encoding: "utf8",
       windowsVerbatimArguments: true,
     });
-    assert.equal(printed.trim(), `config,set,holdfast:${waiver.key},2027-01-08 planned`);
+    assert.equal(printed.trim(), `config,set,holdfast:${waiver.key},2027-01-08 planned ${waiver.covers}`);
   }
 });

@@ -10,7 +10,11 @@ const lost = ({ casualties }) => casualties.map(({ kind, name }) => `${kind} ${n
 
 /** The stack configuration that running each printed waiver command would leave. */
 const granted = (findings, value = "2027-01-08 planned") =>
-  Object.fromEntries(findings.map(({ waiver }) => [`holdfast:${waiver.key}`, value]));
+  Object.fromEntries(
+    findings.flatMap(({ waiver }) =>
+      waiver ? [[`holdfast:${waiver.key}`, `${value} ${waiver.covers ?? ""}`.trim()]] : [],
+    ),
+  );
 
 /** A change, from one function of whether it is the new side. */
 const change = (program) => ({ deployed: program(false), proposed: program(true) });
@@ -45,7 +49,12 @@ function cases(table) {
       if (says) assert.match(messages, says);
       if (notes) assert.match(verdict.notices.join("\n"), notes);
       assert.ok(!JSON.stringify(verdict).includes(TOKEN));
-      assert.deepEqual(blocking(judge({ ...scenario, stackConfig: granted(blocking(verdict)) })), []);
+      const isTooLate = ({ summary }) => summary.startsWith("This update deleted");
+      const waived = blocking(judge({ ...scenario, stackConfig: granted(blocking(verdict)) }));
+      assert.deepEqual(
+        waived.filter((finding) => !isTooLate(finding)),
+        [],
+      );
 
       // `standing` marks a fault of the state or the program as it is, rather than of a change.
       for (const side of standing

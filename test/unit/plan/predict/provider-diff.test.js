@@ -35,7 +35,7 @@ describe("a cloud resource", () =>
       ...change((next) => [eks({ fabricMode: ab(next) })]),
       ...says({ prod: { replacedBy: ["fabricMode"] } }),
       blocks: REPLACEMENT,
-      says: /EKS cluster "prod" will be replaced: fabricMode changed\./,
+      says: /EKS cluster "prod", which will be replaced: fabricMode changed\./,
     },
     "a field that the tables list is now updated in place": {
       ...change((next) => [eks({ roleArn: ab(next) })]),
@@ -231,7 +231,7 @@ describe("a delete-first replacement of a cloud resource", () => {
       ...says({ assets, orders: { replacedBy: ["backups"] } }),
       ...RDS,
       blocks: REPLACEMENT,
-      says: /^aws:s3\/bucket:Bucket "assets" will be replaced/,
+      says: /because aws:s3\/bucket:Bucket "assets" will be replaced/,
     },
     "a guarded dependent's provider says that it stays": { ...feeding, ...says({ assets, orders: {} }), ...RDS },
   });
@@ -294,7 +294,7 @@ describe("a value that the preview does not know", () => {
       ...change((next) => [...edited(next), classed(next)]),
       ...says({ assets: { replacedBy: ["tag"] } }),
       blocks: REPLACEMENT,
-      says: /"uploads" may be replaced/,
+      says: /"uploads", which may be replaced/,
     },
     "it passes through a ConfigMap from a resource that is updated": {
       ...change((next) => [...edited(next), relay(next, { metadata: AUTO_NAMED }), classed(next, "settings")]),
@@ -335,7 +335,7 @@ describe("a value that the preview does not know", () => {
   test("a waiver for a kubeconfig that a tag hid does not cover the cluster's replacement", () => {
     const stackConfig = granted(blocking(judge(tagged)));
     const [finding] = blocking(judge({ ...tagged, ...says({ prod: { replacedBy: ["tags"] } }), stackConfig }));
-    assert.match(finding.summary, /EKS cluster "prod" will be replaced/);
+    assert.match(finding.summary, /EKS cluster "prod", which will be replaced/);
   });
 });
 
@@ -375,7 +375,7 @@ describe("an object replaced onto itself", () => {
       ...front(),
       blocks: REPLACEMENT,
       loses: ["Service front"],
-      says: /create onto the live object[^]*deleteBeforeReplace: true/,
+      says: /deletes the very object[^]*deleteBeforeReplace: true/,
     },
     "it has the annotation that only a Job obeys": {
       ...front({}, { metadata: () => ({ annotations: { "pulumi.com/replaceUnready": "true" } }) }),
