@@ -17,9 +17,9 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
   [/rate.limit|too many requests|(?<![\w:./-])429\b/i, "a rate limit is exceeded"],
   [/(?<![\w:./-])50[0-4]\b|service unavailable|bad gateway/i, "a server reports an error of its own"],
   [/dial tcp|connection (refused|reset)|no such host|i\/o timeout|unreachable/i, "a server cannot be reached"],
+  [/immutable|updates to \w+ spec/, "a field cannot be changed"],
   [/(?<![\w:./-])40[13]\b|unauthori[sz]ed|forbidden|access ?denied/i, "access is denied"],
   [/protect/, "a resource is protected"],
-  [/immutable/, "a field cannot be changed"],
   [/unhandled (error|exception)|program (exited|failed)|failed with an unhandled/i, "the program ends in an error"],
 ];
 

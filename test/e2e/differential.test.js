@@ -2,7 +2,7 @@
 const assert = require("node:assert/strict");
 const path = require("node:path");
 const { test } = require("node:test");
-const { assess } = require("../differential/outcome");
+const { assess, unnamed } = require("../differential/outcome");
 const { lab, run } = require("../rig");
 
 test("Holdfast and the engine agree on a batch of generated changes", async () => {
@@ -23,11 +23,24 @@ test("the comparison is shown verdicts that are wrong", () => {
   const claim = { uid: "1", kind: "PersistentVolumeClaim", namespace: "shop", name: "uploads", guarded: true };
   const finding = (message) => [{ policy: "no-guarded-replacement", message }];
   const faults = (cell) =>
-    assess({ change: { after: {} }, planned: [], applied: [], notices: [], lost: [], pack: [], ...cell }).faults;
+    assess({
+      change: { after: {} },
+      planned: [],
+      applied: [],
+      notices: [],
+      checkNotices: [],
+      lost: [],
+      pack: [],
+      ...cell,
+    }).faults;
   assert.deepEqual(faults({}), []);
   assert.deepEqual(faults({ lost: [claim], pack: finding("PersistentVolumeClaim shop/uploads") }), []);
   assert.deepEqual(faults({ lost: [claim], check: [] }), ["pack: miss", "check: miss"]);
-  assert.deepEqual(faults({ lost: [claim], pack: finding("Deployment shop/web") }), ["pack: a loss is not named"]);
+  assert.deepEqual(unnamed(finding("Deployment shop/web"), [claim]), [claim]);
+  assert.deepEqual(unnamed(finding("Namespace shop"), [claim]), []);
+  assert.deepEqual(faults({ lost: [claim], pack: finding("Deployment shop/web"), losesUnwarned: true }), [
+    "pack: a loss is not named",
+  ]);
   assert.deepEqual(faults({ pack: finding("Deployment shop/web") }), ["pack: false block"]);
   const replace = (name, kind) => ({
     op: "replace",

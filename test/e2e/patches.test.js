@@ -21,6 +21,6 @@ test("a Patch is removed as server-side apply is turned off", async () => {
     /deletes the object that it patches/,
   );
 
-  await it.up(careless);
+  await it.up(careless, { policyPacks: [] });
   assert.match(it.lost().join(), /uploads/);
 });

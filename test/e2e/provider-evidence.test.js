@@ -100,7 +100,8 @@ test("a plugin that hangs or refuses its credentials leaves the tables' verdict,
   await lab.open();
   const log = path.join(lab.folder(), "calls");
   const it = await deployed(program(false), { envVars: { CLOUD_LOG: log } });
-  const preview = (evidence) => it.preview(program(true), it.settings({ "pack-settings": { evidence } }));
+  const preview = (evidence) =>
+    it.preview(program(true), it.settings({ "pack-settings": { evidence }, "preview-before-update": { mode: "off" } }));
   expect(await preview({ provider: false }), REPLACEMENT);
   assert.deepEqual(cloudCalls(log), []);
 

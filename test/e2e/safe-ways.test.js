@@ -21,8 +21,10 @@ test("a StatefulSet gets a new claim template by the printed commands, and its p
     ]);
   const before = standing();
 
+  // The API server refuses the dry run of this replacement, so an update has no plan.
+  assert.match(violations(expect(await it.up(program("2Gi")), "preview-before-update")), /a field cannot be changed/);
   const [advice] = follows("orphanStatefulSet").exec(
-    violations(expect(await it.up(program("2Gi")), "no-guarded-replacement")),
+    violations(expect(await it.preview(program("2Gi")), "no-guarded-replacement")),
   );
   const [[, ...orphan], [, ...refresh]] = [...advice.matchAll(/`(.*?)`/g)].map(([, command]) => command.split(" "));
   lab.kubectl(...orphan);

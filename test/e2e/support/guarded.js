@@ -42,7 +42,9 @@ const halting =
     const space = k.namespace({ provider }, { name: k.tag + suffix });
     const gate = new k.k8s.core.v1.ConfigMap(
       "gate",
-      { metadata: { namespace: "default", labels: { ok: fails ? "not valid" : "yes" } } },
+      {
+        metadata: { namespace: "default", labels: { ok: fails && !k.pulumi.runtime.isDryRun() ? "not valid" : "yes" } },
+      },
       { provider, dependsOn: [space] },
     );
     k.deployment(space.metadata.name, { provider, dependsOn: [gate] });
