@@ -6,8 +6,9 @@ const path = require("node:path");
 const { stripVTControlCharacters } = require("node:util");
 const { violated } = require("../../test/rig/outcome");
 const { createSite, enterSite } = require("../../test/rig/site");
+const { findCli } = require("../../dist/src/pulumi/find-cli");
 const { root } = require("../setup");
-const { Failure, colour, progress, say, step, which } = require("../shell");
+const { Failure, colour, progress, say, step } = require("../shell");
 const { TOOLS, binOf, fromRelease, installTools, isInstalled, paths, releaseOf } = require("../tools");
 const { downloadsAreOff, isPinned } = require("../tools/download");
 const { readRecording } = require("./recording");
@@ -80,7 +81,7 @@ async function openStage({ pulumi, releases, listen }) {
   return { about, folder, play, port, shop };
 }
 
-const ownPulumi = () => which(process.platform === "win32" ? "pulumi.exe" : "pulumi");
+const ownPulumi = () => findCli(process.env);
 
 /** Builds nothing. A Failure says what is not to be had. */
 async function withoutCluster() {

@@ -1,6 +1,6 @@
 // Installs the real programs that the end-to-end tests and the demo run, once, each into a cache folder named for its version.
 // The makers' own download comes first, then conda-forge or the Go modules. `node scripts/tools` installs them all.
-const { execFileSync } = require("node:child_process");
+const { execFileSync, spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
@@ -38,6 +38,8 @@ const TOOLS = {
   oldestCli: cli("3.180.0", { usesLauncher: true }),
 };
 const GO = { name: "go", version: "1.26", conda: [`go-nocgo>=${OLDEST_GO}`] };
+const PYTHON = { name: "python", version: "3.12", conda: ["python=3.12"] };
+const PYTHON_SDK = { name: "python-pulumi", version: "3.272.0" };
 const MICROMAMBA = { name: "micromamba", version: "2.9.0" };
 
 const isThisNode = ({ name, version }) => name === "node" && process.version.startsWith(`v${version}.`);
@@ -105,6 +107,21 @@ async function fromConda(tool) {
   );
 }
 
+/** The Python of a virtualenv that has Pulumi's SDK from PyPI. Where the machine's own cannot make one, it comes from conda-forge. */
+async function pythonWithSdk() {
+  const python = binOf(PYTHON_SDK, "python");
+  if (isInstalled(PYTHON_SDK)) return python;
+  progress(`${titleOf(PYTHON_SDK)}: from PyPI`);
+  const own = which("python3");
+  const isUsable = own && spawnSync(own, ["-c", "import ensurepip, sys; sys.exit(sys.version_info < (3, 10))"]).status === 0;
+  if (!isUsable && !isInstalled(PYTHON)) await fromConda(PYTHON);
+  await install(PYTHON_SDK, "PyPI", async (folder) => {
+    await step(isUsable ? own : binOf(PYTHON, "python"), ["-m", "venv", folder]);
+    await step(python, ["-m", "pip", "install", "--quiet", "--no-compile", `pulumi==${PYTHON_SDK.version}`]);
+  });
+  return python;
+}
+
 /** An older Go will do where it is allowed to download a newer toolchain. */
 function isRecent(go) {
   const [version, toolchain] = execFileSync(go, ["env", "GOVERSION", "GOTOOLCHAIN"], { encoding: "utf8" }).split("\n");
@@ -148,6 +165,6 @@ async function installTools(tools = Object.values(TOOLS)) {
   if (toBuild.length) await fromSource(toBuild);
 }
 
-module.exports = { TOOLS, binOf, fromRelease, installTools, isInstalled, paths, releaseOf };
+module.exports = { TOOLS, binOf, fromRelease, installTools, isInstalled, paths, pythonWithSdk, releaseOf };
 
 if (require.main === module) main(() => installTools().then(() => console.log(cache)));

@@ -1,7 +1,5 @@
 import type { Stack } from "@pulumi/pulumi/automation";
-import path from "node:path";
 import { CALL_VARIABLE } from "../pulumi/environment";
-import { PROJECT_VARIABLE } from "../pulumi/project";
 import { cliError } from "./diagnose";
 import { errorFor, messageOf, type Failure } from "./errors";
 import { recover, releaseLock } from "./locks";
@@ -43,7 +41,7 @@ export async function withinCall<Result>(
     for (const abandoned of recovers ? CallRecord.abandoned(stack, project) : []) {
       if (!stop.signal.aborted) await recover(stack, abandoned, limits.graceMs, configFile).catch(cannotRecover);
     }
-    const variables = { [CALL_VARIABLE]: record.folder, [PROJECT_VARIABLE]: path.resolve(stack.workspace.workDir) };
+    const variables = { [CALL_VARIABLE]: record.folder };
     return await work({ stack, project: project.name, limits, record, variables, stopped: stop.signal });
   } catch (error) {
     if ((error as Error).name === "ConcurrentUpdateError" && !recovers && CallRecord.abandoned(stack, project).length) {

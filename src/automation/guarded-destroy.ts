@@ -6,6 +6,7 @@ import { FailedPreview } from "../pulumi/preview";
 import type { Finding } from "../pulumi/event-log";
 import { render } from "../report/formats";
 import { readConfigFile } from "../settings/config-file";
+import { readSettings } from "../settings/find-settings";
 import { unlock, withinCall } from "./call";
 import { blockedBy } from "./diagnose";
 import { errorFor, type Failure } from "./errors";
@@ -33,14 +34,15 @@ export async function guardedDestroy(stack: Stack, options: GuardedDestroyOption
   });
 }
 
-async function judge({ stack, stopped }: Call, { rest, settings = {} }: Request<DestroyOptions>): Promise<Finding[]> {
+async function judge({ stack, stopped }: Call, { rest, settings }: Request<DestroyOptions>): Promise<Finding[]> {
   const { judgeDestroy } = await import("../run/destroy.js");
   const command = {
     executable: cliOf(stack),
     args: ["destroy", `--stack=${stack.name}`, ...flagsOf(rest, Boolean(stack.workspace.program))],
     cwd: path.resolve(stack.workspace.workDir),
   };
-  const configuration = typeof settings === "string" ? readConfigFile(settings) : settings;
+  const given = typeof settings === "string" ? readConfigFile(settings) : settings;
+  const configuration = given ?? readSettings(command.cwd).configuration;
   const report = await judgeDestroy(command, { ...process.env, ...variablesOf(stack) }, configuration, stopped);
   if (report.findings.length || report.notices.length) rest.onOutput?.(render(report, "text", false));
   return report.findings.map(({ policy, level, urn, message, waiver }) => ({

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 
 interface OwnOptions {
-  /** Holdfast's policy configuration: what `--policy-pack-config` reads, or the path of such a file. */
+  /** Holdfast's policy configuration: what `--policy-pack-config` reads, or the path of such a file. By default, the project's holdfast.json. */
   settings?: string | Readonly<Record<string, unknown>>;
   /** The longest that the whole call may take before it is stopped. Two hours by default. */
   timeoutMs?: number;

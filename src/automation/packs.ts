@@ -1,8 +1,11 @@
 import type { UpOptions } from "@pulumi/pulumi/automation";
 import { writeFileSync } from "node:fs";
 import path from "node:path";
+import { CannotJudge } from "../model/errors";
 import { csvField } from "../pulumi/flags";
 import { HOLDFAST, isHoldfast } from "../pulumi/packs";
+import { readConfigFile } from "../settings/config-file";
+import { findSettingsFile } from "../settings/find-settings";
 import type { Request } from "./options";
 
 const NO_CONFIG = csvField("");
@@ -12,6 +15,18 @@ function settingsFile(settings: NonNullable<Request<unknown>["settings"]>, scrat
   const file = path.join(scratch, "settings.json");
   writeFileSync(file, JSON.stringify(settings));
   return file;
+}
+
+/** The project's holdfast.json, as the wrapper finds it. Empty, if it has none. */
+function foundSettings(workDir: string): string {
+  try {
+    const file = findSettingsFile(workDir);
+    if (file) readConfigFile(file, { forEngine: true });
+    return file ?? "";
+  } catch (error) {
+    if (!(error instanceof CannotJudge)) throw error;
+    throw new TypeError(`guardedUp: ${error.message}. ${error.remedy ?? ""}`.trimEnd(), { cause: error });
+  }
 }
 
 /** The caller's packs with Holdfast among them once, each paired with its configuration. */
@@ -37,6 +52,8 @@ export function withHoldfast(
     if (configs[own] !== NO_CONFIG)
       throw new TypeError("guardedUp: Holdfast is configured twice, in `settings` and in policyPackConfigs.");
     configs[own] = csvField(settingsFile(settings, scratch));
+  } else if (configs[own] === NO_CONFIG) {
+    configs[own] = csvField(foundSettings(workDir));
   }
   return { policyPacks: packs, policyPackConfigs: configs.some((config) => config !== NO_CONFIG) ? configs : [] };
 }

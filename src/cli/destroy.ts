@@ -1,16 +1,17 @@
 // What `holdfast pulumi` does before the commands that take no policy pack.
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { runContext } from "../inventory/run-context";
 import { CannotJudge, describeError } from "../model/errors";
 import { plain } from "../model/escape";
 import { count } from "../model/words";
-import type { Command } from "../pulumi/find-engine";
-import type { CommandLine } from "../pulumi/command-line";
+import { CommandLine } from "../pulumi/command-line";
 import { FailedPreview } from "../pulumi/preview";
 import { exportStack } from "../pulumi/export-stack";
 import { localHost } from "../pulumi/host";
+import { variablesTelling, type Command } from "../pulumi/told-command";
 import { casualtyTree, inOrderOfWorth } from "../report/casualty-tree";
 import { render } from "../report/formats";
-import { judgeDestroy } from "../run/destroy";
+import { judgeDestroy, type DestroyReport } from "../run/destroy";
 import { readConfigFile } from "../settings/config-file";
 import { DEFAULT_SETTINGS } from "../settings/schema";
 import { handOver, SIGNALS, type Ending } from "./hand-over";
@@ -22,31 +23,54 @@ const say = (text: string): void => console.error("%s", text.trimEnd());
 export async function destroy(line: CommandLine, command: Command, env: NodeJS.ProcessEnv): Promise<Ending> {
   const stop = new AbortController();
   const onSignal = (signal: NodeJS.Signals): void => stop.abort(signal);
-  let blocked: boolean;
+  // They stay through the hand-over: Node drops a signal that is on its way when the last listener goes.
   for (const signal of SIGNALS) process.on(signal, onSignal);
   try {
-    if (line.isOn("remote")) throw new CannotJudge("it is remote", "To run it unguarded, call Pulumi's own binary.");
-    const settingsFile = settingsFileOf(line, command.cwd);
-    const report = await judgeDestroy(command, env, settingsFile ? readConfigFile(settingsFile) : {}, stop.signal);
-    const colour = process.stderr.isTTY && !env.NO_COLOR && line.values("color")[0] !== "never";
-    if (report.findings.length || report.notices.length)
-      say(`Holdfast has judged this destroy:\n\n${render(report, "text", colour)}`);
-    ({ blocked } = report);
-  } catch (error) {
-    if (stop.signal.aborted) return stop.signal.reason as NodeJS.Signals;
-    if (error instanceof FailedPreview) say(error.said.join("\n"));
-    const remedy = error instanceof CannotJudge ? error.remedy : undefined;
-    throw new CannotJudge(`cannot judge this destroy: ${describeError(error)}`, remedy);
+    const judged = await judge(line, command, env, stop.signal);
+    await deliverSignals();
+    if (!judged || stop.signal.aborted) return stop.signal.reason as NodeJS.Signals;
+    const { blocked, stackArgument } = judged;
+    if (blocked && !line.isOn("preview-only")) return 1;
+    const args = [...line.withPacks(asJudged(stackArgument, env)), ...(blocked ? ["--preview-only"] : [])];
+    const told = variablesTelling({ ...command, args });
+    return (await handOver(command.executable, args, { ...env, ...told })) || Number(blocked);
   } finally {
     for (const signal of SIGNALS) process.off(signal, onSignal);
   }
-  if (blocked && !line.isOn("preview-only")) return 1;
-  const ending = await handOver(
-    command.executable,
-    [...line.withPacks([]), ...(blocked ? ["--preview-only"] : [])],
-    env,
-  );
-  return ending || Number(blocked);
+}
+
+/** Prints the verdict. Nothing, if it is interrupted. */
+async function judge(
+  line: CommandLine,
+  command: Command,
+  env: NodeJS.ProcessEnv,
+  signal: AbortSignal,
+): Promise<DestroyReport | undefined> {
+  try {
+    if (line.isOn("remote")) throw new CannotJudge("it is remote", "To run it unguarded, call Pulumi's own binary.");
+    const settingsFile = settingsFileOf(line, command.cwd);
+    const report = await judgeDestroy(command, env, settingsFile ? readConfigFile(settingsFile) : {}, signal);
+    const colour = process.stderr.isTTY && !env.NO_COLOR && line.values("color")[0] !== "never";
+    if (report.findings.length || report.notices.length)
+      say(`Holdfast has judged this destroy:\n\n${render(report, "text", colour)}`);
+    return report;
+  } catch (error) {
+    if (signal.aborted) return undefined;
+    if (error instanceof FailedPreview) say(error.said.join("\n"));
+    const remedy = error instanceof CannotJudge ? error.remedy : undefined;
+    throw new CannotJudge(`cannot judge this destroy: ${describeError(error)}`, remedy);
+  }
+}
+
+/** A signal that came while this process was busy reaches its listener only in the event loop's next whole turn. */
+async function deliverSignals(): Promise<void> {
+  await nextTurn();
+  await nextTurn();
+}
+
+/** Spells out what the judging took from elsewhere: another terminal can select another stack, and an older CLI ignores PULUMI_OPTION_*. */
+function asJudged(stackArgument: string | undefined, env: NodeJS.ProcessEnv): string[] {
+  return stackArgument === undefined ? [] : [`--stack=${stackArgument}`, ...new CommandLine([], env).flags("scope")];
 }
 
 /** `stack rm --force` deletes nothing, so it is not blocked. But afterwards nothing manages what the stack held. */

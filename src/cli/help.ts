@@ -16,7 +16,7 @@ Options:
   --version    Show Holdfast's version
 
 Examples:
-  alias pulumi="holdfast pulumi"
+  holdfast pulumi up
   pulumi preview --json --show-sames | holdfast check -
   holdfast doctor infra --stack prod
 
@@ -24,16 +24,18 @@ ${EXIT_CODES}
 `,
   pulumi: `Usage: holdfast pulumi ARGS...
 
-Runs Pulumi with those arguments, under Holdfast.
+Runs Pulumi with those arguments, under Holdfast. With Holdfast's bin/ first on the PATH, plain \`pulumi\` does the same.
 
   preview, up, watch   get the policy pack, beside any others
   destroy              is previewed and judged first
   stack rm --force     first says what it will orphan
+  do, deployment run   can delete, and say that they are not judged
 
-Settings come from holdfast.json beside Pulumi.yaml, or from the file given with --policy-pack-config.
+Settings come from the file given with --policy-pack-config, or else from the nearest holdfast.json
+between Pulumi.yaml and the top of the repository.
 
 Examples:
-  alias pulumi="holdfast pulumi"
+  export PATH="$HOME/holdfast/bin:$PATH"
   holdfast pulumi destroy --stack prod
 
 Exit code: Pulumi's own. For a destroy, 1 when it is blocked and 2 when Holdfast cannot judge it.

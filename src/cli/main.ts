@@ -126,7 +126,7 @@ function endLike(ending: Ending): void {
 }
 
 const args = process.argv.slice(2);
-// A link named `pulumi` works as the alias does.
+// A link named `pulumi` works as bin/pulumi does.
 if (path.basename(process.argv[1] ?? "") === "pulumi") args.unshift("pulumi");
 
 if (args[0] === "pulumi") {

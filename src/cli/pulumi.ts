@@ -1,9 +1,11 @@
 // `holdfast pulumi`. Every Pulumi command pays for what this file loads, so the judging is loaded only where it is needed.
+import { existsSync, realpathSync } from "node:fs";
 import * as path from "node:path";
 import { CannotJudge } from "../model/errors";
 import { CommandLine } from "../pulumi/command-line";
 import { findCli } from "../pulumi/find-cli";
 import { handOver, type Ending } from "./hand-over";
+import { unjudgedNotice } from "./unjudged";
 
 /** Counts the wrappers above this one. A program may run Pulumi itself, but not this deep. */
 const DEPTH_VARIABLE = "HOLDFAST_DEPTH";
@@ -21,21 +23,28 @@ export async function pulumi(args: readonly string[], given: NodeJS.ProcessEnv):
   }
   const env = { ...given, [DEPTH_VARIABLE]: `${depth + 1}` };
   const line = new CommandLine(args, env);
-  const cwd = path.resolve(line.values("cwd")[0] ?? ".");
+  const cwd = workingFolder(line);
+  if (line.isOn("help")) return handOver(command, args, env);
 
-  switch (line.isOn("help") ? undefined : line.command) {
+  const planned = { executable: command, args, cwd };
+  switch (line.command) {
     case "preview":
     case "up":
-    case "watch": {
-      const guarded = await (await import("./pack-flags.js")).underPack(line, cwd, env);
-      return handOver(command, guarded.args, guarded.env);
-    }
+    case "watch":
     case "destroy":
-      return (await import("./destroy.js")).destroy(line, { executable: command, args, cwd }, env);
+      return (await import("./guarded-command.js")).runGuarded(line, planned, env);
     case "stack":
       // Here -f stands for --force.
       if (/^(rm|remove|delete)$/.test(line.words[1] ?? "") && (line.isOn("force") || line.isOn("skip-preview")))
-        await (await import("./destroy.js")).warnOfOrphans(line, { executable: command, args, cwd }, env);
+        await (await import("./destroy.js")).warnOfOrphans(line, planned, env);
   }
+  const notice = unjudgedNotice(line, args);
+  if (notice) console.error("%s", notice);
   return handOver(command, args, env);
+}
+
+/** The CLI follows a link to its folder, and looks for the project above where it leads. */
+function workingFolder(line: CommandLine): string {
+  const folder = path.resolve(line.values("cwd")[0] ?? ".");
+  return existsSync(folder) ? realpathSync(folder) : folder;
 }

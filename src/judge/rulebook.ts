@@ -23,9 +23,10 @@ export class Rulebook {
 
   constructor(private readonly policyNames: readonly string[]) {}
 
-  enable(rule: Rule, configured: Configured): Entry {
+  /** `otherErrors` are those of the configuration around its options. */
+  enable(rule: Rule, configured: Configured, otherErrors: readonly string[] = []): Entry {
     const options: Record<string, unknown> = {};
-    const errors: string[] = [];
+    const errors = [...otherErrors];
     const malformed: string[] = [];
     for (const [key, value] of Object.entries(configured.options)) {
       const shape = errorsIn({ [key]: value }, { type: "object", properties: { ...rule.options } }, rule.name);

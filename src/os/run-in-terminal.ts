@@ -18,14 +18,19 @@ export async function runInTerminal(command: string, args: readonly string[], en
     // A Windows console interrupts all its processes, and has no other signal.
     if (child.pid && process.platform !== "win32") watcher = new Watcher(child.pid, { ownSession: false });
   };
+  const reachedGroup = new Set<NodeJS.Signals>();
   let relayed = Promise.resolve();
   const relay = (signal: NodeJS.Signals): void => {
     relayed = relayed.then(async () => {
       // The watcher shares the group, so a signal that it died of has reached the child too.
-      const reachedGroup = await watcher?.hasDied();
+      const fatal = await watcher?.diedOf();
       if (!watcher) return;
-      if (reachedGroup) watch();
-      else child.kill(signal);
+      if (fatal) {
+        reachedGroup.add(fatal);
+        watch();
+      }
+      // Two signals that come close together can be handled in either order.
+      if (!reachedGroup.delete(signal)) child.kill(signal);
     });
   };
   for (const signal of SIGNALS) process.on(signal, relay);

@@ -16,7 +16,7 @@ interface WatcherOptions {
 /** A shell that kills a child, with all below it, if this process ends without having dismissed it. Not for Windows. */
 export class Watcher {
   readonly #shell: ChildProcessByStdio<Writable, Readable, null>;
-  readonly #ended: Promise<false>;
+  readonly #ended: Promise<NodeJS.Signals>;
 
   constructor(child: number, { ownSession, temporaryFolder = "" }: WatcherOptions) {
     const cleanUp = [process.execPath, CLEAN_UP, `${child}`, temporaryFolder];
@@ -29,15 +29,15 @@ export class Watcher {
     // An image with no shell has no watcher, which is no reason to fail.
     this.#shell.on("error", () => undefined);
     this.#shell.stdin.on("error", () => undefined);
-    this.#ended = new Promise((resolve) => this.#shell.on("close", () => resolve(false)));
+    // It exits by itself only for SIGQUIT, which would leave a core file.
+    this.#ended = new Promise((resolve) => this.#shell.on("close", (_, signal) => resolve(signal ?? "SIGQUIT")));
   }
 
-  /** False for one that never started. */
-  async hasDied(): Promise<boolean> {
-    if (!this.#shell.pid) return false;
+  /** The signal that it has died of. Nothing for one that lives, or never started. */
+  async diedOf(): Promise<NodeJS.Signals | undefined> {
+    if (!this.#shell.pid) return undefined;
     this.#shell.stdin.write("\n");
-    const answer = await Promise.race([this.#ended, once(this.#shell.stdout, "data")]);
-    return !answer;
+    return Promise.race([this.#ended, once(this.#shell.stdout, "data").then(() => undefined)]);
   }
 
   dismiss(): void {

@@ -26,7 +26,7 @@ import { Update } from "../run/update";
 import { DEFAULT_EVIDENCE } from "../settings/schema";
 import { underExceptions } from "./exceptions";
 import { headStartWith, type HeadStart } from "./head-start";
-import { localConfig } from "./local-config";
+import { localConfig, localConfigErrors } from "./local-config";
 import { readStart, type Setting } from "./read-start";
 
 type Configurable = Pick<ResourceValidationArgs, "getConfig">;
@@ -64,7 +64,8 @@ export class Session {
   configured(sent: ReadonlyMap<string, Sent>): void {
     for (const rule of RULES) {
       const configured = sent.get(rule.name);
-      if (configured && configured.level !== "disabled") this.#rulebook.enable(rule, configured);
+      if (!configured || configured.level === "disabled") continue;
+      this.#rulebook.enable(rule, configured, rule.name === SETTINGS_POLICY ? this.#fileErrors() : []);
     }
     const gate = sent.get(previewBeforeUpdate.name);
     this.#mayAskEngine = gate?.level !== "disabled" && gate?.options.mode !== "off";
@@ -173,6 +174,11 @@ export class Session {
     const summary = this.#isSummarised ? undefined : judge.summary();
     if (summary) this.#notices.conclude(summary);
     this.#isSummarised ||= summary !== undefined;
+  }
+
+  #fileErrors(): string[] {
+    const names = RULES.map(({ name }) => name);
+    return localConfigErrors(findEngine(), process.cwd(), this.env, names);
   }
 
   readonly #localExceptions = once(() => localConfig(findEngine(), process.cwd(), this.env)?.exceptions);

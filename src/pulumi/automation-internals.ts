@@ -3,6 +3,10 @@ import type { Stack } from "@pulumi/pulumi/automation";
 import type { AsyncLocalStorage } from "node:async_hooks";
 import type { ChildProcess } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { realpathSync } from "node:fs";
+import * as path from "node:path";
+import { cliBehind } from "./find-cli";
+import { variablesTelling } from "./told-command";
 
 type Listener = ((text: string) => void) | undefined;
 type Run = (
@@ -17,7 +21,23 @@ export type Output = Promise<{ stdout: string }>;
 /** Starts one of the SDK's commands. Where its process cannot be had, only the signal stops it. */
 export type Start = (signal: AbortSignal) => { output: Output; child: ChildProcess | undefined };
 
-const commandOf = (stack: Stack): { run: Run } => stack.workspace.pulumiCommand as unknown as { run: Run };
+interface SdkCommand {
+  readonly command?: string;
+  readonly run: Run;
+}
+
+const commandOf = (stack: Stack): SdkCommand => stack.workspace.pulumiCommand as unknown as SdkCommand;
+
+/** Runs Pulumi's own CLI, and tells the pack of it. The wrapper would judge the command again, under other settings. */
+function runUnwrapped(sdk: SdkCommand, ...[args, cwd, env, ...rest]: Parameters<Run>): Output {
+  if (!sdk.command) return sdk.run(args, cwd, env, ...rest);
+  const behind = cliBehind(sdk.command, { ...process.env, ...env });
+  const told = variablesTelling({ executable: behind ?? sdk.command, args, cwd: path.resolve(cwd) });
+  // For an absolute path the SDK puts its folder first on the PATH, where it could hide the program's own Python or Node.
+  const command = behind && (process.platform === "win32" ? behind : `./${path.relative(realpathSync(cwd), behind)}`);
+  const unwrapped = command ? (Object.create(sdk, { command: { value: command } }) as SdkCommand) : sdk;
+  return unwrapped.run(args, cwd, { ...env, ...told }, ...rest);
+}
 
 /** A view of the stack whose commands `supervise` starts, with more variables. The stack itself is left as it is. */
 export function supervised(stack: Stack, variables: NodeJS.ProcessEnv, supervise: (start: Start) => Output): Stack {
@@ -29,7 +49,7 @@ export function supervised(stack: Stack, variables: NodeJS.ProcessEnv, supervise
       const note = (message: unknown): void => void (child ??= (message as { process: ChildProcess }).process);
       subscribe("child_process", note);
       try {
-        const output = command.run(args, cwd, { ...env, ...variables }, onOutput, onError, signal);
+        const output = runUnwrapped(command, args, cwd, { ...env, ...variables }, onOutput, onError, signal);
         return { output: output.finally(forgetOutsideLeaks), child };
       } finally {
         unsubscribe("child_process", note);
@@ -45,8 +65,11 @@ export function variablesOf({ workspace }: Stack): Record<string, string> {
   return { ...(workspace.pulumiHome ? { PULUMI_HOME: workspace.pulumiHome } : {}), ...workspace.envVars };
 }
 
-/** The path or name of the CLI that the SDK runs. */
-export const cliOf = ({ workspace }: Stack): string => workspace.pulumiCommand.command;
+/** The path or name of the CLI that the SDK runs, past Holdfast's wrapper. */
+export function cliOf(stack: Stack): string {
+  const { command } = stack.workspace.pulumiCommand;
+  return cliBehind(command, { ...process.env, ...variablesOf(stack) }) ?? command;
+}
 
 /** Runs a command on the stack that the SDK has no method for. */
 export function runOn(stack: Stack, args: readonly string[]): Output {

@@ -23,7 +23,8 @@ export class CommandLine {
   constructor(args: readonly string[], env: NodeJS.ProcessEnv) {
     // The CLI reads the variables first. A flag then overrides a single value, and adds to a list.
     for (const [spelling, flag] of FLAGS) {
-      const text = spelling.startsWith("--") && env[variableFor(flag.name)];
+      // It adds --help only after that, so no variable stands for it.
+      const text = spelling.startsWith("--") && flag.name !== "help" && env[variableFor(flag.name)];
       // For a switch it passes over any other word.
       if (!text || (flag.takes === "switch" && !/^(true|1|false|0)$/i.test(text))) continue;
       for (const value of /list|csv/.test(flag.takes) ? csvFields(text) : [text]) this.#note(flag, value);

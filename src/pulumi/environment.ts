@@ -24,10 +24,13 @@ export function stackConfigFrom(env: NodeJS.ProcessEnv): Record<string, unknown>
   }
 }
 
-/** The environment without what the engine added for the pack, which includes the stack's secrets. */
+/** Set by the wrapper and by `guardedUp`, to the command that they run. */
+export const COMMAND_VARIABLE = "HOLDFAST_COMMAND";
+
+/** The environment without what was added for the pack, which includes the stack's secrets. */
 export function environmentForCli(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const added = /^PULUMI_(CONFIG|CONFIG_SECRET_KEYS|(NODEJS_)?(ORGANIZATION|PROJECT|STACK|DRY_RUN))$/;
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !added.test(name)));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !added.test(name) && name !== COMMAND_VARIABLE));
 }
 
 export function pulumiHome(env: NodeJS.ProcessEnv): string {

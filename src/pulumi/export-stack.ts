@@ -127,7 +127,7 @@ export async function nameStack(
   return { organisation, project: project ?? projectNameAbove(cwd) ?? "", stack };
 }
 
-function withoutOptions(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function withoutOptions(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !FOREIGN_OPTION.test(name)));
 }
 

@@ -48,9 +48,19 @@ export const FLAGS: ReadonlyMap<string, Flag> = new Map(
 
 /** The commands that Holdfast tells apart, by each of their names. */
 export const COMMANDS: ReadonlyMap<string | undefined, string> = new Map(
-  ["up update", "preview pre", "watch", "refresh", "destroy down dn", "stack"].flatMap((names) =>
-    names.split(" ").map((name, _, [first = ""]) => [name, first] as const),
-  ),
+  [
+    "up update",
+    "preview pre",
+    "watch",
+    "refresh",
+    "destroy down dn",
+    "stack",
+    "do",
+    "deployment",
+    "delivery",
+    "neo",
+    "api",
+  ].flatMap((names) => names.split(" ").map((name, _, [first = ""]) => [name, first] as const)),
 );
 
 /** The variable that stands for a flag. */

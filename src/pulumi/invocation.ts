@@ -11,6 +11,13 @@ import type { CliCall } from "./pulumi-cli";
 /** What every self-managed backend calls its organisation. Its older layout takes no qualified name. */
 const SELF_MANAGED = "organization";
 
+const isSelfManaged = ({ organisation }: StackName): boolean => (organisation ?? SELF_MANAGED) === SELF_MANAGED;
+
+/** A stack's name, as the CLI takes it beside this project file. */
+export function stackArgumentFor(stack: StackName, projectFile: string | undefined): string {
+  return projectFile && isSelfManaged(stack) ? stack.stack : fullName(stack);
+}
+
 /** The settings that bear on where the state is read, and for how long. */
 interface Settings {
   readonly allowLocalOverrides: boolean;
@@ -53,11 +60,11 @@ export class Invocation {
     const options = projectOptions(this.project);
     this.programFolder = options.programFolder;
     this.refreshes = this.commandLine?.isOn("refresh") ?? options.refreshes;
-    this.stackArgument = this.project.file && this.isSelfManaged ? stack.stack : fullName(stack);
+    this.stackArgument = stackArgumentFor(stack, this.project.file);
   }
 
   get isSelfManaged(): boolean {
-    return (this.stack.organisation ?? SELF_MANAGED) === SELF_MANAGED;
+    return isSelfManaged(this.stack);
   }
 
   /** How the command goes from its preview to its update. Nothing, where it runs only one of them. */

@@ -3,6 +3,7 @@ import { CannotJudge } from "../model/errors";
 import { startChild } from "../os/start-child";
 import { makeTemporaryFolder } from "../os/temporary-folder";
 import { DocumentBuffer } from "./document-buffer";
+import { findCli } from "./find-cli";
 
 export interface CliCall {
   /** The CLI's path. By default, the one on PATH. */
@@ -36,10 +37,10 @@ export class CliNotFound extends CannotJudge {
 
 /** Runs the Pulumi CLI without a terminal. It always settles, and leaves no process and no temporary file behind. */
 export function runPulumi({
-  command = "pulumi",
   args,
   cwd,
   env = process.env,
+  command = findCli(env) ?? "pulumi",
   timeoutMs,
   signal,
 }: CliCall): Promise<CliResult> {

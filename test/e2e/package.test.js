@@ -99,11 +99,35 @@ for (const [source, make] of Object.entries(SOURCES)) {
       assert.match(stdout, /check[^]*doctor/);
     });
 
+    test("its bin/ guards a script, and installing it has put no pulumi on the PATH", async () => {
+      assert.ok(!fs.readdirSync(path.join(cwd, "node_modules/.bin")).includes("pulumi"));
+      const objects = shop.liveObjects();
+      shop.declare(shopProgram({ version: "4.18.0" }));
+      const env = { ...shop.envVars, PATH: `${path.join(installed, "bin")}${path.delimiter}${process.env.PATH}` };
+      const script = "holdfast --version; pulumi up --yes --color=never || pulumi destroy --yes";
+      const ran = await run("sh", ["-c", script], { cwd: shop.workDir, env });
+      assert.deepEqual([ran.code, violated(ran)], [1, ["no-provider-downgrade"]], ran.output);
+      assert.match(ran.stdout, /^\d+\.\d+\.\d+\n/);
+      assert.match(ran.stderr, /Holdfast has judged this destroy/);
+      assert.deepEqual(shop.lostSince(objects), []);
+    });
+
+    test("it adds at most 5 MB to Pulumi's own packages", async () => {
+      const query = async (selector) => JSON.parse((await npm(cwd, "query", selector)).stdout).map((each) => each.path);
+      const pulumis = await query('[name^="@pulumi/"], [name^="@pulumi/"] *');
+      const added = (await query(":root *")).filter((folder) => !pulumis.includes(folder));
+      assert.ok(added.includes(installed), added.join());
+      const files = added.flatMap((folder) => fs.readdirSync(folder, { recursive: true }).map((name) => path.join(folder, name)));
+      const bytes = [...new Set(files)].reduce((sum, file) => sum + fs.lstatSync(file).size, 0);
+      assert.ok(bytes < 5e6, `${bytes} bytes in ${added.join(", ")}`);
+    });
+
     test("it brings compiled code, and no sources, tests or provider SDK", () => {
       assert.deepEqual(
         ["dist", "src", "policies", "test"].filter((name) => fs.existsSync(path.join(installed, name))),
         ["dist"],
       );
+      assert.ok(fs.existsSync(path.join(installed, "examples/cluster-lock.yaml")));
       assert.deepEqual(fs.readdirSync(path.join(cwd, "node_modules/@pulumi")).sort(), ["policy", "pulumi"]);
     });
   });

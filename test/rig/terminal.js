@@ -5,8 +5,8 @@ const { verdictOf } = require("./outcome");
 
 const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
-/** Waits for the `prompt`, and then types what `answer` returns. */
-function onTerminal(cwd, env, args, prompt, answer) {
+/** Each time that the `prompt` shows, it types what the next of the `answers` returns. */
+function onTerminal(cwd, env, args, prompt, ...answers) {
   const command = `stty cols 500 rows 200; ${["pulumi", "--color=never", ...args].map(quote).join(" ")}`;
   const child = spawn("script", ["--quiet", "--return", "--command", command, "/dev/null"], {
     cwd,
@@ -14,25 +14,24 @@ function onTerminal(cwd, env, args, prompt, answer) {
     timeout: 5 * 60_000,
   });
   let text = "";
-  let prompted = false;
+  let answered = 0;
   child.stdout.setEncoding("utf8").on("data", (chunk) => {
     text += chunk;
-    if (prompted || !text.includes(prompt)) return;
-    prompted = true;
-    child.stdin.write(answer());
+    if (answered < answers.length && text.split(prompt).length > answered + 1) child.stdin.write(answers[answered++]());
   });
   return new Promise((resolve, reject) => {
     child.on("error", reject).on("close", (code) => {
       const output = stripVTControlCharacters(text).replaceAll("\r", "");
-      resolve({ code, output, prompted, verdict: verdictOf(code === 0, output) });
+      resolve({ code, output, prompted: answered > 0, verdict: verdictOf(code === 0, output) });
     });
   });
 }
 
 /** The passphrase is not in the environment, and the lab's is typed at the prompt. */
-function typingPassphrase({ workDir, envVars }, args) {
+function typingPassphrase({ workDir, envVars }, args, { wrongFirst = false } = {}) {
   const { PULUMI_CONFIG_PASSPHRASE: passphrase, ...env } = { ...process.env, ...envVars };
-  return onTerminal(workDir, env, args, "Enter your passphrase", () => `${passphrase}\r`);
+  const typed = wrongFirst ? ["not this one", passphrase] : [passphrase];
+  return onTerminal(workDir, env, args, "Enter your passphrase", ...typed.map((each) => () => `${each}\r`));
 }
 
 /** Calls `meanwhile` when the command asks whether to go on, and then says yes. */

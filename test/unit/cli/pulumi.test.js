@@ -47,6 +47,7 @@ describe("the pack", { ...POSIX_ONLY, concurrency: 2 }, () => {
   for (const [situation, given, expected, env] of [
     ["another command is untouched", ["config", "set", "up", "--", "-x y", ""]],
     ["help is untouched", ["up", "--help"]],
+    ["a variable asks for help, which the CLI ignores", ["up"], ["up", own], { PULUMI_OPTION_HELP: "true" }],
     ["a flag comes before the command", ["-s", "up", "pre", "-j"], ["-s", "up", "pre", own, "-j"]],
     ["the last flag lacks its value", ["update", "-yfm"], ["update", own, "-yfm"]],
     ["it is named already", ["watch", "--policy-pack", PACK], ["watch", own]],
@@ -63,9 +64,11 @@ describe("the pack", { ...POSIX_ONLY, concurrency: 2 }, () => {
       { PULUMI_OPTION_POLICY_PACK_CONFIG: "a.json" },
     ],
   ]) {
-    test(situation, async () =>
-      assert.deepEqual(await received(given, { env }), { args: expected ?? given, options: [] }),
-    );
+    test(situation, async () => {
+      const { args, options } = await received(given, { env });
+      assert.deepEqual(args, expected ?? given);
+      assert.doesNotMatch(options.join(), /POLICY_PACK/);
+    });
   }
 
   test("holdfast.json is found beside Pulumi.yaml, from a folder below that the environment names", async () => {
@@ -92,6 +95,13 @@ describe("the pack", { ...POSIX_ONLY, concurrency: 2 }, () => {
       ["up"],
       /Did you mean "no-guarded-removal"/,
     ],
+    [
+      "the file that is named misspells a policy",
+      { "strict.json": '{"require-protec":"mandatory"}' },
+      ["up", "--policy-pack-config", "strict.json"],
+      /strict\.json": .*\nDid you mean "require-protect"/,
+    ],
+    ["the settings are in holdfast.yaml", { "holdfast.yaml": "all: mandatory" }, ["destroy"], /looks like settings/],
     ["two settings files and no pack", {}, ["up", "--policy-pack-config=a,b"], /more --policy-pack-config files/],
     ["two packs and one settings file", {}, ["up", "--policy-pack=a,b", "--policy-pack-config=a"], /fewer/],
     [
@@ -153,6 +163,38 @@ describe("the process", { ...POSIX_ONLY, concurrency: 2 }, () => {
     const bins = [linked, bin('#!/bin/sh\nexec holdfast pulumi "$@"'), standIn(ECHO)];
     assert.deepEqual((await received(["version"], { bins, main: [path.join(linked, "pulumi")] })).args, ["version"]);
   });
+
+  test("bin/ is on the PATH twice, once through a link, and the real one is found past both", async () => {
+    const linked = folder();
+    fs.symlinkSync(path.join(PACK, "bin/pulumi"), path.join(linked, "pulumi"));
+    const bins = [linked, path.join(PACK, "bin"), standIn(ECHO)];
+    const { args } = await received(["up"], { bins, main: [path.join(linked, "pulumi")] });
+    assert.deepEqual(args, ["up", `--policy-pack=${PACK}`]);
+  });
+
+  test("bin/ is that of a clone which is not built", async () => {
+    const clone = folder();
+    fs.cpSync(path.join(PACK, "bin"), path.join(clone, "bin"), { recursive: true });
+    const { code, stdout, stderr } = await wrapped(["up"], { main: [path.join(clone, "bin/pulumi")] });
+    assert.deepEqual([code, stdout], [2, ""]);
+    assert.match(stderr, /not built.*npm run build/s);
+  });
+
+  for (const [command, isSaid] of [
+    ["do --stateless kubernetes:core/v1:Namespace --yes delete shop", true],
+    ["--non-interactive do kubernetes:core/v1:Namespace patch shop", true],
+    ["deployment run destroy -s prod", true],
+    ["stack schedule new --kind ttl", true],
+    ["do kubernetes:core/v1:Namespace read shop", false],
+    ["deployment run preview", false],
+    ["config set do delete", false],
+  ]) {
+    test(`pulumi ${command} ${isSaid ? "says that it is not judged" : "cannot delete"}`, async () => {
+      const { stdout, stderr } = await wrapped(command.split(" "));
+      assert.deepEqual(JSON.parse(stdout).args, command.split(" "));
+      assert.match(stderr, isSaid ? /^Holdfast: .* is not judged\. / : /^$/);
+    });
+  }
 
   test("a script hides that it leads back, and the loop ends", async () => {
     const bins = [bin('#!/bin/sh\nexec "$NODE" "$MAIN" "pulumi" "$@"')];

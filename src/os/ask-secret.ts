@@ -1,0 +1,19 @@
+import { createInterface } from "node:readline";
+
+/** Asks on the terminal, and shows nothing of what is typed. Nothing, after Ctrl-C or at the end of the input. */
+export function askSecret(prompt: string): Promise<string | undefined> {
+  // With no output it echoes nothing. It comes before the prompt, so that the terminal has stopped echoing too.
+  const reader = createInterface({ input: process.stdin, terminal: true, historySize: 0 });
+  process.stderr.write(prompt);
+  return new Promise((resolve) => {
+    let typed: string | undefined;
+    reader.once("line", (line) => {
+      typed = line;
+      reader.close();
+    });
+    reader.once("close", () => {
+      process.stderr.write("\n");
+      resolve(typed);
+    });
+  });
+}
