@@ -32,6 +32,8 @@ export class Judge {
   readonly #reporters = new Map<string, Entry>();
   /** The changes that were let through. Each later sight of one is weighed again, since it may take more along. */
   readonly #letThrough = new Set<string>();
+  /** The certain deletions that were let through, until `takeWaived` hands them over. */
+  readonly #waived: { entry: Entry; violation: Violation }[] = [];
   readonly #usedWaivers = new Set<string>();
   readonly #counts = new Map<Entry, number>();
   readonly #blocking: Violation[] = [];
@@ -56,6 +58,17 @@ export class Judge {
     } catch (error) {
       return this.failure(entry, error);
     }
+  }
+
+  takeWaived(): { entry: Entry; violation: Violation }[] {
+    return this.#waived.splice(0);
+  }
+
+  /** Reports, once, what no waiver or exception can let through. */
+  insist(entry: Entry, violation: Violation): Finding[] {
+    if (this.#reporters.has(violation.summary)) return [];
+    this.#reporters.set(violation.summary, entry);
+    return this.#report(entry, violation, undefined, NO_WAIVER);
   }
 
   /** A waiver that matches nothing matters beside a finding, which it may have been meant for. */
@@ -153,6 +166,7 @@ export class Judge {
     }
 
     this.#letThrough.add(identity);
+    if (deletion?.certainty === "will" && !violation.done) this.#waived.push({ entry, violation });
     const stackWaiver = answer.grant?.isCentral ? undefined : answer.grant?.name;
     if (isKnown || (stackWaiver && this.#usedWaivers.has(stackWaiver))) return [];
     if (stackWaiver) this.#usedWaivers.add(stackWaiver);

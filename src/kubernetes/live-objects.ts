@@ -16,11 +16,13 @@ export const MARKS = {
   fluxHelmRelease: "helm.toolkit.fluxcd.io/name",
   fluxPrune: "kustomize.toolkit.fluxcd.io/prune",
   fluxReconcile: "kustomize.toolkit.fluxcd.io/reconcile",
+  lock: "holdfast/lock",
   /** Not a label: the field manager of Pulumi's provider, from `managedFields`. */
   pulumi: "pulumi-kubernetes",
 } as const;
 /** Their readers ignore a label of the same name. */
 const ONLY_ANNOTATIONS: readonly string[] = [MARKS.helmPolicy, MARKS.argoSyncOptions];
+const ONLY_LABELS: readonly string[] = [MARKS.lock];
 
 const MANAGERS = [
   [MARKS.fluxHelmRelease, "Flux HelmRelease"],
@@ -52,8 +54,8 @@ export function liveObject(manifest: Value | undefined, kind: ObjectKind, whole:
   if (!isRecord(metadata) || !textAt(metadata, "name")) return undefined;
   const marks: Record<string, string> = {};
   for (const key of Object.values(MARKS)) {
-    const mark =
-      textAt(metadata.annotations, key) || (ONLY_ANNOTATIONS.includes(key) ? "" : textAt(metadata.labels, key));
+    const annotation = ONLY_LABELS.includes(key) ? "" : textAt(metadata.annotations, key);
+    const mark = annotation || (ONLY_ANNOTATIONS.includes(key) ? "" : textAt(metadata.labels, key));
     if (mark) marks[key] = mark;
   }
   const managers = listOf(metadata.managedFields).map((entry) => textAt(entry, "manager"));

@@ -1,6 +1,7 @@
 // From a plan's steps to its losses, and from those to all that goes with them.
 import { Cascade } from "../cascade/cascade";
-import type { WholeLoss } from "../cascade/casualties";
+import type { Casualty, WholeLoss } from "../cascade/casualties";
+import { locksAgainst, type Lock } from "../cascade/locks";
 import { LiveObjects } from "../inventory/live-objects";
 import type { RunContext } from "../inventory/run-context";
 import { CRD, NAMESPACE } from "../kubernetes/kinds";
@@ -41,6 +42,10 @@ export class Assessment {
 
   *ofPending(): Asking<Outcome> {
     return { losses: yield* this.#cascade.complete(pendingDeletions(this.#context)), risks: [] };
+  }
+
+  locksAgainst(casualties: readonly Casualty[]): Asking<Lock[]> {
+    return locksAgainst(casualties, this.#context.live);
   }
 
   /** Starts the slow questions that a step will need. */

@@ -8,6 +8,7 @@ import { memoised } from "../model/collections";
 import { holds, MASKED } from "../model/values";
 import type { DeclaredStep, Plan } from "../plan/plan";
 import { isBeyondUpdate } from "../plan/plan-step";
+import { lockedViolation } from "../report/locked";
 import { Assessment, type Outcome } from "./assessment";
 import type { Run } from "./run";
 
@@ -42,6 +43,7 @@ export class Review {
   *begin(): Asking<void> {
     this.#showLosses((yield* this.run.noting(this.#assessment.ofPending())).losses, undefined);
     this.#show((rule, context) => rule.atStart?.(context), undefined);
+    yield* this.#stopAtLocks(undefined);
   }
 
   *step(step: DeclaredStep, at: string | undefined): Asking<void> {
@@ -52,6 +54,7 @@ export class Review {
     if (!this.isAhead && !losses.length) for (const line of step.notAsked ?? []) this.run.notices.say(line);
     this.#showRisks(risks, at);
     this.#showStep(step, at);
+    yield* this.#stopAtLocks(at);
   }
 
   /** A step that fails ends a preview before its stack policies, so what is certain is reported with its resource. */
@@ -61,6 +64,7 @@ export class Review {
     const losses = yield* this.run.noting(this.#assessment.ofReplacements(step));
     this.#showLosses(withNotAsked(isInDoubt ? [] : losses.filter(standsAlone), step), step.proposed.urn);
     this.#showStep(step, step.proposed.urn);
+    yield* this.#stopAtLocks(step.proposed.urn);
   }
 
   *end(plan: Plan, at?: string): Asking<void> {
@@ -70,10 +74,21 @@ export class Review {
     this.#showRisks(outcome.risks, at);
     this.#show((rule, context) => rule.onRemovals?.(removals, plan, context), at);
     if (!this.isAhead) this.#show((rule, context) => rule.atEnd?.(plan, context), at);
+    yield* this.#stopAtLocks(at);
   }
 
   risk(risk: Risk, at?: string): void {
     this.#show((rule, context) => rule.onRisk?.(risk, context), at);
+  }
+
+  /** A waived deletion that the cluster's lock refuses would leave the update half done. */
+  *#stopAtLocks(at: string | undefined): Asking<void> {
+    const { run } = this;
+    for (const { entry, violation } of run.judge.takeWaived()) {
+      const locks = yield* this.#assessment.locksAgainst(violation.casualties ?? []);
+      if (locks.length)
+        run.emit((each) => (each === entry ? run.judge.insist(entry, lockedViolation(violation, locks)) : []), at);
+    }
   }
 
   /** One by one, so that each is judged before those that follow from it. */

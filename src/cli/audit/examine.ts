@@ -1,4 +1,7 @@
 import type { Casualty, WholeLoss } from "../../cascade/casualties";
+import { locksOn, type Lock } from "../../cascade/locks";
+import type { KnownObject } from "../../inventory/inventory";
+import { LiveObjects } from "../../inventory/live-objects";
 import { runContext, type RunContext } from "../../inventory/run-context";
 import type { Rulebook } from "../../judge/rulebook";
 import { objectKey } from "../../kubernetes/objects";
@@ -6,6 +9,7 @@ import { together, type Asking } from "../../model/asking";
 import { plain } from "../../model/escape";
 import type { Deployed } from "../../model/resources";
 import { fullName } from "../../model/stack-name";
+import { count } from "../../model/words";
 import { casualtyCount, casualtyLine, casualtyTree, inOrderOfWorth } from "../../report/casualty-tree";
 import type { Finding } from "../../report/finding";
 import { casualtyReports } from "../../report/message";
@@ -46,12 +50,13 @@ export function* examine(subject: Subject): Asking<Audit> {
   }
   holdings.add(yield* trials.run(scaledToZero(managed, run, DROPPING_CLAIMS)));
 
+  const locks = yield* locksOn(holdings.objects(), new LiveObjects(run, (provider) => provider));
   const readdressed = new Set(risks.flatMap(({ edit, urn }) => (edit === "address" ? urn : [])));
   const isNews = ({ policy, urn }: Finding): boolean => policy !== "stable-cluster-identity" || !readdressed.has(urn);
   return {
     stack: fullName(start.stack),
     resources: start.deployed.length,
-    data: holdings.list(),
+    data: holdings.list(locks),
     protections: managed
       .filter((each) => each.protect || each.retainOnDelete)
       .map((each) => ({
@@ -61,9 +66,26 @@ export function* examine(subject: Subject): Asking<Audit> {
         bypassed: lost.has(each),
       })),
     risks: worstFirst([...standing.findings.filter(isNews).map((each) => standingRisk(each, rulebook)), ...risks]),
-    notices: [...subject.notices, ...standing.notices].map(plain),
+    notices: [...subject.notices, ...standing.notices, ...lockNotices(locks)].map(plain),
     unseen: [...subject.unseen, ...trials.notAsked].map(plain),
   };
+}
+
+/** A label locks nothing by itself. */
+function lockNotices(locks: readonly Lock[]): string[] {
+  const labelled = (isEnforced: false | undefined): number =>
+    locks.filter((lock) => lock.isEnforced === isEnforced).length;
+  const lead = (amount: number): string => `The label holdfast/lock=true covers ${count(amount, "object")} with data`;
+  return [
+    ...(labelled(false)
+      ? [
+          `${lead(labelled(false))}, but the cluster has no lock to enforce it. Apply Holdfast's examples/cluster-lock.yaml.`,
+        ]
+      : []),
+    ...(labelled(undefined)
+      ? [`${lead(labelled(undefined))}. Holdfast could not read whether the lock is installed.`]
+      : []),
+  ];
 }
 
 function risksOf(edit: Edit, { loss, findings }: Outcome, rulebook: Rulebook): Risk[] {
@@ -133,11 +155,17 @@ class Holdings {
     for (const { loss } of outcomes) for (const each of loss.casualties) if (each.worth === "data") this.#note(each);
   }
 
-  list(): Holding[] {
+  objects(): KnownObject[] {
+    return [...this.#found.values()].map(({ object }) => object);
+  }
+
+  list(locks: readonly Lock[]): Holding[] {
     const casualties = inOrderOfWorth([...this.#found.values()]);
+    const locked = new Set(locks.flatMap(({ object, isEnforced }) => (isEnforced ? object : [])));
     return casualtyReports(casualties, new SecretNames(this.run.stack.all)).map((report, index) => ({
       ...report,
       label: plain(casualtyLine({ ...(casualties[index] as Casualty), worth: "other" })),
+      ...(locked.has((casualties[index] as Casualty).object) && { locked: true }),
     }));
   }
 

@@ -42,8 +42,9 @@ function headline({ resources, data, risks }: Audit): string {
   if (!resources) return "Nothing is deployed.";
   const edits = risks.filter(({ edit, protectedBy }) => edit !== null && !protectedBy.length);
   const ofData = edits.filter(({ casualties }) => casualties.some((each) => each.data)).length;
+  const locked = data.filter((each) => each.locked).length;
   const holders = data.length
-    ? `${count(data.length, "object")} ${data.length === 1 ? "holds" : "hold"} data.`
+    ? `${count(data.length, "object")} ${data.length === 1 ? "holds" : "hold"} data${locked ? `, ${locked} of them locked in the cluster` : ""}.`
     : "No data was found.";
   return edits.length
     ? `${holders} ${count(edits.length, "single edit")} would delete something guarded.${ofData ? ` ${ofData} would delete data.` : ""}`
@@ -63,7 +64,7 @@ function sections({ resources, data, protections, risks, notices, unseen }: Audi
     ],
   });
   const covered = new Set(protections.map(({ urn }) => urn));
-  const bare = data.filter(({ urn, foreign }) => !foreign && !covered.has(urn));
+  const bare = data.filter(({ urn, foreign, locked }) => !foreign && !locked && !covered.has(urn));
   const unprotected = [
     ...(resources && !protections.length ? ["No resource has protect or retainOnDelete."] : []),
     ...(bare.length
@@ -76,7 +77,7 @@ function sections({ resources, data, protections, risks, notices, unseen }: Audi
       : []),
   ];
   return [
-    section("Data at stake", data, ({ label }) => [label]),
+    section("Data at stake", data, ({ label, locked }) => [locked ? `${label}: locked` : label]),
     section("Protection", [...protections.map(protectionLine), ...unprotected], (line) => [line]),
     section(
       "Findings as it stands",

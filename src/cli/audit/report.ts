@@ -6,6 +6,8 @@ import type { Edit } from "./edits";
 export interface Holding extends CasualtyReport {
   /** Its line in the text. */
   readonly label: string;
+  /** The cluster's lock refuses to delete it. */
+  readonly locked?: true;
 }
 
 export interface Protection {
