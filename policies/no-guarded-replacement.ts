@@ -8,6 +8,7 @@ import { quoted, shortened } from "../src/model/escape";
 import { capitalised, list } from "../src/model/words";
 import { replacementAdvice } from "../src/report/advice";
 import { casualtiesGoing } from "../src/report/casualty-tree";
+import { chartOf } from "../src/report/charts";
 import type { Violation } from "../src/report/finding";
 import { outermost } from "../src/report/message";
 import { withComponent } from "../src/report/versions";
@@ -41,13 +42,17 @@ function violation(loss: WholeLoss<Replacement>, { run }: Context): Violation {
     deleteFirst && others
       ? "It goes before the new one is made, and so does what depends on it."
       : loss.ontoItself && "It keeps its name, so Pulumi deletes the very object that it has just written.";
+  const chart = chartOf(cause, run);
+  const fromChart = chart
+    ? [`It comes from ${quoted(chart.name)}, and has no options of its own: set any with transforms on that.`]
+    : [];
   return {
     ...loss,
     urn: cause.urn,
     summary: `${thisDeletes(certainty)} ${subject} ${certainty} be replaced: ${why}.`,
     deletes: true,
     lead: how ? `${how} ${casualtiesGoing(casualties, certainty)}:` : undefined,
-    advice: [...replacementAdvice(loss, run), ...(loss.notAsked ?? [])],
+    advice: [...replacementAdvice(loss, run), ...fromChart, ...(loss.notAsked ?? [])],
   };
 }
 

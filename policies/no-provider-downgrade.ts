@@ -47,6 +47,8 @@ export const noProviderDowngrade = defineRule({
       return void context.notices.say(
         `${subject} goes down from ${from} to ${to}, which the setting "downgrades" allows.`,
       );
+    const wanted = substituteFor(name, from, withdrawnIn(context)) ?? from;
+    const component = context.run.stack.componentBehind(move.from);
     return {
       urn: move.from.urn,
       certainty: to === undefined ? "may" : "will",
@@ -55,11 +57,7 @@ export const noProviderDowngrade = defineRule({
           ? `${subject} may be downgraded: ${from} is deployed, and it now names no version, so any installed plugin will do.`
           : `${subject} will be downgraded from ${from} to ${to}.`,
       ...underProvider(move.from, context.run, "An older provider can misread the state, and replace"),
-      advice: installAdvice(
-        name,
-        substituteFor(name, from, withdrawnIn(context)) ?? from,
-        context.run.stack.componentBehind(move.from),
-      ),
+      advice: installAdvice(name, wanted, component, context.run, context.installFixFor(name, wanted)),
       key: movingVersion("downgrade", move),
       versions: { package: name, from, to },
     };

@@ -57,7 +57,7 @@ export const noWithdrawnProvider = defineRule({
       urn: provider.urn,
       summary: `${capitalised(withComponent(providerLabel(provider), component))} will use ${name} ${version}, which was withdrawn${row.reason ? `: ${row.reason}` : ""}.`,
       ...(from && underProvider(from, context.run, "At risk is")),
-      advice: installAdvice(name, use, component),
+      advice: installAdvice(name, use, component, context.run),
       // A new provider is met before the resources that move to it, and one waiver has to cover both.
       key: move?.inPlace
         ? movingVersion("withdrawn", move)

@@ -1,16 +1,42 @@
+import type { RunContext } from "../src/inventory/run-context";
 import type { SharedObject } from "../src/losses/loss";
 import { defineRule } from "../src/judge/rule";
 import { quoted, shortened } from "../src/model/escape";
-import { aliasFor } from "../src/report/advice";
+import { nameOf, parseUrn, ROOT_TYPE } from "../src/model/urn";
+import { list } from "../src/model/words";
+import { aliasAdvice } from "../src/report/aliases";
 import { takeoverViolation } from "../src/report/cluster-findings";
 import type { Violation } from "../src/report/finding";
 import { SAFE_WAYS } from "../src/report/safe-ways";
 import { objectLabel, resourceLabel } from "../src/report/words";
 
-function wording({ how, ref, holder, newcomer }: SharedObject): Pick<Violation, "summary" | "advice" | "deletes"> {
+type Wording = Pick<Violation, "summary" | "advice" | "deletes" | "causes">;
+
+function parentLabel(urn = ""): string {
+  const type = parseUrn(urn)?.type ?? ROOT_TYPE;
+  return type === ROOT_TYPE ? "the root Stack" : `${shortened(type)} ${quoted(nameOf(urn))}`;
+}
+
+function moveWording(loss: SharedObject, run: RunContext): Wording {
+  const { holder, newcomer, moved = [loss] } = loss;
+  const labels = list(moved.map((each) => resourceLabel(each.holder)).sort(), 3);
+  const way = `from ${parentLabel(holder.parent)} to ${parentLabel(newcomer.parent)}`;
+  return {
+    summary: `This deletes ${labels}, which ${moved.length > 1 ? "move" : "moves"} ${way} with no alias.`,
+    deletes: true,
+    causes: moved.map((each) => each.holder.urn),
+    advice: aliasAdvice(moved, run),
+  };
+}
+
+function wording(loss: SharedObject, run: RunContext): Wording {
+  if (loss.move) return moveWording(loss, run);
+  const { how, ref, holder, newcomer } = loss;
   const [old, next] =
     holder.name === newcomer.name
-      ? [shortened(holder.urn), shortened(newcomer.urn)]
+      ? ([holder, newcomer].map(
+          ({ name, type, parent }) => `${shortened(type)} ${quoted(name)} under ${parentLabel(parent)}`,
+        ) as [string, string])
       : [quoted(holder.name), quoted(newcomer.name)];
   const label = objectLabel(ref);
   switch (how) {
@@ -26,7 +52,7 @@ function wording({ how, ref, holder, newcomer }: SharedObject): Pick<Violation, 
       return {
         summary: `This rename deletes ${label}: it is deployed as ${old}, and now declared as ${next} with no alias.`,
         deletes: true,
-        advice: [SAFE_WAYS.alias(quoted(newcomer.name), aliasFor(holder, newcomer)), SAFE_WAYS.declareOnce()],
+        advice: [...aliasAdvice([loss], run), SAFE_WAYS.declareOnce()],
       };
     case "handed-over":
       return {
@@ -65,8 +91,8 @@ export const oneResourcePerObject = defineRule({
   link: "https://www.pulumi.com/docs/iac/concepts/resources/options/aliases/",
   compares: true,
 
-  onLoss: (loss) => {
+  onLoss: (loss, { run }) => {
     if (loss.is === "takeover") return takeoverViolation(loss);
-    return loss.is === "shared-object" ? { ...loss, urn: loss.holder.urn, ...wording(loss) } : undefined;
+    return loss.is === "shared-object" ? { ...loss, urn: loss.holder.urn, ...wording(loss, run) } : undefined;
   },
 });

@@ -55,7 +55,7 @@ export const providerVersionInRange = defineRule({
       summary: `${capitalised(providerLabel(provider))} ${found} the range ${range}.`,
       advice:
         wanted && wanted !== "0.0.0"
-          ? installAdvice(name, wanted, undefined)
+          ? installAdvice(name, wanted, undefined, context.run)
           : [SAFE_WAYS.installAny("a version in that range")],
       key: {
         verb: "out-of-range",

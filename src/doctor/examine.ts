@@ -8,14 +8,14 @@ import type { Finding, ProviderReport, Report, Source } from "./report";
 import { readStack } from "./stack";
 import type { Context, Place, Sighting, Survey } from "./types";
 
-interface Language {
+export interface Language {
   /** Nothing, if the program's folder lacks what `needs` names. */
   survey(context: Context): Survey | undefined | Promise<Survey | undefined>;
   readonly needs: string;
 }
 
 /** Each is loaded, with its parsers, only for a project in that language. */
-const LANGUAGES = new Map<string | undefined, () => Promise<Language>>([
+export const LANGUAGES = new Map<string | undefined, () => Promise<Language>>([
   ["nodejs", () => import("./languages/node.js")],
   ["bun", () => import("./languages/node.js")],
   ["python", () => import("./languages/python.js")],

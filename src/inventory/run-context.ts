@@ -1,6 +1,7 @@
 import { Clusters, type Host } from "../kubernetes/clusters";
 import { DeployedStack } from "../model/deployed-stack";
 import type { CannotJudge } from "../model/errors";
+import type { ProgramKind } from "../model/language";
 import type { Deployed } from "../model/resources";
 import { matchesAnyStack, type ConfigPlace, type StackName } from "../model/stack-name";
 import { Containers } from "./containers";
@@ -28,6 +29,7 @@ export interface Start {
   readonly thorough?: boolean | undefined;
   /** Whether this is a `pulumi destroy`, and whether its flags leave some resources out. */
   readonly destroys?: "all" | "some" | undefined;
+  readonly program?: ProgramKind | undefined;
   /** Where a printed command is to put a waiver. */
   readonly configPlace?: ConfigPlace | undefined;
 }

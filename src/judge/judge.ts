@@ -28,6 +28,8 @@ const identify = ({ policy, facts }: Waivable): string => JSON.stringify([policy
 export class Judge {
   readonly waivers: Waivers;
   readonly secrets: SecretNames;
+  /** By `package version`. */
+  readonly installFixes = new Map<string, readonly string[]>();
   /** The policy that has reported each change, waived or not. */
   readonly #reporters = new Map<string, Entry>();
   /** The changes that were let through. Each later sight of one is weighed again, since it may take more along. */
@@ -116,6 +118,7 @@ export class Judge {
       notices: this.notices,
       malformedWaivers: this.waivers.malformed(),
       optionsOf: (name) => this.rulebook.entries.get(name)?.options ?? {},
+      installFixFor: (name, version) => this.installFixes.get(`${name} ${version}`),
       isAccountedFor: (loss) => this.#isAccountedFor(loss, entry),
       isFirst: (...subject) => met.size < met.add(JSON.stringify(subject)).size,
       remember: <Value>(make: () => Value) => (memory ??= make()) as Value,
@@ -151,7 +154,10 @@ export class Judge {
     const keys = (key ? [key, ...partOf] : []).map((each) => waivable(each, keyedBy));
     const identity = keys[0] ? identify(keys[0]) : `${entry.rule.name} ${violation.summary}`;
     const isKnown = this.#reporters.has(identity);
-    if ((isKnown && !this.#letThrough.has(identity)) || this.#isAccountedFor(violation, entry)) return [];
+    if (isKnown && !this.#letThrough.has(identity)) return [];
+    // What follows from a part of a reported change follows from that change.
+    if (this.#isAccountedFor({ partOf }, entry)) this.#reporters.set(identity, entry);
+    if (this.#isAccountedFor(violation, entry)) return [];
 
     const deletion = deletionIn(violation);
     const doubt = keys[0] && deletion?.certainty === "may" ? inDoubt(keys[0]) : undefined;

@@ -19,6 +19,8 @@ export interface Context<Options = object> {
   readonly malformedWaivers: readonly string[];
   /** The options of a policy, by its name. */
   readonly optionsOf: (name: string) => object;
+  /** How this project gets a version of a provider's SDK, where a downgrade has had that looked up. */
+  readonly installFixFor: (name: string, version: string) => readonly string[] | undefined;
   /** Whether the findings so far leave nothing for this policy to say of a loss. */
   readonly isAccountedFor: (loss: WholeLoss) => boolean;
   /** True once in a plan for each subject. */

@@ -72,6 +72,8 @@ export interface Removal extends Caused {
   readonly hidden?: Hidden | undefined;
   /** The update has carried it out already. */
   readonly done?: boolean | undefined;
+  /** Where the cause is a Chart: the new Release that takes its place. */
+  readonly heir?: Proposed | undefined;
   /** A Patch among the deleted takes the object that it patches along. */
   readonly deletesPatched?: boolean;
 }
@@ -121,7 +123,13 @@ export interface SharedObject extends Common {
   readonly ref: ObjectName;
   readonly holder: Deployed | Proposed;
   readonly newcomer: Proposed;
+  /** Where it has gone to a new parent: the key of all that go there with it. */
+  readonly move?: WaiverKey | undefined;
+  /** Where it stands for several such losses: their resources. */
+  readonly moved?: readonly Renaming[];
 }
+
+export type Renaming = Pick<SharedObject, "holder" | "newcomer">;
 
 /** The objects that go when the engine deletes these resources. `retainOnDelete` spares a resource, but not from its container. */
 export function objectsDeletedWith(resources: Iterable<Deployed>, context: LossContext): KnownObject[] {

@@ -4,6 +4,7 @@ import { indexBy } from "../model/collections";
 import type { Deployed } from "../model/resources";
 import type { DeleteStep } from "../plan/plan";
 import { objectsDeletedWith, type LossContext, type Removal } from "./loss";
+import { releaseInPlaceOf } from "./moves";
 import { replacementOf } from "./replacement";
 import type { Risk } from "./risk";
 import { keyFor, type WaiverKey } from "./waiver-keys";
@@ -37,6 +38,7 @@ export function removals(
       deleted,
       objects: objectsDeletedWith(deleted, context),
       hidden: certainty === "may" ? members.find(({ hidden }) => hidden)?.hidden : undefined,
+      heir: releaseInPlaceOf(cause, deleted, context),
       done: members.some(({ done }) => done),
       deletesPatched: objectsDeletedWith(deleted.filter(patchedKind), context).length > 0,
       key: keyFor("removal", "remove", cause, certainty),

@@ -6,6 +6,7 @@ import type { Deployed, Proposed } from "../model/resources";
 import { ROOT_TYPE } from "../model/urn";
 import type { DeclaredStep } from "../plan/plan";
 import { objectsDeletedWith, type LossContext, type SharedObject } from "./loss";
+import { moveOf } from "./moves";
 import { keyFor, type WaiverKey } from "./waiver-keys";
 
 /** The object of a step that another resource declares too, or still holds. */
@@ -114,13 +115,18 @@ function takenOver(
     follows: [],
   };
   const parents = renamedParents(object.resource, newcomer, context);
-  if (!parents) return loss;
+  if (!parents) return withMove(loss, object.resource, context);
   const key = takingOver(parents.holder, parents.newcomer);
   // After an update that failed midway both parents are deployed, and an alias between them is too late.
   if (how !== "renamed" || context.steps.ofUrn(parents.newcomer.urn)?.deployed)
     return { ...loss, partOf: [...partOf, key] };
   const alongside = (): KnownObject[] => objectsDeletedWith(context.stack.familyOf(parents.holder), context);
-  return { ...loss, ...parents, key, alongside };
+  return withMove({ ...loss, ...parents, key, alongside }, parents.holder, context);
+}
+
+function withMove(loss: SharedObject, holder: Deployed, context: LossContext): SharedObject {
+  const move = loss.how === "renamed" ? moveOf(holder, loss.newcomer, context) : undefined;
+  return move ? { ...loss, move, partOf: [...loss.partOf, move] } : loss;
 }
 
 /** The outermost ancestors whose alias this resource would inherit. A child's name follows its parent's, if it begins with it. */

@@ -19,6 +19,8 @@ export interface Topics extends ClusterTopics {
   diff: { question: DiffQuestion; answer: ProviderDiff };
   diffConfig: { question: DiffQuestion; answer: ProviderDiff };
   chart: { question: ChartQuestion; answer: Rendering };
+  /** How to get a version of a provider's SDK in this project, a line each. */
+  install: { question: { readonly package: string; readonly version: string }; answer: readonly string[] };
   /** The ID of each resource that the stack manages, in the state as an update has saved it by now, which is after the step of `after`. */
   savedIds: { question: { readonly after: string }; answer: Readonly<Record<string, string | undefined>> };
 }

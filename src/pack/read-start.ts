@@ -6,6 +6,7 @@ import { fullName, matchesAnyStack, type StackName } from "../model/stack-name";
 import { isPreview, stackConfigFrom } from "../pulumi/environment";
 import { localHost } from "../pulumi/host";
 import { Invocation } from "../pulumi/invocation";
+import { programKind } from "../pulumi/program-kind";
 import type { Settings } from "../settings/schema";
 import type { HeadStart } from "./head-start";
 import { ShownSecrets } from "./shown-secrets";
@@ -42,6 +43,7 @@ export async function readStart(
       refreshes,
       confirms,
       sealed: shownSecrets,
+      program: programKind(invocation),
       configPlace: invocation.configPlace(),
     };
     return { start, invocation, shownSecrets };

@@ -1,5 +1,6 @@
 import type { ResourceValidationArgs, StackValidationArgs } from "@pulumi/policy";
 import { previewBeforeUpdate } from "../../policies";
+import { installSource } from "../doctor/install-source";
 import { liveSources, type LiveSources } from "../evidence";
 import { engineSource } from "../evidence/engine";
 import type { Rule } from "../judge/rule";
@@ -155,7 +156,10 @@ export class Session {
     const asked = run.compares ? invocation : undefined;
     const live = liveSources(evidence, asked);
     const engine = asked && this.#mayAskEngine && asked.operation !== "refresh" ? engineSource(asked) : {};
-    const asker = new Asker({ ...live.sources, ...engine }, evidence.timeoutSeconds);
+    const asker = new Asker(
+      { ...live.sources, ...engine, ...(asked && installSource(asked)) },
+      evidence.timeoutSeconds,
+    );
     const operation = start.destroys ? new ProgramDestroy(run) : start.preview ? new Preview(run) : new Update(run);
     this.#run = run;
 

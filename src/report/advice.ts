@@ -14,12 +14,13 @@ import {
 import { CLUSTER_IDENTIFIER_SINCE } from "../kubernetes/provider-config";
 import { CONFIG_MAP_MUTABLE, SECRET_MUTABLE } from "../kubernetes/replace-rules";
 import { quoted, shortened } from "../model/escape";
-import type { Deployed, Provider, Resource } from "../model/resources";
+import type { Deployed, Provider } from "../model/resources";
 import { isDefaultProvider } from "../model/urn";
 import { holds, MASKED } from "../model/values";
 import { isAtLeast, versionOf } from "../model/versions";
 import { list } from "../model/words";
 import { whichCluster } from "./cluster-findings";
+import { SPELLINGS } from "./languages";
 import { SAFE_WAYS } from "./safe-ways";
 import { resourceLabel } from "./words";
 
@@ -27,20 +28,20 @@ import { resourceLabel } from "./words";
 const MISREADS_CLUSTER = { version: "4.5.0", use: "4.5.1" } as const;
 const UPDATE_DECIDES = "The update decides on the real value, and blocks if that replaces anything.";
 
-/** How to install one version of a provider's SDK, in each language. */
-export function installAdvice(name: string, version: string, component: string | undefined): string[] {
+/** How to install one version of a provider's SDK. `found` is what the project's own files suggest. */
+export function installAdvice(
+  name: string,
+  version: string,
+  component: string | undefined,
+  { start }: RunContext,
+  found?: readonly string[],
+): string[] {
   if (component) return [SAFE_WAYS.changeComponent(component)];
   if (!/^[a-z][a-z0-9-]*$/.test(name)) return [SAFE_WAYS.installAny(`version ${version}`)];
-  const major = Number.parseInt(version);
-  const dotnet = name.replace(/(?:^|-)([a-z])/g, (_, letter: string) => letter.toUpperCase());
-  return [
-    SAFE_WAYS.install(version),
-    `  npm   npm install @pulumi/${name}@${version}`,
-    `  pip   pip install pulumi-${name}==${version}`,
-    `  Go    go get github.com/pulumi/pulumi-${name}/sdk${major > 1 ? `/v${major}` : ""}@v${version}`,
-    `  .NET  dotnet add package Pulumi.${dotnet} --version ${version}`,
-    `  Java  com.pulumi:${name}:${version} in pom.xml or build.gradle`,
-  ];
+  const language = start.program?.language();
+  const spellings = language ? [SPELLINGS[language]] : Object.values(SPELLINGS);
+  const lines = found ?? spellings.map(({ install }) => install(name, version));
+  return [SAFE_WAYS.install(version), ...lines.map((line) => `  ${line}`)];
 }
 
 /** Whether a doubt is one that the update cannot settle either, for want of the deployed secret. */
@@ -189,15 +190,4 @@ export function replacementAdvice(loss: WholeLoss<Replacement>, run: RunContext)
   return object
     ? [SAFE_WAYS.undo(), ignore]
     : [SAFE_WAYS.buildBeside(run.inventory.isCluster(cause) ? "cluster" : "resource"), ignore];
-}
-
-const LONGEST_ALIAS = 2000;
-
-/** An alias that reads alike in every language's SDK. A URN is used where more than the name differs. */
-export function aliasFor(old: Resource, next: Resource): string {
-  const renamedOnly = old.type === next.type && old.parent === next.parent;
-  // A part of a name would make an alias that matches nothing.
-  if (shortened(old.name) !== old.name || (!renamedOnly && old.urn.length > LONGEST_ALIAS))
-    return "an alias to its old URN, which is too long to print here. `pulumi stack --show-urns` shows it.";
-  return renamedOnly ? `aliases: [{ name: ${JSON.stringify(old.name)} }]` : `aliases: [${JSON.stringify(old.urn)}]`;
 }

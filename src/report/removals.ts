@@ -6,6 +6,7 @@ import { PATCHES_SAFE_SINCE } from "../kubernetes/patches";
 import type { Resource } from "../model/resources";
 import { list } from "../model/words";
 import { casualtyCount, fromCluster } from "./casualty-tree";
+import { chartOf, handToRelease, retainChildren } from "./charts";
 import type { Violation } from "./finding";
 import { SAFE_WAYS } from "./safe-ways";
 import { resourceLabel, thisDeletes } from "./words";
@@ -33,23 +34,29 @@ function flagsFor(flag: string, resources: readonly Resource[]): string {
     : `${flag} with its URN, which \`pulumi stack --show-urns\` lists`;
 }
 
-function adviceFor(removals: readonly WholeRemoval[], { start }: RunContext): string[] {
+function adviceFor(removals: readonly WholeRemoval[], run: RunContext): string[] {
+  const { start } = run;
   const causes = removals.map(({ cause }) => cause);
   if (start.destroys)
     return ["Check that this is the right stack.", SAFE_WAYS.excludeFromDestroy(flagsFor("--exclude", causes))];
   if (removals.some(({ done }) => done)) {
+    const canUseNode = start.program?.isInline && start.program.language() === "nodejs";
     return [
       "This update has already run its deletes. If that was not meant, restore from a backup.",
-      SAFE_WAYS.holdToPreview(),
+      SAFE_WAYS.holdToPreview(
+        canUseNode ? "guardedUp" : "a plan from `pulumi preview --save-plan`, given to `pulumi up --plan`,",
+      ),
     ];
   }
   if (start.thorough) return causes.every(({ protect }) => protect) ? [] : [SAFE_WAYS.protect()];
+  const charts = causes.map((cause) => chartOf(cause, run));
+  const keep = [...new Set(charts.map((chart) => (chart ? retainChildren(chart, run) : SAFE_WAYS.retainThenRemove())))];
   if (removals.some(({ certainty }) => certainty === "will"))
-    return ["Not meant? Look for a swallowed error or an early return.", SAFE_WAYS.retainThenRemove()];
+    return ["Not meant? Look for a swallowed error or an early return.", ...keep];
 
   const hidden = removals.find((removal) => removal.hidden)?.hidden;
   if (!hidden?.sources.length)
-    return ["Its parent has unknown inputs, so the update may declare it after all.", SAFE_WAYS.retainThenRemove()];
+    return ["Its parent has unknown inputs, so the update may declare it after all.", ...keep];
   const why = hidden.component
     ? `${resourceLabel(hidden.component)} lists no children while a value is unknown.`
     : "It is made inside an apply, which a preview cannot run while the value is unknown.";
@@ -62,11 +69,13 @@ export function removalViolation(removals: readonly WholeRemoval[], run: RunCont
   const causes = removals.map(({ cause }) => cause);
   const { certainty, casualties } = removal;
   const done = removals.some((each) => each.done);
+  const heir = removals.length === 1 && !done ? removals[0]?.heir : undefined;
   const labels = list(causes.map(resourceLabel));
   const verb = certainty === "may" ? "may be" : causes.length > 1 ? "are" : "is";
+  const fate = heir ? `moves to ${resourceLabel(heir)}` : `${verb} no longer in the program`;
   const subject = run.start.destroys
     ? `This destroy deletes ${labels}${remark}.`
-    : `${done ? "This update deleted" : thisDeletes(certainty)} ${labels}, which ${verb} no longer in the program${remark}.`;
+    : `${done ? "This update deleted" : thisDeletes(certainty)} ${labels}, which ${fate}${remark}.`;
   return {
     ...removal,
     urn: causes[0]?.urn,
@@ -75,6 +84,6 @@ export function removalViolation(removals: readonly WholeRemoval[], run: RunCont
     deletes: true,
     done,
     lead: done ? `${casualtyCount(casualties, ` went${fromCluster(casualties)}`)}:` : undefined,
-    advice: adviceFor(removals, run),
+    advice: heir && causes[0] ? handToRelease(causes[0], heir, run) : adviceFor(removals, run),
   };
 }

@@ -63,6 +63,7 @@ export const SAFE_WAYS = {
   // One object under two names
   alias: (resource: string, option: string) =>
     `If it was renamed or moved, add to the options of ${resource}: ${option}`,
+  aliasChildren: (chart: string, option: string) => `To keep what it holds, add to the options of ${chart}: ${option}`,
   declareOnce: () => "If both are meant to stay, declare the object once, and use a Patch or .get for the other.",
 
   // Helm upgrades
@@ -75,12 +76,16 @@ export const SAFE_WAYS = {
   // Removals
   retainThenRemove: () =>
     "To keep it but stop managing it: put it back, set retainOnDelete, and deploy. Then remove it.",
+  retainChildren: (chart: string, option: string) =>
+    `To keep what it holds: undo the change, and first deploy with this in the options of ${chart}: ${option}`,
+  handToRelease: (release: string) =>
+    `Then give Release ${release} a fixed name, mark the objects as that Release's, and make the change:`,
   excludeFromDestroy: (flags: string) => `To keep it and destroy the rest, add ${flags}.`,
   targetSource: (sources: string, flags: string) =>
     `To find out, first deploy ${sources} alone, with ${flags}. Then deploy the rest.`,
   fixPreview: () => "Run `pulumi preview` to see why, and deploy again once that passes.",
-  holdToPreview: () =>
-    "If preview-before-update is off, turn it on. If not, the program declared less in the update than in its preview: guardedUp stops that.",
+  holdToPreview: (guard: string) =>
+    `If preview-before-update is off, turn it on. If not, the program declared less in the update than in its preview: ${guard} stops that.`,
   editState: () =>
     'To keep what is live: run `pulumi stack export`, take out the entries marked "delete": true but for providers, and `pulumi stack import` the rest.',
 

@@ -1,14 +1,17 @@
 // Shows one plan to the policies. A run can review several, and the judge has each cause print once.
+import lt from "semver/functions/lt";
 import type { WholeLoss } from "../cascade/casualties";
+import { isMove, mergedMoves } from "../cascade/merge-moves";
 import type { Context, Rule, Violations } from "../judge/rule";
 import type { Entry } from "../judge/rulebook";
 import type { Risk } from "../losses/risk";
-import type { Asking } from "../model/asking";
+import { ask, type Asking } from "../model/asking";
 import { memoised } from "../model/collections";
 import { holds, MASKED } from "../model/values";
 import type { DeclaredStep, Plan } from "../plan/plan";
 import { isBeyondUpdate } from "../plan/plan-step";
 import { lockedViolation } from "../report/locked";
+import { versionMoveOf } from "../plan/version-move";
 import { Assessment, type Outcome } from "./assessment";
 import type { Run } from "./run";
 
@@ -17,6 +20,8 @@ type Hook = (rule: Rule, context: Context) => Violations;
 export class Review {
   readonly #assessment: Assessment;
   readonly #contextOf: (entry: Entry) => Context;
+  /** In a whole plan, moves to a new parent wait for its end, which shows all that move together. */
+  #moves: WholeLoss[] | undefined;
 
   /**
    * `isAhead` is for the plan of an update whose steps are still to come. That plan lacks secrets and unknown values, so
@@ -34,6 +39,7 @@ export class Review {
   /** `at` is the resource whose step the findings must stop. */
   *whole(plan: Plan, at?: string): Asking<void> {
     for (const { proposed } of plan.declared) this.run.judge.secrets.add(proposed);
+    this.#moves = [];
     yield* this.begin();
     for (const step of plan.declared) yield* this.#assessment.prepare(step);
     for (const step of plan.declared) yield* this.step(step, at);
@@ -50,10 +56,18 @@ export class Review {
     this.run.judge.secrets.add(step.proposed);
     const { losses, risks } = yield* this.run.noting(this.#assessment.ofStep(step));
     const shown = this.isAhead ? losses.filter((loss) => cannotWait(loss, step)) : losses;
-    this.#showLosses(withNotAsked(shown, step), at);
+    const waiting: WholeLoss[] = this.#moves ? shown.filter(isMove) : [];
+    this.#moves?.push(...waiting);
+    this.#showLosses(
+      withNotAsked(
+        shown.filter((loss) => !waiting.includes(loss)),
+        step,
+      ),
+      at,
+    );
     if (!this.isAhead && !losses.length) for (const line of step.notAsked ?? []) this.run.notices.say(line);
     this.#showRisks(risks, at);
-    this.#showStep(step, at);
+    yield* this.#showStep(step, at);
     yield* this.#stopAtLocks(at);
   }
 
@@ -62,15 +76,18 @@ export class Review {
     this.run.judge.secrets.add(step.proposed);
     yield* this.#assessment.prepare(step);
     const losses = yield* this.run.noting(this.#assessment.ofReplacements(step));
-    this.#showLosses(withNotAsked(isInDoubt ? [] : losses.filter(standsAlone), step), step.proposed.urn);
-    this.#showStep(step, step.proposed.urn);
+    this.#showLosses(
+      withNotAsked(isInDoubt ? [] : losses.filter((loss) => standsAlone(loss) && !isMove(loss)), step),
+      step.proposed.urn,
+    );
+    yield* this.#showStep(step, step.proposed.urn);
     yield* this.#stopAtLocks(step.proposed.urn);
   }
 
   *end(plan: Plan, at?: string): Asking<void> {
     const outcome: Outcome = yield* this.run.noting(this.#assessment.ofDeletions(plan.deleted));
     const removals = outcome.losses.filter((loss) => loss.is === "removal");
-    this.#showLosses(outcome.losses, at);
+    this.#showLosses([...mergedMoves(outcome.losses), ...(this.#moves ?? []), ...outcome.losses], at);
     this.#showRisks(outcome.risks, at);
     this.#show((rule, context) => rule.onRemovals?.(removals, plan, context), at);
     if (!this.isAhead) this.#show((rule, context) => rule.atEnd?.(plan, context), at);
@@ -100,7 +117,15 @@ export class Review {
     if (!this.isAhead) for (const risk of risks) this.risk(risk, at);
   }
 
-  #showStep(step: DeclaredStep, at: string | undefined): void {
+  *#lookUpInstall(step: DeclaredStep): Asking<void> {
+    const { package: name = "", fromVersion: version, toVersion } = versionMoveOf(step) ?? {};
+    if (version === undefined || (toVersion !== undefined && !lt(toVersion, version))) return;
+    const { value } = yield* ask("install", { package: name, version });
+    if (value?.length) this.run.judge.installFixes.set(`${name} ${version}`, value);
+  }
+
+  *#showStep(step: DeclaredStep, at: string | undefined): Asking<void> {
+    yield* this.#lookUpInstall(step);
     const { ref, proposed, deployed } = step;
     // Nothing is said of an object in a namespace that the settings leave alone.
     const ignored = ref && this.run.context.inventory.ignores(ref) ? [proposed.urn, deployed?.urn] : [];

@@ -89,22 +89,43 @@ test("a program declares less in the update than in its preview: stack.up says s
   assert.match(violations(expect(await it.up(program), "no-guarded-removal")), follows("holdToPreview"));
 });
 
-test("a Chart moves from v3 to v4 with the aliases that are printed, and is not removed while its values are unknown", async () => {
+/** A printed option, as the program would have it once pasted. */
+const pasted = (k, option) => new Function("pulumi", `return { ${option} };`)(k.pulumi);
+
+test("a Chart moves from v3 to v4, and then to a Release, each by the one finding's fix", async () => {
   const args = (k) => ({ namespace: k.namespace().metadata.name, skipAwait: true });
   const it = await deployed((k) => new k.k8s.helm.v3.Chart("store", { path: k.chart, ...args(k) }));
-  const v4 = (aliases, values) => (k) => {
-    const alias = ({ type, props, opts }) => ({
-      props,
-      opts: { ...opts, aliases: aliases.filter((urn) => urn.includes(`$${type}::`)) },
-    });
-    new k.k8s.helm.v4.Chart("store", { chart: k.chart, ...args(k), values: values?.(k) }, { transforms: [alias] });
-  };
-  const said = violations(expect(await it.preview(v4([])), "one-resource-per-object", "one-resource-per-object"));
-  const aliases = [...said.matchAll(/aliases: (\[.*\])/g)].flatMap(([, list]) => JSON.parse(list));
+  const v4 = (option, values) => (k) =>
+    new k.k8s.helm.v4.Chart("store", { chart: k.chart, ...args(k), values: values?.(k) }, pasted(k, option));
+  const toV4 = violations(expect(await it.preview(v4("")), "one-resource-per-object"));
+  const [, , aliases] = follows("aliasChildren").exec(toV4);
+  assert.ok(!aliases.includes(it.stackName), aliases);
   expect(await it.up(v4(aliases)));
   assert.match(
-    notices(expect(await it.preview(v4([], (k) => ({ image: k.late("store:1", "1") }))))),
+    notices(expect(await it.preview(v4("", (k) => ({ image: k.late("store:1", "1") }))))),
     /lists no children/,
   );
+
+  const release = (k) => k.release(k.namespace().metadata.name);
+  const toRelease = violations(expect(await it.preview(release), "no-guarded-removal"));
+  expect(await it.up(v4(follows("retainChildren").exec(toRelease)[2])));
+  assert.match(toRelease, follows("handToRelease"));
+  for (const [, command] of toRelease.matchAll(/^ +kubectl (.*)/gm)) lab.kubectl(...command.split(" "));
+  expect(await it.up(release));
+  assert.deepEqual(it.lost(), []);
+});
+
+test("three resources move into a component, and the one finding's alias keeps them", async () => {
+  const program = (option) => (k) => {
+    const namespace = k.namespace().metadata.name;
+    const parent = option === undefined ? undefined : new k.pulumi.ComponentResource("shop:index:Site", "site");
+    const opts = { parent, ...pasted(k, option ?? "") };
+    for (const name of ["a", "b"]) k.deployment(namespace, opts, { logical: name, name });
+    k.claim(namespace, opts);
+  };
+  const it = await deployed(program());
+  const said = violations(expect(await it.up(program("")), "one-resource-per-object"));
+  assert.match(said, /options of "a", "b" and "uploads": aliases: /);
+  expect(await it.up(program(/aliases: .*/.exec(said)[0])));
   assert.deepEqual(it.lost(), []);
 });

@@ -6,7 +6,10 @@ const { SAFE_WAYS } = require("../../../dist/src/report/safe-ways");
  */
 function follows(name) {
   const parts = SAFE_WAYS[name]("\0", "\0", "\0").split("\0");
-  return new RegExp(parts.map((part) => part.replace(/[^\w\s]/g, "\\$&")).join("(.+)"));
+  return new RegExp(
+    parts.map((part) => part.replace(/[^\w\s]/g, "\\$&")).join("(.+?)") + (parts.at(-1) ? "" : "$"),
+    "m",
+  );
 }
 
 module.exports = { follows };

@@ -41,13 +41,13 @@ cases({
   "a resource gets a parent": {
     ...under((next) => [component("app"), web("web", next ? { parent: "app" } : {})]),
     blocks: ONE,
-    says: /aliases: \["urn:pulumi:test::project::kubernetes:apps/,
+    says: /aliases: \[\{ parent: pulumi.rootStackResource \}\]/,
   },
   "a component's type changes": {
     ...under((next) => [component("app", next ? { type: "acme:index:Site" } : {}), ...shop({ parent: "app" })]),
     blocks: ONE,
     loses: ["Namespace shop", "PersistentVolumeClaim uploads", "Deployment web"],
-    says: /options of "app": aliases: \["urn:pulumi:test::project::acme:index:App::app"\]/,
+    says: /options of "app": aliases: \[\{ type: "acme:index:App" \}\]/,
   },
   "a component whose children carry its name is renamed": {
     ...under((next) => [
@@ -65,7 +65,7 @@ cases({
   "a Chart moves from v3 to v4": {
     ...under((next) => [chart(next ? "v4" : "v3"), web(next ? "store:shop/web" : "shop/web", { parent: "store" })]),
     blocks: ONE,
-    says: /helm\.sh\/v3:Chart\$kubernetes:apps\/v1:Deployment::shop\/web"\]/,
+    says: /transforms: .*child.name.replace\("store:", ""\), parent: .*helm\.sh\/v3:Chart::store"/,
   },
   "an object is declared twice": {
     ...under((next) => [web("web"), ...(next ? [web("again")] : [])]),
