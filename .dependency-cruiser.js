@@ -1,6 +1,6 @@
 // Imports run one way: a layer may use those after it. docs/architecture.md says what each is for.
 const LAYERS = [
-  "src/(pack|cli|automation|testing)/|src/index",
+  "src/(pack|cli|action|automation|testing)/|src/index",
   "src/doctor/",
   "src/run/",
   "policies/",

@@ -12,7 +12,7 @@ inputs:
     description: The folder with Pulumi.yaml
     default: .
   config:
-    description: The file with levels and settings, relative to work-dir. By default holdfast.json, if there is one
+    description: The file with levels and settings, relative to work-dir. By default the nearest holdfast.json
   github-token:
     description: The token that writes the comment. If it is empty, there is no comment
     default: ${{ github.token }}
@@ -25,16 +25,25 @@ outputs:
 runs:
   using: composite
   steps:
-    # The repository holds no compiled code.
+    # The repository holds no compiled code. A run that is cancelled still needs it, for the next step.
     - name: Build Holdfast
+      if: ${{ always() }}
       shell: bash
       working-directory: ${{ github.action_path }}
       run: |
         npm ci --include=dev --ignore-scripts --no-audit --no-fund
         npm run build -- --noCheck
 
-    # It runs after a failed build too, so that an earlier "Nothing blocks" does not stay in the comment.
-    - name: Judge the preview
+    - name: Take back the last verdict
+      if: ${{ cancelled() }}
+      shell: bash
+      env:
+        INPUT_STACK: ${{ inputs.stack }}
+        INPUT_WORK_DIR: ${{ inputs.work-dir }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+      run: exec node "$GITHUB_ACTION_PATH/dist/src/action/main.js" withdraw
+
+    - name: Judge the change
       id: check
       if: ${{ !cancelled() }}
       shell: bash
@@ -43,4 +52,4 @@ runs:
         INPUT_WORK_DIR: ${{ inputs.work-dir }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
-      run: exec node "$GITHUB_ACTION_PATH/scripts/action/main.js"
+      run: exec node "$GITHUB_ACTION_PATH/dist/src/action/main.js"

@@ -44,6 +44,12 @@ async function runFiles(files) {
   return { ...counts, ok: ok && counts.passed > 0 };
 }
 
+function requireEverySafeWay() {
+  const { SAFE_WAYS } = require("../dist/src/report/safe-ways");
+  const missing = require("../test/rig/followed-ways").unfollowed(process.env.HOLDFAST_LAB, Object.keys(SAFE_WAYS));
+  if (missing.length) throw new Failure(`no test on the real engine followed these safe ways: ${missing.join(", ")}.`);
+}
+
 main(async () => {
   const args = process.argv.slice(2);
   const suites = SUITES.includes(args[0]) ? [args.shift()] : SUITES;
@@ -60,5 +66,6 @@ main(async () => {
   }
   const { passed, failed, ok } = await runFiles([...unit, ...e2e]);
   console.log(`\n${passed} passed, ${failed} failed`);
+  if (ok && e2e.length && !args.length) requireEverySafeWay();
   return ok ? 0 : 1;
 });

@@ -11,6 +11,7 @@ import { refusalFor, refusalOf, tooLarge } from "../os/files";
 import { render, type FORMATS } from "../report/formats";
 import { judgeSavedPreview } from "../run/whole-run";
 import { parseConfigFile } from "../settings/config-file";
+import type { Place } from "./present-stack";
 import { SavedFileBuffer } from "./saved-file-buffer";
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -23,6 +24,18 @@ export interface CheckOptions {
   readonly colour: boolean;
 }
 
+/** Previews the stack, and gives the verdict that its deployment would get. */
+export async function checkHere(
+  options: Pick<CheckOptions, "config" | "format" | "colour"> & Pick<Place, "directory" | "stack" | "say">,
+): Promise<{ output: string; exitCode: 0 | 1 }> {
+  const { config, format, colour, ...place } = options;
+  const configuration = config === undefined ? undefined : await load(config, parseConfigFile, LIMITS.smallFileBytes);
+  const { withPresentStack } = await import("./present-stack.js");
+  const { report } = await withPresentStack({ ...place, configuration }, (judge) => judge({}));
+  return { output: render(report, format, colour), exitCode: report.blocked ? 1 : 0 };
+}
+
+/** Judges a saved preview. It contacts nothing. */
 export async function check(options: CheckOptions): Promise<{ output: string; exitCode: 0 | 1 }> {
   if ([options.preview, options.state, options.config].filter((file) => file === "-").length > 1)
     throw new CannotJudge("only one file can come from standard input");

@@ -11,6 +11,7 @@ import { localHost } from "../pulumi/host";
 import { variablesTelling, type Command } from "../pulumi/told-command";
 import { casualtyTree, inOrderOfWorth } from "../report/casualty-tree";
 import { render } from "../report/formats";
+import { SecretNames } from "../report/secret-names";
 import { judgeDestroy, type DestroyReport } from "../run/destroy";
 import { readConfigFile } from "../settings/config-file";
 import { DEFAULT_SETTINGS } from "../settings/schema";
@@ -97,7 +98,7 @@ export async function warnOfOrphans(
       worth: inventory.worthOf(object) ?? "other",
       within: undefined,
     }));
-    const tree = casualtyTree(inOrderOfWorth(guarded), false).map(plain);
+    const tree = casualtyTree(inOrderOfWorth(guarded), false).map(new SecretNames(deployed).inText).map(plain);
     const lead = `Holdfast: removing this stack orphans ${count(managed.length, "resource")}. They go on running, and nothing manages them`;
     say([tree.length ? `${lead}. Among them:` : `${lead}.`, ...tree].join("\n"));
   } catch (error) {

@@ -8,7 +8,8 @@ Stops provider downgrades and the accidental deletion of Kubernetes objects.
 Commands:
   pulumi   Run Pulumi under the pack, destroy included. See \`holdfast help pulumi\`
   audit    Say what a deployed stack stands to lose, and to which edits
-  check    Judge the saved output of \`pulumi preview --json\`
+  check    Give the verdict that a deployment would get, or judge a saved preview
+  waive    Consent to what the present change deletes, or drop spent waivers
   doctor   Say where each provider's version comes from
 
 Options:
@@ -17,7 +18,7 @@ Options:
 
 Examples:
   holdfast pulumi up
-  pulumi preview --json --show-sames | holdfast check -
+  holdfast check --stack prod
   holdfast doctor infra --stack prod
 
 ${EXIT_CODES}
@@ -55,20 +56,43 @@ Examples:
 
 Exit code: 0 when it could report, 2 when not.
 `,
-  check: `Usage: holdfast check PREVIEW [--state EXPORT] [--config FILE] [--format text|json|markdown]
+  check: `Usage: holdfast check [--stack NAME] [-C DIR] [--config FILE] [--format text|json|markdown]
+       holdfast check PREVIEW [--state EXPORT] [--config FILE] [--format text|json|markdown]
 
-Judges the saved output of \`pulumi preview --json\` with the pack's policies. It needs no cluster, credentials or engine.
+With no file, previews the stack and gives the verdict that its deployment would get. It changes nothing.
+With one, judges the saved output of \`pulumi preview --json\`, and needs no cluster, credentials or engine.
 
+  --stack NAME     The stack. By default, the selected one
+  -C, --cwd DIR    The project's folder. By default, this one
   PREVIEW          The file, or - for standard input. Make it with --show-sames
-  --state EXPORT   The output of \`pulumi stack export\`, for what the preview leaves out
-  --config FILE    Levels and settings, as for --policy-pack-config
+  --state EXPORT   The output of \`pulumi stack export\`, for what a saved preview leaves out
+  --config FILE    Levels and settings, as for --policy-pack-config. With no file, by default holdfast.json
   --format NAME    text (the default), json or markdown
 
 Examples:
+  holdfast check -C infra --stack prod
   pulumi preview --json --show-sames | holdfast check -
   holdfast check preview.json --state state.json --format markdown > comment.md
 
 ${EXIT_CODES}
+`,
+  waive: `Usage: holdfast waive REASON [--yes] [--stack NAME] [-C DIR]
+       holdfast waive --prune [--stack NAME] [-C DIR]
+
+Previews the change, shows all that it deletes, asks once, and writes its waivers to the stack's configuration.
+They hold for 14 days, and for no more than was shown.
+
+  REASON          Why it is meant, for whoever reviews it
+  -y, --yes       Do not ask. Needed where there is no terminal
+  --prune         Drop the waivers that have expired, or that the present change has no use for
+  --stack NAME    The stack. By default, the selected one
+  -C, --cwd DIR   The project's folder. By default, this one
+
+Examples:
+  holdfast waive "the shop has closed"
+  holdfast waive --prune --stack prod
+
+Exit code: 0 when it is done, 1 when you say no or the change would stay blocked, 2 when Holdfast cannot judge or ask.
 `,
   doctor: `Usage: holdfast doctor [DIR] [--stack NAME] [--format text|json]
 

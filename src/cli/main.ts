@@ -20,12 +20,14 @@ type Values = Partial<Record<string, string>>;
 
 interface Command {
   readonly options: readonly string[];
+  /** Options that take no value. */
+  readonly switches?: readonly string[];
   readonly formats: readonly string[];
-  run(operand: string | undefined, values: Values, colour: boolean): Promise<Outcome>;
+  run(operand: string | undefined, values: Values, colour: boolean, switches: ReadonlySet<string>): Promise<Outcome>;
 }
 
 // Each command loads its own code, so that none pays for another.
-const COMMANDS: Record<"audit" | "check" | "doctor", Command> = {
+const COMMANDS: Record<"audit" | "check" | "doctor" | "waive", Command> = {
   audit: {
     options: ["stack", "state", "format"],
     formats: FORMATS,
@@ -39,21 +41,17 @@ const COMMANDS: Record<"audit" | "check" | "doctor", Command> = {
       }),
   },
   check: {
-    options: ["state", "config", "format"],
+    options: ["stack", "cwd", "state", "config", "format"],
     formats: FORMATS,
-    async run(preview, { state, config, format = "text" }, colour) {
-      if (preview === undefined)
-        throw new CannotJudge(
-          "check needs the file with the preview, or - for standard input",
-          "See `holdfast check --help`.",
-        );
-      return (await import("./check.js")).check({
-        preview,
-        state,
-        config,
-        format: format as (typeof FORMATS)[number],
-        colour,
-      });
+    async run(preview, { stack, cwd: directory, state, config, format = "text" }, colour) {
+      const common = { config, colour, format: format as (typeof FORMATS)[number] };
+      const { check, checkHere } = await import("./check.js");
+      if (preview === undefined && state === undefined) return checkHere({ ...common, stack, directory });
+      if (preview !== undefined && (stack ?? directory) === undefined) return check({ ...common, preview, state });
+      throw new CannotJudge(
+        preview === undefined ? "--state goes with a saved preview" : "--stack and -C do not go with a saved preview",
+        "See `holdfast check --help`.",
+      );
     },
   },
   doctor: {
@@ -61,6 +59,18 @@ const COMMANDS: Record<"audit" | "check" | "doctor", Command> = {
     formats: ["text", "json"],
     run: async (directory = ".", { stack, format = "text" }, colour) =>
       (await import("../doctor/index.js")).doctor({ directory, stack, format: format as "text" | "json", colour }),
+  },
+  waive: {
+    options: ["stack", "cwd"],
+    switches: ["yes", "prune"],
+    formats: [],
+    async run(reason, { stack, cwd: directory }, _, switches) {
+      const { prune, waive } = await import("./waive.js");
+      if (switches.has("prune") && reason === undefined) return prune({ directory, stack });
+      if (!switches.has("prune") && reason !== undefined)
+        return waive(reason, { directory, stack }, switches.has("yes"));
+      throw new CannotJudge("waive takes either a reason, in quotes, or --prune", "See `holdfast waive --help`.");
+    },
   },
 };
 
@@ -70,12 +80,17 @@ async function main(args: string[]): Promise<Outcome> {
   );
   const { tokens, positionals, values } = parseArgs({
     args,
-    options: { ...options, help: { type: "boolean", short: "h" } },
+    options: {
+      ...options,
+      cwd: { type: "string", short: "C" },
+      yes: { type: "boolean", short: "y" },
+      help: { type: "boolean", short: "h" },
+    },
     strict: false,
     tokens: true,
   });
   const [name, operand, surplus] = positionals[0] === "help" ? positionals.slice(1) : positionals;
-  const known = name === "audit" || name === "check" || name === "doctor" ? name : undefined;
+  const known = (Object.keys(COMMANDS) as (keyof typeof COMMANDS)[]).find((each) => each === name);
   if (positionals[0] === "help" && name === "pulumi") return { output: HELP.pulumi, exitCode: 0 };
   if (values.help || positionals[0] === "help") return { output: HELP[known ?? "main"], exitCode: 0 };
   if (values.version) return { output: `${version()}\n`, exitCode: 0 };
@@ -88,10 +103,13 @@ async function main(args: string[]): Promise<Outcome> {
   const seeHelp = `See \`holdfast ${known} --help\`.`;
   const seen = new Set<string>();
   for (const token of tokens.filter((each) => each.kind === "option")) {
-    if (!command.options.includes(token.name))
+    const isSwitch = command.switches?.includes(token.name);
+    if (!isSwitch && !command.options.includes(token.name))
       throw new CannotJudge(`${known} has no option ${quoted(token.rawName)}`, seeHelp);
     if (seen.has(token.name)) throw new CannotJudge(`${token.rawName} is given twice`, seeHelp);
     seen.add(token.name);
+    if (isSwitch && token.value !== undefined) throw new CannotJudge(`${token.rawName} takes no value`, seeHelp);
+    if (isSwitch) continue;
     if (!token.value || (token.value.startsWith("--") && !token.inlineValue))
       throw new CannotJudge(`${token.rawName} needs a value`, seeHelp);
   }
@@ -103,6 +121,7 @@ async function main(args: string[]): Promise<Outcome> {
     operand,
     given,
     process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb",
+    seen,
   );
 }
 

@@ -34,6 +34,6 @@ export function releaseInPlaceOf(
     op === "create" && proposed.type === RELEASE_TYPE ? proposed : [],
   );
   const label = ({ inputs }: Deployed): unknown => valueAt(inputs, "metadata", "labels", "app.kubernetes.io/instance");
-  const names = new Set([chart.name, ...children.flatMap((child) => label(child) ?? [])]);
+  const names = new Set<unknown>([chart.name, ...children.flatMap((child) => label(child) ?? [])]);
   return releases.find(({ name, inputs }) => [name, inputs.name, chartName(inputs)].some((each) => names.has(each)));
 }

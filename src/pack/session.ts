@@ -13,7 +13,8 @@ import { endWithEngine } from "../pulumi/end-with-engine";
 import type { Sent } from "../pulumi/engine-requests";
 import { isNested, isPreview, stackFrom } from "../pulumi/environment";
 import { findEngine } from "../pulumi/find-engine";
-import { Arguments, settled } from "../pulumi/policy-arguments";
+import { Arguments, settled, withSecrets } from "../pulumi/policy-arguments";
+import { SECRETS_VARIABLE, sendSecretInputs } from "../pulumi/secret-inputs";
 import type { Finding } from "../report/finding";
 import { Notices } from "../report/notices";
 import { Asker } from "../run/answers";
@@ -50,6 +51,8 @@ export class Session {
   /** The work for each resource. The first callback does it for every policy. */
   readonly #work = new Map<string, Promise<void>>();
   readonly #isNested: boolean;
+  /** Set in the preview that `holdfast check` or `waive` runs to learn the secret inputs. */
+  readonly #secretsTo: string | undefined;
   #last = Promise.resolve();
   #mayAskEngine = true;
   #isSummarised = false;
@@ -59,6 +62,7 @@ export class Session {
   constructor(private readonly env: NodeJS.ProcessEnv) {
     this.stack = stackFrom(env);
     this.#isNested = isNested(env);
+    this.#secretsTo = this.#isNested ? env[SECRETS_VARIABLE] : undefined;
     if (this.stack) endWithEngine();
   }
 
@@ -84,6 +88,7 @@ export class Session {
   }
 
   async onStack(rule: Rule, args: StackValidationArgs): Promise<Finding[]> {
+    if (this.#secretsTo) await (this.#ended ??= sendSecretInputs(withSecrets, this.#secretsTo));
     if (this.#isNested) return [];
     this.#enrol(rule, args);
     await (this.#ended ??= this.#end(args));
@@ -94,7 +99,7 @@ export class Session {
   isIdle({ name }: Rule): boolean {
     const [first] = this.#rulebook.entries.keys();
     const isKnown = this.stack !== undefined && this.#rulebook.entries.has(name);
-    return isKnown && (this.#isNested || (name !== first && !this.#queue.holdsFor(name)));
+    return isKnown && ((this.#isNested && !this.#secretsTo) || (name !== first && !this.#queue.holdsFor(name)));
   }
 
   /** Where the engine's request was not seen, a policy's options come with its first callback, and its level is assumed. */

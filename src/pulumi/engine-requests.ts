@@ -40,14 +40,20 @@ export function onConfiguration(listener: (sent: ReadonlyMap<string, Sent>) => v
   });
 }
 
-/** By URN, the inputs that can name an object, for resources that have a secret. The SDK drops the marks on secrets. */
-export function keepMarkedNames(): ReadonlyMap<string, Properties> {
+/**
+ * By URN, the inputs of each resource that has a secret, with the marks that the SDK drops. Unless `whole` is set, only
+ * those that can name an object.
+ */
+export function keepInputsWithSecrets(whole: boolean): ReadonlyMap<string, Properties> {
   const kept = new Map<string, Properties>();
   onRequest(AnalyzerService.analyze, (request, bytes) => {
-    if (!bytes.includes(SECRET_SIGNATURE)) return;
-    const fields = request.getProperties()?.getFieldsMap();
-    const marked = ["metadata", "name", "namespace"].map((key) => [key, fields?.get(key)?.toJavaScript()]);
-    kept.set(request.getUrn(), Object.fromEntries(marked) as Properties);
+    const properties = bytes.includes(SECRET_SIGNATURE) ? request.getProperties() : undefined;
+    if (!properties) return;
+    const names = ["metadata", "name", "namespace"].map((key) => [
+      key,
+      properties.getFieldsMap().get(key)?.toJavaScript(),
+    ]);
+    kept.set(request.getUrn(), whole ? properties.toJavaScript() : (Object.fromEntries(names) as Properties));
   });
   return kept;
 }

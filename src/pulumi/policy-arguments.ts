@@ -2,10 +2,11 @@ import type { PolicyProviderResource, PolicyResource, ResourceValidationArgs } f
 import type { Proposed, Provider, Settled } from "../model/resources";
 import { touchesSecret } from "../model/state-entry";
 import { decodeProperties, isRecord, type Properties } from "../model/values";
-import { keepInputsWithAssets, keepMarkedNames } from "./engine-requests";
+import { keepInputsWithAssets, keepInputsWithSecrets } from "./engine-requests";
+import { SECRETS_VARIABLE } from "./secret-inputs";
 
 const withAssets = keepInputsWithAssets();
-const markedNames = keepMarkedNames();
+export const withSecrets = keepInputsWithSecrets(SECRETS_VARIABLE in process.env);
 
 /** The SDK wraps properties in a proxy that throws at an unknown value, and then lets the policy pass. This reads past it. */
 function unwrapped(props: Record<string, unknown>): Properties {
@@ -20,7 +21,7 @@ export class Arguments {
     const { protect, ignoreChanges, aliases, deleteBeforeReplace, parent } = opts;
     const inputs = decodeProperties(unwrapped(props));
     const rawInputs = withAssets.get(urn) ?? unwrapped(props);
-    const marked = markedNames.get(urn);
+    const marked = withSecrets.get(urn);
     return {
       urn,
       type,

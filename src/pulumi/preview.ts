@@ -36,6 +36,7 @@ export async function preview(
   invocation: Invocation,
   flags: readonly string[],
   signal: AbortSignal,
+  variables: NodeJS.ProcessEnv = {},
 ): Promise<PreviewResult> {
   const { project, stackArgument, cli, stack, operation } = invocation;
   if (!project.file) throw new CannotJudge(`the project's folder was not found, and ${PROJECT_VARIABLE} is not set`);
@@ -53,6 +54,7 @@ export async function preview(
     PULUMI_SKIP_CONFIRMATIONS: undefined,
     PULUMI_ENABLE_STREAMING_JSON_PREVIEW: undefined,
     [NESTED_VARIABLE]: fullName(stack),
+    ...variables,
   };
 
   const call = { ...cli, env, signal, timeoutMs: MOST_MINUTES * 60_000 };

@@ -25,11 +25,7 @@ export function aliasAdvice(renamings: readonly Renaming[], { start }: RunContex
   if (parent && RENDERING_COMPONENTS.has(parent.type)) {
     const { transforms } = spelling;
     if (!transforms) return [SAFE_WAYS.undo(), "Its children need aliases, which this language cannot give them."];
-    const aliases = renamings.map((each) => ({
-      ...aliasOf(each, spelling),
-      urn: undefined,
-      name: childName(each, spelling, transforms),
-    }));
+    const aliases = renamings.map((each) => childAlias(each, spelling, transforms));
     const distinct = new Map(aliases.map((alias) => [JSON.stringify(alias), alias]));
     return [SAFE_WAYS.aliasChildren(quoted(parent.name), transforms.alias([...distinct.values()]))];
   }
@@ -50,6 +46,17 @@ function aliasOf({ holder, newcomer }: Renaming, { text, urn }: Spelling): Alias
     type: holder.type === newcomer.type ? undefined : text(holder.type),
     parent: holder.parent === newcomer.parent ? undefined : parent,
   };
+}
+
+/** In an inline program a transform cannot ask for the stack's name. So the former parent is given as a part of the type. */
+function childAlias(renaming: Renaming, spelling: Spelling, transforms: Transforms): Alias {
+  const { holder, newcomer } = renaming;
+  const name = childName(renaming, spelling, transforms);
+  if (holder.parent === newcomer.parent && holder.type === newcomer.type) return { name };
+  const above = (parseUrn(holder.urn)?.parentTypes ?? []).map((type) => `${type}$`).join("");
+  const type =
+    holder.type === newcomer.type ? `${spelling.text(above)} + ${transforms.type}` : spelling.text(above + holder.type);
+  return { name, type, parent: "root" };
 }
 
 /** Code for a child's former name. It leaves out the object's namespace where it can, since that may differ by stack. */

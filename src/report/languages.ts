@@ -15,6 +15,8 @@ export interface Alias {
 export interface Transforms {
   readonly retain: string;
   readonly alias: (aliases: readonly Alias[]) => string;
+  /** Code for the child's type. */
+  readonly type: string;
   /** Code for the child's name, for that name with one part replaced, and for what follows its last slash. */
   readonly name: string;
   readonly replaced: (from: string, to: string) => string;
@@ -102,6 +104,7 @@ export const SPELLINGS: Readonly<Record<Language, Spelling>> = {
       retain: nodeTransform("retainOnDelete: true"),
       alias: (aliases) => nodeTransform(nodeAliases(aliases)),
       name: "child.name",
+      type: "child.type",
       replaced: (from, to) => `child.name.replace(${from}, ${to})`,
       lastPart: 'child.name.split("/").pop()',
     },
@@ -115,6 +118,7 @@ export const SPELLINGS: Readonly<Record<Language, Spelling>> = {
       retain: pythonTransform("retain_on_delete=True"),
       alias: (aliases) => pythonTransform(pythonAliases(aliases)),
       name: "child.name",
+      type: "child.type_",
       replaced: (from, to) => `child.name.replace(${from}, ${to}, 1)`,
       lastPart: 'child.name.split("/")[-1]',
     },
@@ -128,6 +132,7 @@ export const SPELLINGS: Readonly<Record<Language, Spelling>> = {
       retain: goTransform("child.Opts.RetainOnDelete = true"),
       alias: (aliases) => goTransform(`child.Opts.Aliases = ${goAliases(aliases)}`),
       name: "child.Name",
+      type: "child.Type",
       replaced: (from, to) => `strings.Replace(child.Name, ${from}, ${to}, 1)`,
       lastPart: "path.Base(child.Name)",
     },
@@ -144,6 +149,7 @@ export const SPELLINGS: Readonly<Record<Language, Spelling>> = {
       retain: dotnetTransform(["child.Options.RetainOnDelete = true"]),
       alias: (aliases) => dotnetTransform(dotnetAliases(aliases).map((alias) => `child.Options.Aliases.Add(${alias})`)),
       name: "child.Name",
+      type: "child.Type",
       replaced: (from, to) => `child.Name.Replace(${from}, ${to})`,
       lastPart: "child.Name.Split('/')[^1]",
     },

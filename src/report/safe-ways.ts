@@ -1,6 +1,6 @@
 /**
  * Every safe way that a finding can give. Each is followed word for word by a test on the real engine, and
- * test/unit/report/safe-ways.test.js fails for one that is not.
+ * `npm test` fails for one that no test has run.
  */
 export const SAFE_WAYS = {
   undo: () => "Undo the change.",

@@ -56,6 +56,10 @@ export function recordOf(key: WaiverKey, { certainty, casualties }: Deletion): s
   return `[${certainty === "may" ? "may delete" : "deletes"} ${data}]`;
 }
 
+export function recordIn(value: string): string {
+  return RECORD.exec(value)?.[0] ?? "";
+}
+
 /** Takes the record out of the text that follows a waiver's date. */
 export function splitRecord(text: string): { reason: string; consent: Consent | undefined } {
   const found = RECORD.exec(text);

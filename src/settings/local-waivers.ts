@@ -1,6 +1,6 @@
 import { quoted } from "../model/escape";
 import { MASKED } from "../model/values";
-import { RECORD_START, splitRecord, type Consent } from "./consent";
+import { RECORD_START, recordIn, splitRecord, type Consent } from "./consent";
 import { isDate } from "./json-schema";
 import { CONFIG_PREFIX } from "./waiver-key";
 
@@ -57,4 +57,10 @@ function parseWaiver(key: string, value: unknown, source: string): LocalWaiver {
   if (reason === "<why>") return malformed("its reason is still the placeholder");
   if (!/[\p{L}\p{N}]/u.test(reason)) return malformed("it gives no reason after the date");
   return { key, source, expires, reason, consent, value };
+}
+
+/** A waiver's value with its reason masked. One that is malformed is masked whole. */
+export function withoutReason(value: string): string {
+  const waiver = parseWaiver("allow-any", value, "");
+  return waiver.error === undefined ? `${waiver.expires} ${MASKED} ${recordIn(value)}`.trim() : MASKED;
 }

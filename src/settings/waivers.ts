@@ -35,6 +35,11 @@ export interface Answer {
   readonly outgrown: readonly { readonly name: string; readonly excess: Excess }[];
 }
 
+export interface Spent {
+  readonly key: string;
+  readonly isExpired: boolean;
+}
+
 export class Waivers {
   readonly #byHash: Map<string, LocalWaiver[]>;
   readonly #matched = new Set<LocalWaiver>();
@@ -105,7 +110,7 @@ export class Waivers {
   readonly #byStem = once(() => indexBy(this.local, ({ key }) => [stemOf(key)]));
 
   /** The keys in the stack's configuration that have expired, or that no finding matched. */
-  spent(): { key: string; isExpired: boolean }[] {
+  spent(): Spent[] {
     return this.local.flatMap((waiver) => {
       if (waiver.source === ALLOW_VARIABLE || !waiver.key.startsWith("allow-")) return [];
       const isExpired = waiver.error === undefined && this.#expiry(waiver) !== undefined;

@@ -3,11 +3,12 @@ const { spawn } = require("node:child_process");
 const { stripVTControlCharacters } = require("node:util");
 const { verdictOf } = require("./outcome");
 
+const PULUMI = ["pulumi", "--color=never"];
 const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** Each time that the `prompt` shows, it types what the next of the `answers` returns. */
-function onTerminal(cwd, env, args, prompt, ...answers) {
-  const command = `stty cols 500 rows 200; ${["pulumi", "--color=never", ...args].map(quote).join(" ")}`;
+function onTerminal(cwd, env, words, prompt, ...answers) {
+  const command = `stty cols 500 rows 200; ${words.map(quote).join(" ")}`;
   const child = spawn("script", ["--quiet", "--return", "--command", command, "/dev/null"], {
     cwd,
     env: { ...env, TERM: "xterm", SHELL: "/bin/sh", PULUMI_DISABLE_CI_DETECTION: "true" },
@@ -31,15 +32,27 @@ function onTerminal(cwd, env, args, prompt, ...answers) {
 function typingPassphrase({ workDir, envVars }, args, { wrongFirst = false } = {}) {
   const { PULUMI_CONFIG_PASSPHRASE: passphrase, ...env } = { ...process.env, ...envVars };
   const typed = wrongFirst ? ["not this one", passphrase] : [passphrase];
-  return onTerminal(workDir, env, args, "Enter your passphrase", ...typed.map((each) => () => `${each}\r`));
+  return onTerminal(
+    workDir,
+    env,
+    [...PULUMI, ...args],
+    "Enter your passphrase",
+    ...typed.map((each) => () => `${each}\r`),
+  );
 }
 
 /** Calls `meanwhile` when the command asks whether to go on, and then says yes. */
 function confirming({ workDir, envVars }, args, meanwhile) {
-  return onTerminal(workDir, { ...process.env, ...envVars }, args, "Do you want to perform this update?", () => {
-    meanwhile();
-    return "yes\r";
-  });
+  return onTerminal(
+    workDir,
+    { ...process.env, ...envVars },
+    [...PULUMI, ...args],
+    "Do you want to perform this update?",
+    () => {
+      meanwhile();
+      return "yes\r";
+    },
+  );
 }
 
-module.exports = { confirming, typingPassphrase };
+module.exports = { confirming, onTerminal, typingPassphrase };

@@ -18,6 +18,7 @@ import { resourceLabel } from "../../report/words";
 import { EDITS, scaledToZero, standInForSecrets, type Edit } from "./edits";
 import type { Audit, Holding, Protection, Risk } from "./report";
 import { asItStands, levelOf, strictRulebook } from "./standing";
+import { stateFaults } from "./state-faults";
 import type { Subject } from "./subject";
 import { Trials, type Outcome } from "./trials";
 
@@ -36,6 +37,7 @@ export function* examine(subject: Subject): Asking<Audit> {
   const run = runContext({ ...start, stackConfig: {}, env: {} }, strict.settings());
   const standing = yield* asItStands(subject, run);
   const managed = run.stack.live.filter((each) => each.custom && !each.external && !each.pendingReplacement);
+  const secrets = new SecretNames(run.stack.all);
   const trials = new Trials(run, strict);
   const [risks, lost, holdings] = [[] as Risk[], new Set<Deployed>(), new Holdings(run)];
   for (const edit of EDITS) {
@@ -43,7 +45,7 @@ export function* examine(subject: Subject): Asking<Audit> {
     for (let first = 0; first < all.length; first += AT_ONCE) {
       const outcomes = (yield* together(all.slice(first, first + AT_ONCE).map((each) => trials.run(each)))).flat();
       holdings.add(outcomes);
-      for (const outcome of outcomes) risks.push(...risksOf(edit, outcome, rulebook));
+      for (const outcome of outcomes) risks.push(...risksOf(edit, outcome, rulebook, secrets));
       for (const { loss } of outcomes.filter((each) => !protectorsOf(each.loss).length))
         for (const { object } of loss.casualties) if (!object.installed) lost.add(object.resource);
     }
@@ -65,9 +67,13 @@ export function* examine(subject: Subject): Asking<Audit> {
         retainOnDelete: each.retainOnDelete,
         bypassed: lost.has(each),
       })),
-    risks: worstFirst([...standing.findings.filter(isNews).map((each) => standingRisk(each, rulebook)), ...risks]),
+    risks: worstFirst([
+      ...stateFaults(run, rulebook, secrets),
+      ...standing.findings.filter(isNews).map((each) => standingRisk(each, rulebook)),
+      ...risks,
+    ]),
     notices: [...subject.notices, ...standing.notices, ...lockNotices(locks)].map(plain),
-    unseen: [...subject.unseen, ...trials.notAsked].map(plain),
+    unseen: [...subject.unseen, ...trials.notAsked].map(secrets.inText).map(plain),
   };
 }
 
@@ -88,18 +94,18 @@ function lockNotices(locks: readonly Lock[]): string[] {
   ];
 }
 
-function risksOf(edit: Edit, { loss, findings }: Outcome, rulebook: Rulebook): Risk[] {
+function risksOf(edit: Edit, { loss, findings }: Outcome, rulebook: Rulebook, secrets: SecretNames): Risk[] {
   if (loss.is === "shared-object" || loss.is === "takeover") return [];
   // That a removal deletes the thing itself is no news.
   if (edit.name === "removal" && !loss.casualties.some(({ within }) => within)) return [];
   return findings().map(({ policy, casualties, advice }) => ({
     edit: edit.name,
     urn: loss.cause.urn,
-    summary: plain(`If ${edit.describe(loss.cause)}, that deletes ${casualtyCount(loss.casualties)}.`),
+    summary: plain(secrets.inText(`If ${edit.describe(loss.cause)}, that deletes ${casualtyCount(loss.casualties)}.`)),
     policy,
     level: levelOf(policy, rulebook),
     casualties,
-    tree: casualtyTree(inOrderOfWorth(loss.casualties), true).map((line) => plain(line.slice(2))),
+    tree: casualtyTree(inOrderOfWorth(loss.casualties), true).map((line) => plain(secrets.inText(line.slice(2)))),
     protectedBy: protectorsOf(loss).map(named),
     fix: advice,
   }));
@@ -162,9 +168,10 @@ class Holdings {
   list(locks: readonly Lock[]): Holding[] {
     const casualties = inOrderOfWorth([...this.#found.values()]);
     const locked = new Set(locks.flatMap(({ object, isEnforced }) => (isEnforced ? object : [])));
-    return casualtyReports(casualties, new SecretNames(this.run.stack.all)).map((report, index) => ({
+    const secrets = new SecretNames(this.run.stack.all);
+    return casualtyReports(casualties, secrets).map((report, index) => ({
       ...report,
-      label: plain(casualtyLine({ ...(casualties[index] as Casualty), worth: "other" })),
+      label: plain(secrets.inText(casualtyLine({ ...(casualties[index] as Casualty), worth: "other" }))),
       ...(locked.has((casualties[index] as Casualty).object) && { locked: true }),
     }));
   }

@@ -46,9 +46,11 @@ function headline({ resources, data, risks }: Audit): string {
   const holders = data.length
     ? `${count(data.length, "object")} ${data.length === 1 ? "holds" : "hold"} data${locked ? `, ${locked} of them locked in the cluster` : ""}.`
     : "No data was found.";
+  const faults = risks.filter(({ edit, level }) => edit === null && level === "mandatory").length;
+  const standing = faults ? `${count(faults, "finding")} ${faults === 1 ? "needs" : "need"} attention now. ` : "";
   return edits.length
-    ? `${holders} ${count(edits.length, "single edit")} would delete something guarded.${ofData ? ` ${ofData} would delete data.` : ""}`
-    : `${holders} No edit that was tried deletes anything by surprise.`;
+    ? `${standing}${holders} ${count(edits.length, "single edit")} would delete something guarded.${ofData ? ` ${ofData} would delete data.` : ""}`
+    : `${standing}${holders} No edit that was tried deletes anything by surprise.`;
 }
 
 function sections({ resources, data, protections, risks, notices, unseen }: Audit): Section[] {

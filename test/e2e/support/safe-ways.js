@@ -1,15 +1,14 @@
 const { SAFE_WAYS } = require("../../../dist/src/report/safe-ways");
+const { noteWhenRun } = require("../../rig/followed-ways");
 
 /**
- * The pattern of a safe way's text. A test that calls this asserts that a finding gives that way, and then follows it.
- * test/unit/report/safe-ways.test.js looks for a call with each name.
+ * The pattern of a safe way's text. A test that uses this asserts that a finding gives that way, and then follows it.
+ * A whole run of the end-to-end tests fails for a way whose pattern no passing file has matched against anything.
  */
 function follows(name) {
   const parts = SAFE_WAYS[name]("\0", "\0", "\0").split("\0");
-  return new RegExp(
-    parts.map((part) => part.replace(/[^\w\s]/g, "\\$&")).join("(.+?)") + (parts.at(-1) ? "" : "$"),
-    "m",
-  );
+  const source = parts.map((part) => part.replace(/[^\w\s]/g, "\\$&")).join("(.+?)");
+  return noteWhenRun(name, new RegExp(parts.at(-1) ? source : `${source}$`, "m"));
 }
 
 module.exports = { follows };

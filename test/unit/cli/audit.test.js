@@ -247,3 +247,37 @@ describe("it cannot report", () => {
     );
   });
 });
+
+test("a claim was deleted for a replacement, and the update then failed", async () => {
+  const text = await audited([provider({ clusterIdentifier: "prod" }), claim({}, { pendingReplacement: true })], {
+    format: "text",
+  });
+  assert.match(text, /^shop\/prod: 1 finding needs attention now/);
+  assert.match(text, /"uploads" was deleted for a replacement, and not made again/);
+});
+
+test("two resources manage one claim, unless one is retained or they are on two clusters", async () => {
+  const far = provider({ kubeconfig: kubeconfig({ server: "https://two.example.com" }) }, { name: "far" });
+  const found = async (more) =>
+    outline(await audited([provider(), far, claim(), claim({}, { name: "again", ...more })])).filter((line) =>
+      line.startsWith("one-"),
+    );
+  assert.deepEqual(await found(), ["one-resource-per-object uploads: uploads"]);
+  assert.deepEqual(await found({ retainOnDelete: true }), []);
+  assert.deepEqual(await found({ provider: "far" }), []);
+});
+
+test("a Namespace and a claim have secret names", async () => {
+  const metadata = { name: secret("hidden-claim"), namespace: secret("hidden-space") };
+  const literals = [
+    provider(),
+    namespace(secret("hidden-space")),
+    claim({ metadata }),
+    claim({ metadata }, { name: "again" }),
+  ];
+  for (const options of [{}, { seal: true }, { format: "text" }, { format: "markdown" }]) {
+    const printed = JSON.stringify(await audited(literals, options));
+    assert.match(printed, /name of shop/);
+    assert.doesNotMatch(printed, /hidden/);
+  }
+});

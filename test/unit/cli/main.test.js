@@ -104,7 +104,8 @@ describe("manners", { concurrency: 2 }, () => {
 
   for (const [args, usage] of [
     [["--help"], "COMMAND"],
-    [["check", "-h"], "check PREVIEW"],
+    [["check", "-h"], "check"],
+    [["waive", "--help"], "waive"],
     [["help", "doctor"], "doctor"],
   ]) {
     test(`${args.join(" ")} shows usage and examples`, async () => {
@@ -155,9 +156,16 @@ describe("mistakes exit 2 with a cause and no stack trace", { concurrency: 2 }, 
   for (const [situation, args, message, options] of [
     ["no command", [], /no command was given/],
     ["a misspelt command", ["chek"], /Did you mean "check"/],
-    ["no file", ["check"], /needs the file with the preview/],
+    ["no file and no project", ["check"], /there is no Pulumi\.yaml/],
+    ["a state and no preview", ["check", "--state", unchanged], /--state goes with a saved preview/],
+    ["a stack and a saved preview", ["check", unchanged, "--stack", "prod"], /do not go with a saved preview/],
+    ["a waiver with no reason", ["waive", "--yes"], /either a reason, in quotes, or --prune/],
+    ["a waiver whose reason is the placeholder", ["waive", "<why>"], /that is no reason/],
+    ["a reason with --prune", ["waive", "--prune", "tidy"], /either a reason/],
+    ["a value for --yes", ["waive", "planned", "--yes=false"], /--yes takes no value/],
+    ["a folder that is not there", ["waive", "planned", "-C", "gone"], /"gone" is not a folder/],
     ["two files", ["check", unchanged, downgrade], /does not expect/],
-    ["another command's option", ["check", unchanged, "--stack", "prod"], /check has no option "--stack"/],
+    ["another command's option", ["check", unchanged, "--prune"], /check has no option "--prune"/],
     ["an option with no value", ["check", unchanged, "--state", "--format", "json"], /--state needs a value/],
     ["an option given twice", ["check", unchanged, "--config", "a", "--config", "b"], /--config is given twice/],
     ["a misspelt format", ["check", unchanged, "--format", "jsno"], /Did you mean "json"/],

@@ -65,7 +65,7 @@ cases({
   "a Chart moves from v3 to v4": {
     ...under((next) => [chart(next ? "v4" : "v3"), web(next ? "store:shop/web" : "shop/web", { parent: "store" })]),
     blocks: ONE,
-    says: /transforms: .*child.name.replace\("store:", ""\), parent: .*helm\.sh\/v3:Chart::store"/,
+    says: /transforms: .*child.name.replace\("store:", ""\), type: "kubernetes:helm\.sh\/v3:Chart\$" \+ child.type/,
   },
   "an object is declared twice": {
     ...under((next) => [web("web"), ...(next ? [web("again")] : [])]),

@@ -39,7 +39,7 @@ cases({
     deployed: [site, chart("v3"), ...children((name) => name)],
     proposed: v4,
     blocks: ONE,
-    says: /aliases: \[\{ name: child.name.split\("\/"\).pop\(\), parent: [^{]*\}\]/,
+    says: /aliases: \[\{ name: child.name.split\("\/"\).pop\(\), type: [^{]*\}\]/,
   },
   "a Chart becomes a Release": {
     deployed: v4,

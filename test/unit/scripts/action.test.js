@@ -1,10 +1,12 @@
 const assert = require("node:assert/strict");
+const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 const { describe, test } = require("node:test");
+const { setTimeout: sleep } = require("node:timers/promises");
 const yaml = require("js-yaml");
-const { shortened } = require("../../../scripts/action/comment");
-const { ACTION, PERSON, ROOT, pullRequest } = require("../support/github");
+const { shortened } = require("../../../dist/src/action/comment");
+const { ACTION, PERSON, pullRequest } = require("../support/github");
 const { codeSpans, read, rows, section } = require("../support/manual");
 
 const STACK = { urn: "urn:pulumi:prod::shop::pulumi:pulumi:Stack::shop-prod", type: "pulumi:pulumi:Stack" };
@@ -26,7 +28,32 @@ const removing = (entries, config) => ({
 const [HARMLESS, REMOVAL] = [removing([]), removing([namespace("shop")])];
 const outsideCode = (markdown) => markdown.replace(/^(`{3,})text\n[^]*?^\1`*$/gm, "");
 // It prints the file that is named after its command, and keeps what it was given.
-const PULUMI = '#!/bin/sh\nprintf "%s\\n" "$@" > "$1.args"; env > "$1.env"; cat "$1" && [ ! -e "$1.fails" ]\n';
+const PULUMI = `#!/bin/sh
+[ "$2" = --show-name ] && echo "organization/shop/\${4#--stack=}" && exit
+printf "%s\\n" "$@" > "$1.args"; env > "$1.env"
+[ -e "$1.hangs" ] && echo $$ > "$1.pid" && exec sleep 60
+cat "$1" && [ ! -e "$1.fails" ]
+`;
+
+/** Waits until `condition` holds, and does not throw. */
+async function until(condition) {
+  for (let tries = 0; tries < 600; tries++) {
+    const holds = await Promise.resolve()
+      .then(condition)
+      .catch(() => false);
+    if (holds) return;
+    await sleep(50);
+  }
+  assert.fail(`never so: ${condition}`);
+}
+
+/** A process that has ended stays listed until something reaps it. */
+const isRunning = (pid) =>
+  /^[^Z]/.test(
+    spawnSync("ps", ["-o", "stat=", "-p", `${pid}`])
+      .stdout.toString()
+      .trim(),
+  );
 
 /** A pull request, and `push`, which puts files in the project's folder and runs the action. */
 async function open(t) {
@@ -34,6 +61,7 @@ async function open(t) {
   const [bin, project] = ["bin", "my infra"].map((name) => path.join(pull.scratch, name));
   for (const folder of [bin, project]) fs.mkdirSync(folder);
   fs.writeFileSync(path.join(bin, "pulumi"), PULUMI, { mode: 0o755 });
+  fs.writeFileSync(path.join(project, "Pulumi.yaml"), "name: shop\nruntime: yaml\n");
   const env = { PATH: [bin, path.dirname(process.execPath), process.env.PATH].join(path.delimiter) };
   const push = (files, inputs, more) => {
     for (const [name, content] of Object.entries(files))
@@ -145,7 +173,7 @@ describe("the action", { skip: process.platform === "win32" && "the stand-in for
     const { code, log } = await push(removing([namespace(name, "shop")]), { stack: "-x $(echo a) -->" });
     assert.equal(code, 1);
     assert.match(comments[0].body, /\$\(echo hello\).*@everyone <b>/);
-    assert.doesNotMatch(outsideCode(comments[0].body), /everyone|echo/);
+    assert.doesNotMatch(outsideCode(comments[0].body), /everyone|hello|\$\(/);
     assert.doesNotMatch(log.replace(/^::stop-commands::(.+)$[^]*^::\1::$/m, ""), /everyone/);
     assert.match(kept("preview.args"), /^--stack=-x \$\(echo a\) -->$/m);
     assert.doesNotMatch(kept("preview.env") + log, /workflow-token/);
@@ -184,15 +212,39 @@ describe("the action", { skip: process.platform === "win32" && "the stand-in for
 
   test("an enforced pack has failed the preview, and its findings are still shown", async (t) => {
     const { push, comments } = await open(t);
-    const run = await push({ ...REMOVAL, "preview.fails": 1 });
+    const diagnostics = [{ severity: "error", message: "error: preview failed" }];
+    const run = await push({ ...REMOVAL, preview: { ...REMOVAL.preview, diagnostics }, "preview.fails": 1 });
     assert.deepEqual([run.code, run.verdict], [1, "block"]);
     assert.match(comments[0].body, /Blocked/);
   });
 
+  for (const signal of ["SIGINT", "SIGKILL"]) {
+    test(`the run is cancelled with ${signal} in its preview, after a push that passed`, async (t) => {
+      const { push, comments, kept } = await open(t);
+      await push(HARMLESS);
+      let pid;
+      async function meanwhile(action) {
+        await until(() => (pid = Number(kept("preview.pid"))));
+        action.kill(signal);
+      }
+      const { leftOver } = await push({ "preview.hangs": 1 }, {}, { meanwhile });
+      await until(() => !isRunning(pid));
+      assert.deepEqual(leftOver, []);
+      assert.match(comments[0].body, /not judged/);
+    });
+  }
+
+  test("the run is cancelled while Holdfast is built, after a push that passed", async (t) => {
+    const { push, comments } = await open(t);
+    await push(HARMLESS);
+    await push({}, {}, { step: ACTION.runs.steps.find((step) => step.if === "${{ cancelled() }}") });
+    assert.match(comments[0].body, /not judged/);
+  });
+
   const BROKEN = { diagnostics: [{ severity: "error", message: "broken" }] };
   for (const [situation, files, inputs, cause] of [
-    ["the preview fails", { preview: BROKEN, "preview.fails": 1 }, {}, /preview` failed/],
-    ["the preview fails after it has printed its steps", { "preview.fails": 1 }, {}, /preview` failed/],
+    ["the preview fails", { preview: BROKEN, "preview.fails": 1 }, {}, /broken[^]*preview fails/],
+    ["the preview fails after it has printed its steps", { "preview.fails": 1 }, {}, /preview fails/],
     ["the stack cannot be exported", { "stack.fails": 1 }, {}, /export` failed/],
     ["the settings are not there", {}, { config: "gone.json" }, /gone\.json/],
   ]) {
@@ -206,14 +258,11 @@ describe("the action", { skip: process.platform === "win32" && "the stand-in for
     });
   }
 
-  test("the stack is not given, the folder is missing, or the build failed", async (t) => {
-    const { push, scratch } = await open(t);
-    const root = path.join(scratch, "unbuilt");
-    fs.cpSync(path.join(ROOT, "scripts/action"), path.join(root, "scripts/action"), { recursive: true });
+  test("the stack is not given, or the folder is missing", async (t) => {
+    const { push } = await open(t);
     for (const [inputs, more, cause] of [
       [{ stack: " " }, {}, /stack is empty/],
       [{ "work-dir": "gone" }, {}, /work-dir names no folder/],
-      [{}, { root }, /was not built/],
     ]) {
       const { code, log } = await push(HARMLESS, inputs, more);
       assert.equal(code, 2);

@@ -51,12 +51,13 @@ async function pullRequest(t) {
     fs.rmSync(scratch, { recursive: true, force: true });
   });
 
-  /** Runs the step that judges. `root` is the action's checkout. */
+  /** Runs a step, by default the one that judges. `meanwhile` gets its process. */
   async function judge({
     cwd,
     inputs,
     env,
-    root = ROOT,
+    step = ACTION.runs.steps.at(-1),
+    meanwhile,
     event = { pull_request: { number: 7, head: { sha: "c0ffee" } } },
   }) {
     const [temp, files] = [fs.mkdtempSync(path.join(scratch, "temp-")), fs.mkdtempSync(path.join(scratch, "files-"))];
@@ -64,12 +65,11 @@ async function pullRequest(t) {
     const given = { "github-token": "workflow-token", ...inputs };
     const fill = (text) =>
       text.replace(/\$\{\{ inputs\.(\S+) \}\}/, (_, name) => given[name] ?? ACTION.inputs[name].default ?? "");
-    const step = ACTION.runs.steps.at(-1);
     const runner = {
       ...env,
       ...Object.fromEntries(Object.entries(step.env).map(([name, text]) => [name, fill(text)])),
       RUNNER_TEMP: temp,
-      GITHUB_ACTION_PATH: root,
+      GITHUB_ACTION_PATH: ROOT,
       GITHUB_API_URL: api,
       GITHUB_SERVER_URL: "https://github.example",
       GITHUB_REPOSITORY: "acme/shop",
@@ -78,18 +78,19 @@ async function pullRequest(t) {
       GITHUB_OUTPUT: file("output"),
       GITHUB_STEP_SUMMARY: file("summary"),
     };
-    const { code, log } = await new Promise((resolve) =>
-      execFile(
+    const { code, log } = await new Promise((resolve, reject) => {
+      const action = execFile(
         "bash",
         ["--noprofile", "--norc", "-eo", "pipefail", "-c", step.run],
         { cwd, env: runner },
         (error, stdout, stderr) => resolve({ code: error?.code ?? 0, log: stdout + stderr }),
-      ),
-    );
+      );
+      meanwhile?.(action).catch(reject);
+    });
     const [output, summary] = ["output", "summary"].map((name) => fs.readFileSync(path.join(files, name), "utf8"));
     return { code, log, summary, verdict: /^verdict=(.*)$/m.exec(output)?.[1], leftOver: fs.readdirSync(temp) };
   }
   return { comments, scratch, judge, goDown: () => server.close() };
 }
 
-module.exports = { ACTION, PERSON, ROOT, pullRequest };
+module.exports = { ACTION, PERSON, pullRequest };
