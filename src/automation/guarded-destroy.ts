@@ -1,6 +1,7 @@
 import type { DestroyOptions, DestroyResult, Stack } from "@pulumi/pulumi/automation";
 import path from "node:path";
 import { CannotJudge } from "../model/errors";
+import { withTemporaryFolder } from "../os/temporary-folder";
 import { cliOf, variablesOf } from "../pulumi/automation-internals";
 import { FailedPreview } from "../pulumi/preview";
 import type { Finding } from "../pulumi/event-log";
@@ -27,7 +28,11 @@ export async function guardedDestroy(stack: Stack, options: GuardedDestroyOption
     if (blocks.length) throw errorFor(blockedBy(blocks), { phase: "preview", findings, steps: [] });
 
     const phase = request.rest.previewOnly ? "preview" : "update";
-    const outcome = await operate(call, phase, request.rest, (view, all) => view.destroy(all));
+    // The provider leaves a plain kubeconfig among the temporary files. Verbose logs are there too, and must stay.
+    const variables = request.rest.logVerbosity
+      ? call.variables
+      : withTemporaryFolder(call.variables, call.record.folder);
+    const outcome = await operate({ ...call, variables }, phase, request.rest, (view, all) => view.destroy(all));
     if (!outcome.failure) return outcome.result;
     const leftover = outcome.mayHoldLock ? await unlock(call, request.rest) : undefined;
     throw errorFor(outcome.failure, { phase, findings, steps: outcome.log.steps, leftover });

@@ -8,6 +8,7 @@ import { CommandLine } from "../pulumi/command-line";
 import { FailedPreview } from "../pulumi/preview";
 import { exportStack } from "../pulumi/export-stack";
 import { localHost } from "../pulumi/host";
+import { temporaryFolderFor } from "../pulumi/pulumi-cli";
 import { variablesTelling, type Command } from "../pulumi/told-command";
 import { casualtyTree, inOrderOfWorth } from "../report/casualty-tree";
 import { render } from "../report/formats";
@@ -34,7 +35,9 @@ export async function destroy(line: CommandLine, command: Command, env: NodeJS.P
     if (blocked && !line.isOn("preview-only")) return 1;
     const args = [...line.withPacks(asJudged(stackArgument, env)), ...(blocked ? ["--preview-only"] : [])];
     const told = variablesTelling({ ...command, args });
-    return (await handOver(command.executable, args, { ...env, ...told })) || Number(blocked);
+    // With --verbose, Pulumi's logs are among its temporary files.
+    const temporaryFolder = line.values("verbose").length ? undefined : temporaryFolderFor(env);
+    return (await handOver(command.executable, args, { ...env, ...told }, temporaryFolder)) || Number(blocked);
   } finally {
     for (const signal of SIGNALS) process.off(signal, onSignal);
   }

@@ -1,6 +1,7 @@
 // Every command of `holdfast pulumi` pays for what this file loads.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { removeTemporaryFolder, withTemporaryFolder } from "./temporary-folder";
 import { Watcher } from "./watcher";
 
 export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
@@ -11,12 +12,19 @@ export type Ending = number | NodeJS.Signals;
 /**
  * Runs a program on this process's terminal and streams, until it ends. It gets each signal once, though a terminal
  * signals the whole process group and a supervisor only this process. Rejects if it cannot be started.
+ * A `temporaryFolder` is from `makeTemporaryFolder`, and is removed at its end.
  */
-export async function runInTerminal(command: string, args: readonly string[], env: NodeJS.ProcessEnv): Promise<Ending> {
+export async function runInTerminal(
+  command: string,
+  args: readonly string[],
+  env: NodeJS.ProcessEnv,
+  temporaryFolder?: string,
+): Promise<Ending> {
   let watcher: Watcher | undefined;
   const watch = (): void => {
     // A Windows console interrupts all its processes, and has no other signal.
-    if (child.pid && process.platform !== "win32") watcher = new Watcher(child.pid, { ownSession: false });
+    if (child.pid && process.platform !== "win32")
+      watcher = new Watcher(child.pid, { ownSession: false, temporaryFolder });
   };
   const reachedGroup = new Set<NodeJS.Signals>();
   let relayed = Promise.resolve();
@@ -34,12 +42,16 @@ export async function runInTerminal(command: string, args: readonly string[], en
     });
   };
   for (const signal of SIGNALS) process.on(signal, relay);
-  const child = spawn(command, args, { env, stdio: "inherit" });
+  const child = spawn(command, args, {
+    env: temporaryFolder ? withTemporaryFolder(env, temporaryFolder) : env,
+    stdio: "inherit",
+  });
   watch();
   try {
     const [code, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
     return code ?? signal;
   } finally {
+    if (temporaryFolder) removeTemporaryFolder(temporaryFolder);
     watcher?.dismiss();
     watcher = undefined;
     for (const signal of SIGNALS) process.off(signal, relay);

@@ -89,7 +89,7 @@ export function runPulumi({
 }
 
 /** The Kubernetes provider leaves a plain kubeconfig among its temporary files. */
-function temporaryFolderFor(env: NodeJS.ProcessEnv): string | undefined {
+export function temporaryFolderFor(env: NodeJS.ProcessEnv): string | undefined {
   try {
     return makeTemporaryFolder(env);
   } catch {

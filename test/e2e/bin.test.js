@@ -71,12 +71,35 @@ test("the settings come from the top of the repository, and a stray key in them 
   const advised = await must(it.pulumi(preview, { cwd, env: { PATH } }));
   assert.deepEqual(violated(advised, "advisory"), ["no-guarded-removal"], advised.output);
 
-  const match = [{ policies: ["no-guarded-removal"], targets: [it.urn("kubernetes:core/v1:PersistentVolumeClaim", "uploads")] }];
+  const match = [
+    { policies: ["no-guarded-removal"], targets: [it.urn("kubernetes:core/v1:PersistentVolumeClaim", "uploads")] },
+  ];
   const exceptions = { move: { reason: "moved", expires: "2020-01-31", match } };
   fs.writeFileSync(settings, JSON.stringify({ version: 2, exceptions }));
   const plain = await it.pulumi([...preview, "--policy-pack", lab.pack, "--policy-pack-config", settings], { cwd });
   assert.ok(violated(plain).includes("pack-settings"), plain.output);
   assert.match(plain.output, /"expires"\. An exception never expires/);
+});
+
+test("the file that the wrapper is given misspells a policy", async () => {
+  const settings = it.write("strict.json", { "require-protec": "mandatory" });
+  const { code, stdout, stderr } = await it.pulumi(["up", "--yes", "--policy-pack-config", settings], {
+    env: { PATH },
+  });
+  assert.deepEqual([code, stdout], [2, ""]);
+  assert.match(stderr, /Did you mean "require-protect"/);
+});
+
+test("audit meets a stack file of nested aliases", async (t) => {
+  const file = path.join(it.workDir, `Pulumi.${it.stackName}.yaml`);
+  const original = fs.readFileSync(file, "utf8");
+  t.after(() => fs.writeFileSync(file, original));
+  const state = it.write("export.json", (await must(it.pulumi(["stack", "export"]))).stdout);
+  const level = (n) => `  lab:a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]\n`;
+  fs.appendFileSync(file, `config:\n  lab:a0: &a0 [x]\n${Array.from({ length: 12 }, (_, n) => level(n)).join("")}`);
+  const options = { cwd: it.workDir, env: { ...it.envVars, PATH }, timeout: 60_000 };
+  const { stdout } = await must(run("holdfast", ["audit", ".", "--state", state], options));
+  assert.match(stdout, /configuration file cannot be read/);
 });
 
 test("guardedUp and guardedDestroy go past the wrapper, so their own settings count", async () => {
@@ -90,6 +113,8 @@ test("guardedUp and guardedDestroy go past the wrapper, so their own settings co
   );
   assert.match(blocked.message, /central waiver/);
 
+  stack.workspace.envVars.TMPDIR = lab.folder("tmp");
   await guardedDestroy(stack, { settings: { "pack-settings": { ignoreStacks: [it.stackName] } } });
+  assert.deepEqual(fs.readdirSync(stack.workspace.envVars.TMPDIR), []);
   assert.deepEqual(it.lostSince(objects), ["Deployment/web", "Namespace/shop", "PersistentVolumeClaim/uploads"]);
 });

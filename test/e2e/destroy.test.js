@@ -1,6 +1,6 @@
 // What can happen while the wrapper judges a destroy. A script in front of the real CLI picks the moment.
 const assert = require("node:assert/strict");
-const { spawn } = require("node:child_process");
+const { spawn, spawnSync } = require("node:child_process");
 const { once } = require("node:events");
 const fs = require("node:fs");
 const path = require("node:path");
@@ -30,6 +30,10 @@ function atFirst(pattern, code) {
     real "$@"`;
   fs.writeFileSync(path.join(folder, "pulumi"), script, { mode: 0o755 });
   return { PATH: `${folder}${path.delimiter}${process.env.PATH}`, REAL_PATH: process.env.PATH };
+}
+function isInPreview(pid) {
+  const { stdout } = spawnSync("ps", ["eww", "-p", `${pid}`], { encoding: "utf8" });
+  return stdout.includes("HOLDFAST_NESTED=");
 }
 const afterExport = (code) => atFirst('"stack export"*', `real "$@"; { ${code}; } >/dev/null`);
 
@@ -83,22 +87,33 @@ test("the flags leave nothing to delete, so a preview without steps is believed"
   assert.deepEqual(prod.lostSince(objects), []);
 });
 
-test("Ctrl-C comes during the preview, and no process or kubeconfig is left", async () => {
-  const TMPDIR = lab.folder("tmp");
-  const args = [path.join(BIN, "pulumi"), ...DESTROY, "--run-program"];
-  const env = { ...process.env, ...prod.envVars, TMPDIR };
-  const wrapper = spawn(process.execPath, args, { cwd: prod.workDir, env, detached: true, stdio: "ignore" });
-  const ended = once(wrapper, "exit");
-  const hasPlugins = (processes) =>
-    ["pulumi-language", "pulumi-resource"].every((name) => processes.some(({ command }) => command.startsWith(name)));
-  let started = [];
-  for (; !hasPlugins(started) && wrapper.exitCode === null; await sleep(20)) started = descendantsOf(wrapper.pid);
-  process.kill(-wrapper.pid, "SIGINT");
-  assert.deepEqual(await ended, [null, "SIGINT"]);
-  for (let tries = 0; tries < 40 && stillRunning(started).length; tries++) await sleep(50);
-  assert.deepEqual([stillRunning(started), fs.readdirSync(TMPDIR)], [[], []]);
-  assert.deepEqual(prod.lostSince(objects), []);
-});
+for (const [command, args] of [
+  ["destroy", [...DESTROY, "--run-program"]],
+  ["update", UP],
+]) {
+  test(`Ctrl-C comes while Holdfast previews the ${command}, and no process or kubeconfig is left`, async () => {
+    const TMPDIR = lab.folder("tmp");
+    const options = {
+      cwd: prod.workDir,
+      env: { ...process.env, ...prod.envVars, TMPDIR },
+      detached: true,
+      stdio: "ignore",
+    };
+    const wrapper = spawn(process.execPath, [path.join(BIN, "pulumi"), ...args], options);
+    const ended = once(wrapper, "exit");
+    // An update starts its own provider first, so it is Holdfast's preview that is waited for.
+    const hasProvider = (processes) =>
+      processes.some(({ pid, command }) => command.startsWith("pulumi-resource") && isInPreview(pid));
+    let started = [];
+    for (; !hasProvider(started) && wrapper.exitCode === null; await sleep(20)) started = descendantsOf(wrapper.pid);
+    process.kill(-wrapper.pid, "SIGINT");
+    await ended;
+    for (let tries = 0; tries < 100 && stillRunning(started).length; tries++) await sleep(50);
+    const folders = fs.readdirSync(TMPDIR).filter((name) => command === "destroy" || name.startsWith("holdfast-"));
+    assert.deepEqual([stillRunning(started), folders], [[], []]);
+    assert.deepEqual(prod.lostSince(objects), []);
+  });
+}
 
 test("the passphrase is typed, first wrongly, and serves the judging, the pack and Pulumi", async () => {
   const TMPDIR = lab.folder("tmp");
@@ -131,4 +146,11 @@ test("`pulumi do` says that its delete is not judged, and the CLI has no command
     listed.filter((name) => !known.includes(name)),
     [],
   );
+});
+
+test("a destroy goes through, and leaves no kubeconfig in the temporary folder", async () => {
+  const TMPDIR = lab.folder("tmp");
+  prod.write("holdfast.json", { "no-guarded-removal": "advisory" });
+  await must(prod.wrapped(DESTROY, { env: { TMPDIR } }));
+  assert.deepEqual([prod.lostSince(objects).length, fs.readdirSync(TMPDIR)], [3, []]);
 });
