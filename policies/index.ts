@@ -1,6 +1,7 @@
 // Every policy, in the order in which they run. The settings come first.
 export { packSettings } from "./pack-settings";
 export { deployedStateReadable } from "./deployed-state-readable";
+export { noWrongCluster } from "./no-wrong-cluster";
 export { noProviderDowngrade } from "./no-provider-downgrade";
 export { noWithdrawnProvider } from "./no-withdrawn-provider";
 export { providerVersionInRange } from "./provider-version-in-range";

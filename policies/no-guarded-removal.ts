@@ -1,11 +1,18 @@
 import type { Damage, WholeLoss } from "../src/cascade/casualties";
 import type * as Losses from "../src/losses/loss";
 import { namespacesEmptied } from "../src/losses/emptied-namespaces";
+import { removedObjects } from "../src/losses/old-checkout";
 import { defineRule, type Context } from "../src/judge/rule";
 import { quoted } from "../src/model/escape";
 import { count, list } from "../src/model/words";
 import { sideEffectViolation } from "../src/report/cluster-findings";
 import type { Violation } from "../src/report/finding";
+import {
+  commitLabel,
+  MOST_LISTED,
+  oldCheckoutViolation,
+  sharedDeletionViolation,
+} from "../src/report/identity-findings";
 import { asOne, removalViolation } from "../src/report/removals";
 import { dropViolation, unseenUpgradeLine } from "../src/report/upgrades";
 import { resourceLabel, knownObjectLabel } from "../src/report/words";
@@ -41,6 +48,8 @@ const isStateless = ({ casualties }: Pick<Damage, "casualties">): boolean =>
 const tooMany = (amount: number, most: number): string =>
   `: that is ${count(amount, "stateless workload")}, and ${most} are allowed`;
 
+const allowance = (most: number): string => `Up to ${most} stateless workloads are allowed (maxStatelessRemovals).`;
+
 /** The Helm upgrades so far that drop only stateless workloads. */
 const statelessDrops = (context: Context): Drop[] => context.remember((): Drop[] => []);
 const droppedWorkloads = (context: Context): number =>
@@ -48,10 +57,12 @@ const droppedWorkloads = (context: Context): number =>
 
 /** An upgrade is judged as soon as it is known, since an update can still stop it. */
 function judgeDrop(drop: Drop, context: Context, most: number): Violation[] {
+  if (drop.behind)
+    return [dropViolation(drop, `, and this checkout lacks the last deployment's ${commitLabel(drop.behind)}`)];
   if (!isStateless(drop)) return [dropViolation(drop)];
   statelessDrops(context).push(drop);
   if (droppedWorkloads(context) <= most) {
-    context.notices.say(`${dropViolation(drop).summary} Up to ${most} stateless workloads are allowed.`);
+    context.notices.say(`${dropViolation(drop).summary} ${allowance(most)}`);
     return [];
   }
   // A preview names them all, since the update may meet them in another order.
@@ -77,7 +88,8 @@ export const noGuardedRemoval = defineRule({
     },
   },
 
-  onRisk(risk, { notices }) {
+  onRisk(risk, { notices, run }) {
+    if (risk.is === "shared-deletion") return sharedDeletionViolation(risk, run);
     if (risk.is === "unseen-upgrade") notices.notSeen(unseenUpgradeLine(risk));
     if (risk.is === "hidden-children") {
       notices.say(
@@ -89,15 +101,16 @@ export const noGuardedRemoval = defineRule({
 
   onLoss(loss, context) {
     if (loss.is === "side-effect") return sideEffectViolation(loss);
+    if (loss.is === "removal" && loss.behind) return oldCheckoutViolation(loss, loss.behind);
     return loss.is === "drop"
       ? judgeDrop(loss, context, context.options.maxStatelessRemovals ?? DEFAULT_MAX_STATELESS)
       : [];
   },
 
-  onRemovals(all, { declared: steps }, context) {
+  onRemovals(all, { declared: steps, deleted }, context) {
     const { notices, run, options } = context;
     const most = options.maxStatelessRemovals ?? DEFAULT_MAX_STATELESS;
-    const removals = all.filter((loss) => !context.isAccountedFor(loss));
+    const removals = all.filter((loss) => !loss.behind && !context.isAccountedFor(loss));
     const { stateless, others, revealed, collected } = sorted(removals);
     const groups = [
       ...(others.length > MOST_SEPARATE ? [others] : others.map((one) => [one])),
@@ -115,8 +128,12 @@ export const noGuardedRemoval = defineRule({
     const emptied = options.maxStatelessRemovals === undefined ? namespacesEmptied(going, steps, run) : [];
     const places = list(emptied.map((name) => `namespace ${quoted(name)}`));
     if (places) return [...violations, removalViolation(stateless, run, `, which leaves no workload in ${places}`)];
-    if (workloads.length)
-      notices.say(`This removes ${list(workloads)}. Up to ${most} stateless workloads are allowed.`);
+    if (!workloads.length) return violations;
+    const unguarded = removedObjects(deleted, run).filter((object) => !run.inventory.isGuarded(object.resource));
+    const rest = unguarded.length
+      ? ` It also removes ${list(unguarded.map(knownObjectLabel).sort(), MOST_LISTED)}.`
+      : "";
+    notices.say(`This removes ${list(workloads, MOST_LISTED)}. ${allowance(most)}${rest}`);
     return violations;
   },
 });

@@ -7,6 +7,7 @@ import { list } from "../src/model/words";
 import { aliasAdvice } from "../src/report/aliases";
 import { takeoverViolation } from "../src/report/cluster-findings";
 import type { Violation } from "../src/report/finding";
+import { foreignReleaseViolation, releaseTakeoverViolation } from "../src/report/identity-findings";
 import { SAFE_WAYS } from "../src/report/safe-ways";
 import { objectLabel, resourceLabel } from "../src/report/words";
 
@@ -90,6 +91,16 @@ export const oneResourcePerObject = defineRule({
   remediation: "Give the renamed resource the alias that the message prints, or declare the object once.",
   link: "https://www.pulumi.com/docs/iac/concepts/resources/options/aliases/",
   compares: true,
+
+  onRisk(risk, { notices }) {
+    if (risk.is === "foreign-release") return foreignReleaseViolation(risk);
+    if (risk.is !== "release-takeover") return undefined;
+    if (risk.shared) return releaseTakeoverViolation(risk);
+    notices.notSeen(
+      `${resourceLabel(risk.newcomer)} has takeOwnership, and its chart was not rendered to see what it takes.`,
+    );
+    return undefined;
+  },
 
   onLoss: (loss, { run }) => {
     if (loss.is === "takeover") return takeoverViolation(loss);

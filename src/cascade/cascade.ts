@@ -143,6 +143,7 @@ function isHarmful(loss: Loss, casualties: readonly Casualty[]): boolean {
   // Two resources on one object are harmful whatever its kind.
   if (loss.is === "shared-object") return true;
   if (loss.is !== "takeover") return casualties.length > 0;
+  if (loss.managedBy) return true;
   // A Namespace or a CRD counts by what it holds, and a claim by itself.
   return casualties.some(({ foreign, within, worth }) => foreign && (within !== undefined || worth === "data"));
 }

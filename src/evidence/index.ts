@@ -1,6 +1,7 @@
 import type { Sources } from "../model/questions";
 import type { Invocation } from "../pulumi/invocation";
 import { chartSources } from "./chart/source";
+import { findMissingCommit } from "./checkout";
 import { lazyCluster } from "./cluster/source";
 import { withoutMasks } from "./masks";
 import { lazyPlugins, providerSources } from "./plugins/source";
@@ -13,7 +14,7 @@ export interface LiveSources {
 
 /** Those who can be asked from inside a deployment, less those that the settings turn off. Each loads at its first question. */
 export function liveSources(
-  allowed: Readonly<Record<"provider" | "chart" | "cluster", boolean>>,
+  allowed: Readonly<Record<"provider" | "chart" | "cluster" | "git", boolean>>,
   invocation: Invocation | undefined,
 ): LiveSources {
   if (!invocation) return { sources: {}, close: () => undefined };
@@ -29,6 +30,7 @@ export function liveSources(
       ...(allowed.provider && providerSources(plugins.open)),
       ...(allowed.chart && chartSources(plugins.open, invocation)),
       ...(allowed.cluster && cluster.sources),
+      ...(allowed.git && { checkout: (_, signal) => findMissingCommit(invocation, signal) }),
     }),
     close: () => [plugins, cluster].forEach(({ close }) => close()),
   };

@@ -2,13 +2,15 @@ import { CLAIM, LOAD_BALANCER, RELEASE, type Worth } from "../kubernetes/kinds";
 import { accessOf, managerOf, MARKS } from "../kubernetes/live-objects";
 import { objectKey, objectKind, type ObjectKind, type ObjectName } from "../kubernetes/objects";
 import { setNamesOfClaim, STATEFUL_SET, templatesOf } from "../kubernetes/stateful-sets";
+import { together, type Asking } from "../model/asking";
 import type { ClusterAccess, LiveObject } from "../model/cluster-questions";
-import { memoised } from "../model/collections";
+import { indexBy, memoised } from "../model/collections";
 import { asDeployed, type Deployed, type Proposed, type Provider } from "../model/resources";
 import type { Properties } from "../model/values";
 import { clusterName } from "./cluster-name";
 import { installedObject, statedDocument, type KnownObject } from "./inventory";
 import { LiveCluster } from "./live-cluster";
+import { OtherManagers } from "./other-managers";
 import type { RunContext } from "./run-context";
 
 /** What clusters and Helm have told of objects so far: one KnownObject for each, where it is, and whose. */
@@ -21,6 +23,7 @@ export class LiveObjects {
   readonly promoted = new Set<KnownObject>();
   /** The GitOps root that deployed an object. */
   readonly deployedBy = new Map<KnownObject, KnownObject>();
+  readonly otherManagers: OtherManagers;
   readonly #objects = new Map<string, KnownObject>();
   /** For an object that a GitOps root deployed to another cluster, a name for that cluster. */
   readonly #elsewhere = new Map<KnownObject, string>();
@@ -32,7 +35,9 @@ export class LiveObjects {
   constructor(
     private readonly run: RunContext,
     private readonly configurationOf: (provider: Deployed | undefined) => Provider | undefined,
-  ) {}
+  ) {
+    this.otherManagers = new OtherManagers(run);
+  }
 
   /** The object of this name on the cluster of `near`, or on the other one that `near` deploys to. */
   object(ref: ObjectName | LiveObject, near: KnownObject, remote = false): KnownObject {
@@ -67,6 +72,26 @@ export class LiveObjects {
     if (this.#elsewhere.has(object)) return this.clusterAt(undefined);
     const configured = this.configurationOf(this.run.stack.providerOf(object.resource));
     return this.clusterAt(accessOf(configured) ? configured : this.#providerOf(object));
+  }
+
+  /** Those of these objects that their clusters have. Many of one kind in one namespace take one list. */
+  *lookUp(objects: readonly KnownObject[]): Asking<Map<KnownObject, LiveObject>> {
+    const groups = indexBy(objects, (object) => [
+      this.keyOf(object, `${object.ref?.groupKind} ${object.ref?.namespace}`),
+    ]);
+    return new Map((yield* together([...groups.values()].map((group) => this.#lookUpAlike(group)))).flat());
+  }
+
+  *#lookUpAlike(objects: readonly KnownObject[]): Asking<[KnownObject, LiveObject][]> {
+    const [first] = objects;
+    if (!first?.ref) return [];
+    const cluster = this.clusterOf(first);
+    if (cluster.lacks.has(first.ref.namespace)) return [];
+    const found = yield* cluster.lookUp(
+      first.ref,
+      objects.map(({ name }) => name),
+    );
+    return objects.flatMap((object, index) => (found[index] ? [[object, found[index]]] : []));
   }
 
   /** What to call an object's cluster. Nothing for a cloud's resource, or for one that a GitOps root deployed elsewhere. */

@@ -47,7 +47,9 @@ export class Rulebook {
       ...DEFAULT_SETTINGS,
       ...options,
       ...(malformed.includes("allowLocalOverrides") && { allowLocalOverrides: false }),
-      ...(malformed.includes("evidence") && { evidence: { provider: false, chart: false, cluster: false } }),
+      ...(malformed.includes("evidence") && {
+        evidence: { provider: false, chart: false, cluster: false, git: false },
+      }),
     };
   });
 }

@@ -2,6 +2,7 @@ import type { ClusterAccess, LiveObject, OwnerReference } from "../model/cluster
 import type { Provider } from "../model/resources";
 import { holds, isRecord, knownText, MASKED, UNKNOWN, valueAt, type Value } from "../model/values";
 import { isRendering } from "./clusters";
+import { pulumiManagers } from "./field-managers";
 import { objectKind, type ObjectKind } from "./objects";
 
 /** The labels and annotations that Holdfast keeps of a live object. */
@@ -17,13 +18,12 @@ export const MARKS = {
   fluxPrune: "kustomize.toolkit.fluxcd.io/prune",
   fluxReconcile: "kustomize.toolkit.fluxcd.io/reconcile",
   lock: "holdfast/lock",
-  /** Not a label: the field manager of Pulumi's provider, from `managedFields`. */
-  pulumi: "pulumi-kubernetes",
 } as const;
 /** Their readers ignore a label of the same name. */
 const ONLY_ANNOTATIONS: readonly string[] = [MARKS.helmPolicy, MARKS.argoSyncOptions];
 const ONLY_LABELS: readonly string[] = [MARKS.lock];
 
+export const ANOTHER_STACK = "another Pulumi stack";
 const MANAGERS = [
   [MARKS.fluxHelmRelease, "Flux HelmRelease"],
   [MARKS.fluxKustomization, "Flux Kustomization"],
@@ -52,14 +52,6 @@ export function kindOfManifest(manifest: Value | undefined): ObjectKind {
 export function liveObject(manifest: Value | undefined, kind: ObjectKind, whole: boolean): LiveObject | undefined {
   const metadata = valueAt(manifest, "metadata");
   if (!isRecord(metadata) || !textAt(metadata, "name")) return undefined;
-  const marks: Record<string, string> = {};
-  for (const key of Object.values(MARKS)) {
-    const annotation = ONLY_LABELS.includes(key) ? "" : textAt(metadata.annotations, key);
-    const mark = annotation || (ONLY_ANNOTATIONS.includes(key) ? "" : textAt(metadata.labels, key));
-    if (mark) marks[key] = mark;
-  }
-  const managers = listOf(metadata.managedFields).map((entry) => textAt(entry, "manager"));
-  if (managers.some((manager) => manager.startsWith(MARKS.pulumi))) marks[MARKS.pulumi] = "true";
   return {
     group: kind.group,
     version: kind.version,
@@ -68,12 +60,24 @@ export function liveObject(manifest: Value | undefined, kind: ObjectKind, whole:
     namespace: knownText(metadata.namespace),
     name: textAt(metadata, "name"),
     uid: textAt(metadata, "uid"),
-    marks,
+    marks: marksOf(metadata),
+    created: textAt(metadata, "creationTimestamp"),
+    managers: pulumiManagers(metadata.managedFields),
     owners: ownersOf(metadata),
     finalizers: listOf(metadata.finalizers).filter((name) => typeof name === "string"),
     deleting: Boolean(metadata.deletionTimestamp),
     ...(whole && { spec: valueAt(manifest, "spec"), status: valueAt(manifest, "status") }),
   };
+}
+
+export function marksOf(metadata: Value | undefined): Record<string, string> {
+  const marks: Record<string, string> = {};
+  for (const key of Object.values(MARKS)) {
+    const annotation = ONLY_LABELS.includes(key) ? "" : textAt(metadata, "annotations", key);
+    const mark = annotation || (ONLY_ANNOTATIONS.includes(key) ? "" : textAt(metadata, "labels", key));
+    if (mark) marks[key] = mark;
+  }
+  return marks;
 }
 
 function ownersOf(metadata: Value | undefined): OwnerReference[] {
@@ -86,10 +90,11 @@ function ownersOf(metadata: Value | undefined): OwnerReference[] {
 }
 
 /** What manages an object, by the marks that it leaves. Flux's come first, since its objects have Helm's as well. */
-export function managerOf({ marks }: Pick<LiveObject, "marks">): string | undefined {
+export function managerOf({ marks, managers }: Pick<LiveObject, "marks" | "managers">): string | undefined {
   const [title, name] = MANAGERS.flatMap(([mark, title]) => (marks[mark] ? [[title, marks[mark]]] : []))[0] ?? [];
   // Argo CD's tracking ID starts with the application's name.
-  return title ? `${title} ${name?.split(":")[0]}` : marks[MARKS.pulumi] && "another Pulumi stack";
+  if (title) return `${title} ${name?.split(":")[0]}`;
+  return managers.length ? ANOTHER_STACK : undefined;
 }
 
 /** The text at a path, or "". */

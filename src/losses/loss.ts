@@ -5,6 +5,7 @@ import type { RunContext } from "../inventory/run-context";
 import type { ObjectName } from "../kubernetes/objects";
 import type { ConfigReason } from "../kubernetes/provider-config";
 import type { Path } from "../model/paths";
+import type { MissingCommit } from "../model/questions";
 import type { Deployed, Proposed, Provider } from "../model/resources";
 import type { Certainty, Hidden, Reason } from "../plan/plan";
 import type { StepIndex } from "../plan/step-index";
@@ -76,6 +77,8 @@ export interface Removal extends Caused {
   readonly heir?: Proposed | undefined;
   /** A Patch among the deleted takes the object that it patches along. */
   readonly deletesPatched?: boolean;
+  /** It stands for all that the program removes, since its checkout lacks this commit. */
+  readonly behind?: MissingCommit | undefined;
 }
 
 /** What the upgrade of a Helm Release deletes. */
@@ -96,6 +99,7 @@ export interface Drop extends Caused {
   readonly doubts: readonly string[];
   /** Whether the cluster answered, and so would show an annotation added by hand. */
   readonly seesLiveObjects: boolean;
+  readonly behind?: MissingCommit | undefined;
 }
 
 /** Left by a failed update. The next one carries it out, whatever the program says. */
@@ -114,6 +118,8 @@ export interface Takeover extends Common {
   readonly is: "takeover";
   readonly ref: ObjectName;
   readonly newcomer: Proposed;
+  /** Who manages the object itself, if anyone does. */
+  readonly managedBy: string | undefined;
 }
 
 /** Two resources manage the same object. */

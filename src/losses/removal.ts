@@ -18,6 +18,13 @@ export function countedDeletions(steps: readonly DeleteStep[], { inventory }: Lo
   return steps.filter(({ deployed, hidden, leftToUpdate }) => !leftToUpdate && !(hidden && canComeBack(deployed)));
 }
 
+/** The resources whose objects these steps have yet to delete. */
+export function stillToDelete(steps: readonly DeleteStep[]): Deployed[] {
+  return steps
+    .flatMap(({ done, deletes }) => (done ? [] : deletes))
+    .filter(({ retainOnDelete, external }) => !retainOnDelete && !external);
+}
+
 /** One removal for each outermost removed resource. `renames` holds the resources whose object another one takes over. */
 export function removals(
   steps: readonly DeleteStep[],

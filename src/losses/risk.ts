@@ -1,12 +1,16 @@
 // What a plan leaves open or makes less safe, though it deletes nothing for certain.
+import type { Comparison } from "../inventory/cluster-samples";
 import type { KnownObject } from "../inventory/inventory";
+import type { Worth } from "../kubernetes/kinds";
 import type { ObjectName } from "../kubernetes/objects";
 import type { Deployed, Proposed, Provider } from "../model/resources";
 import type { NoPlan } from "../plan/engine/engine-plan";
 import type { Identities } from "./loss";
+import type { WaiverKey } from "./waiver-keys";
 
 export type Risk =
   | Adoption
+  | Mismatch
   | ExposedDisk
   | Repointing
   | UnseenUpgrade
@@ -49,4 +53,52 @@ export interface UnseenUpgrade {
   readonly release: Deployed;
   readonly why: "unknown" | "not-rendered";
   readonly held: readonly KnownObject[];
+}
+
+/** A name leads to something that is not this stack's alone. It counts whatever is guarded, and in a disposable stack too. */
+export type Mismatch = WrongCluster | SharedDeletion | ForeignRelease | ReleaseTakeover;
+
+interface Waivable {
+  readonly key: WaiverKey;
+  /** The wrong cluster, where that explains it. */
+  readonly follows?: readonly WaiverKey[];
+}
+
+/** A provider leads to a cluster that does not have the state's objects. */
+export interface WrongCluster extends Waivable {
+  readonly is: "wrong-cluster";
+  /** If not, the state has too little to tell by. */
+  readonly isCertain: boolean;
+  readonly deployed: Deployed;
+  readonly configured: Provider;
+  readonly differing: readonly Comparison[];
+}
+
+/** An object that someone else manages. */
+export interface Shared {
+  readonly object: KnownObject;
+  readonly managedBy: string;
+  readonly worth: Worth;
+  readonly cluster?: string | undefined;
+}
+
+export interface SharedDeletion extends Waivable {
+  readonly is: "shared-deletion";
+  readonly causes: readonly Deployed[];
+  readonly shared: readonly Shared[];
+}
+
+/** Helm would upgrade a release that is not the one in the state. */
+export interface ForeignRelease extends Waivable {
+  readonly is: "foreign-release";
+  readonly release: KnownObject;
+  readonly cluster: string | undefined;
+}
+
+/** A Release has `takeOwnership`. */
+export interface ReleaseTakeover extends Waivable {
+  readonly is: "release-takeover";
+  readonly newcomer: Proposed;
+  /** Nothing, if its chart could not be rendered. */
+  readonly shared?: readonly Shared[];
 }

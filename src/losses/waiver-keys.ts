@@ -4,7 +4,7 @@ import { knownText, valueAt } from "../model/values";
 import type { Certainty } from "../plan/plan";
 
 export type LossKind =
-  "replacement" | "provider-replacement" | "removal" | "drop" | "pending-deletion" | "shared-object";
+  "replacement" | "provider-replacement" | "removal" | "drop" | "pending-deletion" | "shared-object" | "wrong-cluster";
 
 /**
  * Names one deletion of one deployed thing, and not the field that caused it, so that it comes out alike from the

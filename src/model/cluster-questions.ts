@@ -27,6 +27,26 @@ export interface OwnerReference {
   readonly controller: boolean;
 }
 
+/** One who has written to an object. */
+export interface FieldManager {
+  readonly name: string;
+  /** The names of its fields, two levels deep: `spec`, `spec selector`. */
+  readonly fields: readonly string[];
+}
+
+/** What tells one revision of a Helm release from its namesakes. */
+export interface ReleaseRevision {
+  readonly revision: number;
+  readonly chartVersion: string;
+  /** They can be secret. */
+  readonly values: Value | undefined;
+  /** When the release's first revision was begun, and when this one was. */
+  readonly firstDeployed: string;
+  readonly lastDeployed: string;
+  /** When this one was finished. Nothing, once it is superseded. */
+  readonly finished: string | undefined;
+}
+
 /** An object as the cluster has it now. */
 export interface LiveObject {
   readonly group: string;
@@ -38,6 +58,10 @@ export interface LiveObject {
   readonly uid: string;
   /** Only the labels and annotations that src/kubernetes/live-objects.ts lists: others can hold a Secret's data. */
   readonly marks: Readonly<Record<string, string>>;
+  /** Its `creationTimestamp`. */
+  readonly created: string;
+  /** Only those of Pulumi's provider. */
+  readonly managers: readonly FieldManager[];
   readonly owners: readonly OwnerReference[];
   readonly finalizers: readonly string[];
   /** Its deletion has begun. */
@@ -62,6 +86,16 @@ export interface ClusterTopics {
   /** Null, if there is no such object or kind. */
   object: { question: Reading & { readonly name: string }; answer: LiveObject | null };
   objects: { question: Reading; answer: readonly LiveObject[] };
+  /** Helm's record of this revision, or else of the last. Null, if it has none. */
+  releaseRevision: {
+    question: {
+      readonly access: ClusterAccess;
+      readonly namespace: string;
+      readonly name: string;
+      readonly revision: number;
+    };
+    answer: ReleaseRevision | null;
+  };
   /** The manifest in Helm's own record of the deployed revision, without hooks or Secrets' data. Null, if it has none. */
   releaseRecord: {
     question: { readonly access: ClusterAccess; readonly namespace: string; readonly name: string };

@@ -4,6 +4,13 @@ import type { ProviderConfig } from "./plugin-values";
 import type { DiffQuestion, ProviderDiff } from "./provider-diff";
 import type { Properties } from "./values";
 
+/** A commit that the stack was last deployed from, and that the checkout lacks. */
+export interface MissingCommit {
+  readonly commit: string;
+  readonly branch?: string | undefined;
+  readonly author?: string | undefined;
+}
+
 /** What can be asked, by topic. Questions and answers are plain data, so that a run can be written down and replayed. */
 export interface Topics extends ClusterTopics {
   /**
@@ -21,6 +28,8 @@ export interface Topics extends ClusterTopics {
   chart: { question: ChartQuestion; answer: Rendering };
   /** How to get a version of a provider's SDK in this project, a line each. */
   install: { question: { readonly package: string; readonly version: string }; answer: readonly string[] };
+  /** Null, if the checkout lacks none. */
+  checkout: { question: Readonly<Record<string, never>>; answer: MissingCommit | null };
   /** The ID of each resource that the stack manages, in the state as an update has saved it by now, which is after the step of `after`. */
   savedIds: { question: { readonly after: string }; answer: Readonly<Record<string, string | undefined>> };
 }

@@ -2,8 +2,9 @@
 import type { Casualty, Damage, WholeLoss } from "../cascade/casualties";
 import type { Identities, SideEffect, Takeover } from "../losses/loss";
 import { GITOPS_KINDS } from "../kubernetes/gitops";
-import { CLAIM, NAMESPACE } from "../kubernetes/kinds";
+import { NAMESPACE } from "../kubernetes/kinds";
 import { patchedKind } from "../kubernetes/objects";
+import { shortened } from "../model/escape";
 import { count } from "../model/words";
 import type { Violation } from "./finding";
 import { SAFE_WAYS } from "./safe-ways";
@@ -29,14 +30,14 @@ export function sideEffectViolation(loss: WholeLoss<SideEffect>): Violation {
 }
 
 export function takeoverViolation(loss: WholeLoss<Takeover>): Violation {
-  const { newcomer, ref, casualties } = loss;
+  const { newcomer, ref, casualties, managedBy } = loss;
   const others = casualties.filter(({ foreign, within }) => foreign && within).length;
   return {
     ...loss,
     urn: newcomer.urn,
-    summary: `${resourceLabel(newcomer)} would take over ${objectLabel(ref)}, which already exists.`,
+    summary: `${resourceLabel(newcomer)} would take over ${objectLabel(ref)}, which ${managedBy ? `is managed by ${shortened(managedBy)}` : "already exists"}.`,
     lead:
-      ref.groupKind === CLAIM
+      others === 0
         ? "Removing it later, or destroying this stack, then deletes it:"
         : `Removing it later, or destroying this stack, then deletes it with ${count(others, "object")} of others:`,
     onlyAtRisk: true,

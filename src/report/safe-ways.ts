@@ -97,6 +97,18 @@ export const SAFE_WAYS = {
   shareOrImport: () =>
     "To use it, read it with .get. To change it, use a Patch. If it is meant to be this stack's, import it.",
 
+  // Which cluster, whose object, which checkout
+  switchContext: (setting: string) =>
+    `Switch back with \`kubectl config use-context\`. To keep the stack to its cluster, set ${setting}.`,
+  correctContext: (setting: string) => `Correct ${setting}, or the kubeconfig that it is looked up in.`,
+  refreshRebuilt: () =>
+    "Only if this is the stack's own cluster, rebuilt or restored: run `pulumi refresh`, and then deploy.",
+  leaveToOthers: (resources: string, next: string) =>
+    `To leave it to them, first deploy ${resources} with retainOnDelete. Then ${next}.`,
+  forgetRelease: () =>
+    "To leave that release alone, run `pulumi state delete` with this one's URN, and give this one another name.",
+  mergeDeployed: (commit: string) => `To keep what was added since, run \`git fetch\` and \`git merge ${commit}\`.`,
+
   // Advice
   protect: () => "Set protect: true in its options. That guard holds even where no policy runs.",
   putBack: () => "Put it back as it was, unless this prepares a deletion that is meant.",

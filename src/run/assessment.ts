@@ -9,18 +9,23 @@ import { identitiesOf, repointing } from "../losses/cluster-identity";
 import { editOf } from "../losses/edit";
 import { renderAhead, upgradeLosses } from "../losses/helm/upgrade";
 import type { Loss, LossContext, SideEffect } from "../losses/loss";
+import { missingCommit, withOldCheckout } from "../losses/old-checkout";
 import { pendingDeletions } from "../losses/pending-deletion";
 import { providerReplacement } from "../losses/provider-replacement";
 import { reclaimedVolume } from "../losses/reclaimed-volume";
-import { aliasesOntoComponents, countedDeletions, hiddenChildren, removals } from "../losses/removal";
+import { releaseTakeovers } from "../losses/release-takeover";
+import { aliasesOntoComponents, countedDeletions, hiddenChildren, removals, stillToDelete } from "../losses/removal";
 import { leavesPodsRunning, replacementLosses } from "../losses/replacement";
-import type { Risk } from "../losses/risk";
+import type { Mismatch, Risk, WrongCluster } from "../losses/risk";
 import { scaleDown } from "../losses/scale-down";
+import { leftByReplacement, sharedDeletions } from "../losses/shared-deletion";
 import { sharedObject, stillDeclared } from "../losses/shared-object";
-import { takeover, wasImported } from "../losses/takeover";
+import { needsEngineForImport, takeover, wasImported } from "../losses/takeover";
 import type { WaiverKey } from "../losses/waiver-keys";
+import { ClusterCheck } from "../losses/wrong-cluster";
 import { together, type Asking } from "../model/asking";
 import type { Deployed } from "../model/resources";
+import { askEngine } from "../plan/engine/engine-plan";
 import type { DeclaredStep, DeleteStep } from "../plan/plan";
 import { StepIndex } from "../plan/step-index";
 
@@ -33,11 +38,35 @@ export interface Outcome {
 export class Assessment {
   readonly #context: LossContext;
   readonly #cascade: Cascade;
+  readonly #clusterCheck: ClusterCheck;
+  /** The URNs that the engine says it imports, once it has been asked. */
+  #imports: ReadonlySet<string> | undefined;
 
   constructor(run: RunContext) {
     const steps = new StepIndex(run);
     this.#context = { ...run, steps, live: new LiveObjects(run, (provider) => steps.configurationOf(provider)) };
     this.#cascade = new Cascade(this.#context);
+    this.#clusterCheck = new ClusterCheck(this.#context);
+  }
+
+  /** Whether these resources are on the clusters that their providers lead to. */
+  ofClusters(resources: readonly Deployed[]): Asking<WrongCluster[]> {
+    return this.#clusterCheck.ofResources(resources);
+  }
+
+  clustersOf(step: DeclaredStep): Asking<WrongCluster[]> {
+    return this.#clusterCheck.ofStep(step);
+  }
+
+  /** What a step would change or delete of others'. */
+  *ownersOf(step: DeclaredStep): Asking<Mismatch[]> {
+    const context = this.#context;
+    const shared = yield* sharedDeletions(leftByReplacement(step, context), context);
+    return [...shared, ...(yield* releaseTakeovers(step, context))];
+  }
+
+  ownersOfDeleted(steps: readonly DeleteStep[]): Asking<Mismatch[]> {
+    return sharedDeletions(stillToDelete(countedDeletions(steps, this.#context)), this.#context);
   }
 
   *ofPending(): Asking<Outcome> {
@@ -74,7 +103,8 @@ export class Assessment {
     const replaced = yield* this.ofReplacements(step);
     const edited = yield* this.#ofEdits(step);
     const created = yield* this.#ofCreation(step, replaced.length > 0);
-    const risks = [...edited.risks, ...created.risks, ...(yield* repointing(step, this.#context))];
+    const repointed = this.#clusterCheck.hasConfirmed(step) ? [] : yield* repointing(step, this.#context);
+    const risks = [...edited.risks, ...created.risks, ...repointed];
     if (step.leftToUpdate) risks.push({ is: "left-to-update", resource: step.proposed });
     if (step.deployed && leavesPodsRunning(step.deployed, this.#context))
       risks.push({ is: "orphaned-pods", workload: step.deployed });
@@ -92,7 +122,10 @@ export class Assessment {
       shared.push(loss);
       renames.set(deployed, loss.key);
     }
-    const removed = [...removals(counted, renames, context), ...aliasesOntoComponents(context)];
+    const removed = [
+      ...(yield* withOldCheckout(removals(counted, renames, context), counted, context)),
+      ...aliasesOntoComponents(context),
+    ];
     const losses = yield* this.#cascade.complete([...shared, ...removed]);
     const effects = yield* this.#cascade.complete(yield* this.#lateEffects(counted));
     return { losses: [...losses, ...effects], risks: hiddenChildren(steps, context) };
@@ -105,7 +138,7 @@ export class Assessment {
     const losses: Loss[] = [];
     const risks: Risk[] = [];
     for (const each of yield* upgradeLosses(step, context)) {
-      if (each.is === "drop") losses.push(each);
+      if (each.is === "drop") losses.push({ ...each, behind: yield* missingCommit(context) });
       else risks.push(each);
     }
     for (const scaled of edit ? yield* scaleDown(edit, context) : []) {
@@ -124,11 +157,20 @@ export class Assessment {
     const { proposed, deployed, ref } = step;
     const { exists, loss } = yield* takeover(step, this.#context);
     const losses = yield* this.#cascade.complete(loss ? [loss] : []);
-    if (losses.length) return { losses: (yield* wasImported(step, this.#context)) ? [] : losses, risks: [] };
+    if (losses.length) return { losses: (yield* this.#isImport(step)) ? [] : losses, risks: [] };
 
     const isContainer = ref?.groupKind === NAMESPACE || ref?.groupKind === CRD;
     const mayAdopt = isContainer && !deployed && !step.imports && !isReported && exists !== false;
     return { losses: [], risks: mayAdopt ? [{ is: "adoption", proposed, ref, exists: exists === true }] : [] };
+  }
+
+  *#isImport(step: DeclaredStep): Asking<boolean> {
+    if (!needsEngineForImport(step, this.#context)) return yield* wasImported(step, this.#context);
+    if (!this.#imports) {
+      const { plan } = yield* askEngine(this.#context.stack, { exclude: [] });
+      this.#imports = new Set(plan?.declared.flatMap(({ imports, proposed }) => (imports ? proposed.urn : [])));
+    }
+    return this.#imports.has(step.proposed.urn);
   }
 
   /** A removed Patch gives up its count, and a claim that went late in the plan takes a disk that was retained. */

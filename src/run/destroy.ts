@@ -23,7 +23,13 @@ import type { Run } from "./run";
 import { rulebookFor, verdictOf } from "./whole-run";
 
 /** The others judge what a program declares, and a destroy declares nothing. */
-const POLICIES = ["pack-settings", "deployed-state-readable", "no-guarded-removal", "no-pending-deletion"];
+const POLICIES = [
+  "pack-settings",
+  "deployed-state-readable",
+  "no-wrong-cluster",
+  "no-guarded-removal",
+  "no-pending-deletion",
+];
 
 /** How often it is judged before Holdfast gives up on a stack that keeps changing. */
 const MOST_ROUNDS = 3;
@@ -111,7 +117,7 @@ async function judge(
   };
 
   // The waiver for an unreadable state is in the stack's configuration, which the preview shows.
-  const isAtStake = deployed instanceof CannotJudge || runContext(start, settings).inventory.guarded().length > 0;
+  const isAtStake = deployed instanceof CannotJudge || runContext(start, settings).inventory.all().length > 0;
   const digest: Properties = isAtStake
     ? await previewDestroy(invocation, deployed instanceof CannotJudge ? undefined : deployed, signal).catch(
         (error: unknown) => {

@@ -12,7 +12,7 @@ export class ProgramDestroy implements Operation {
   *begin(): Asking<void> {
     const { context } = this.run;
     const review = new Review(this.run);
-    const isPartial = context.start.destroys === "some" && context.inventory.guarded().length > 0;
+    const isPartial = context.start.destroys === "some" && context.inventory.all().length > 0;
     const { plan } = isPartial ? yield* askEngine(context.stack, { exclude: [] }) : {};
     // Where the engine does not say what its flags leave out, nothing is taken to be.
     const going = plan?.deleted.map(({ deployed }) => deployed) ?? context.stack.live;

@@ -4,7 +4,9 @@ import type { WholeLoss } from "../cascade/casualties";
 import { isMove, mergedMoves } from "../cascade/merge-moves";
 import type { Context, Rule, Violations } from "../judge/rule";
 import type { Entry } from "../judge/rulebook";
-import type { Risk } from "../losses/risk";
+import { stillToDelete } from "../losses/removal";
+import type { Mismatch, Risk, WrongCluster } from "../losses/risk";
+import type { WaiverKey } from "../losses/waiver-keys";
 import { ask, type Asking } from "../model/asking";
 import { memoised } from "../model/collections";
 import { holds, MASKED } from "../model/values";
@@ -14,6 +16,8 @@ import { lockedViolation } from "../report/locked";
 import { versionMoveOf } from "../plan/version-move";
 import { Assessment, type Outcome } from "./assessment";
 import type { Run } from "./run";
+
+const CLUSTER_POLICY = "no-wrong-cluster";
 
 type Hook = (rule: Rule, context: Context) => Violations;
 
@@ -47,6 +51,9 @@ export class Review {
   }
 
   *begin(): Asking<void> {
+    const { stack, start } = this.run.context;
+    // A refresh on another cluster finds changes of its own, which no prediction shows.
+    yield* this.#checkClusters(this.#assessment.ofClusters(start.refreshes ? stack.all : stack.pending), undefined);
     this.#showLosses((yield* this.run.noting(this.#assessment.ofPending())).losses, undefined);
     this.#show((rule, context) => rule.atStart?.(context), undefined);
     yield* this.#stopAtLocks(undefined);
@@ -54,8 +61,10 @@ export class Review {
 
   *step(step: DeclaredStep, at: string | undefined): Asking<void> {
     this.run.judge.secrets.add(step.proposed);
+    const follows = yield* this.#checkClusters(this.#assessment.clustersOf(step), at);
     const { losses, risks } = yield* this.run.noting(this.#assessment.ofStep(step));
-    const shown = this.isAhead ? losses.filter((loss) => cannotWait(loss, step)) : losses;
+    const due = this.isAhead ? losses.filter((loss) => cannotWait(loss, step)) : losses;
+    const shown = due.map((loss) => (loss.is === "takeover" ? { ...loss, follows } : loss));
     const waiting: WholeLoss[] = this.#moves ? shown.filter(isMove) : [];
     this.#moves?.push(...waiting);
     this.#showLosses(
@@ -65,6 +74,7 @@ export class Review {
       ),
       at,
     );
+    yield* this.#checkOwners(this.#assessment.ownersOf(step), follows, at);
     if (!this.isAhead && !losses.length) for (const line of step.notAsked ?? []) this.run.notices.say(line);
     this.#showRisks(risks, at);
     yield* this.#showStep(step, at);
@@ -76,6 +86,7 @@ export class Review {
     this.run.judge.secrets.add(step.proposed);
     yield* this.#assessment.prepare(step);
     const losses = yield* this.run.noting(this.#assessment.ofReplacements(step));
+    yield* this.#checkClusters(this.#assessment.clustersOf(step), step.proposed.urn);
     this.#showLosses(
       withNotAsked(isInDoubt ? [] : losses.filter((loss) => standsAlone(loss) && !isMove(loss)), step),
       step.proposed.urn,
@@ -85,6 +96,8 @@ export class Review {
   }
 
   *end(plan: Plan, at?: string): Asking<void> {
+    const follows = yield* this.#checkClusters(this.#assessment.ofClusters(stillToDelete(plan.deleted)), at);
+    yield* this.#checkOwners(this.#assessment.ownersOfDeleted(plan.deleted), follows, at);
     const outcome: Outcome = yield* this.run.noting(this.#assessment.ofDeletions(plan.deleted));
     const removals = outcome.losses.filter((loss) => loss.is === "removal");
     this.#showLosses([...mergedMoves(outcome.losses), ...(this.#moves ?? []), ...outcome.losses], at);
@@ -106,6 +119,18 @@ export class Review {
       if (locks.length)
         run.emit((each) => (each === entry ? run.judge.insist(entry, lockedViolation(violation, locks)) : []), at);
     }
+  }
+
+  /** Gives the keys of the wrong clusters. On one of those every object is someone else's, which needs no second finding. */
+  *#checkClusters(check: Asking<WrongCluster[]>, at: string | undefined): Asking<WaiverKey[]> {
+    if (!this.run.rulebook.entries.has(CLUSTER_POLICY)) return [];
+    const found = yield* this.run.noting(check);
+    for (const risk of found) this.risk(risk, at);
+    return found.flatMap(({ isCertain, key }) => (isCertain ? key : []));
+  }
+
+  *#checkOwners(check: Asking<Mismatch[]>, follows: readonly WaiverKey[], at: string | undefined): Asking<void> {
+    for (const mismatch of yield* this.run.noting(check)) this.risk({ ...mismatch, follows }, at);
   }
 
   /** One by one, so that each is judged before those that follow from it. */

@@ -9,7 +9,7 @@ import type { Finding } from "../report/finding";
 import type { Notices } from "../report/notices";
 
 const STATE_POLICY = "deployed-state-readable";
-const CLUSTER_TOPICS: readonly string[] = ["kinds", "object", "objects"];
+const CLUSTER_TOPICS: readonly string[] = ["kinds", "object", "objects", "releaseRevision"];
 /** Settings that can turn the guard off, and what is then left guarded. */
 const UNGUARDING = [
   ["ignoreNamespaces", "nothing in a namespace"],
@@ -89,6 +89,8 @@ export class Run {
     const silence = clusterSilence(unanswered);
     if (silence && !this.#hasNotedCluster) this.notices.say(silence);
     this.#hasNotedCluster ||= silence !== undefined;
+    const history = unanswered.find(({ question }) => question.topic === "checkout");
+    if (history) this.notices.say(`Holdfast could not tell whether this checkout is behind: ${history.why}.`);
     return result;
   }
 

@@ -27,7 +27,7 @@ export class Update implements Operation {
   *begin(): Asking<void> {
     const { start, inventory } = this.run.context;
     yield* this.#review.begin();
-    const isAtStake = this.run.canBlock() && inventory.guarded().length > 0;
+    const isAtStake = this.run.canBlock() && inventory.all().length > 0;
     if (isAtStake && start.confirms !== "at once") yield* this.#judgeAhead(undefined);
   }
 

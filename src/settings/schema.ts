@@ -33,10 +33,11 @@ export interface Evidence {
   readonly provider: boolean;
   readonly chart: boolean;
   readonly cluster: boolean;
+  readonly git: boolean;
   readonly timeoutSeconds: number;
 }
 
-export const DEFAULT_EVIDENCE: Evidence = { provider: true, chart: true, cluster: true, timeoutSeconds: 30 };
+export const DEFAULT_EVIDENCE: Evidence = { provider: true, chart: true, cluster: true, git: true, timeoutSeconds: 30 };
 
 export const DEFAULT_SETTINGS: Settings = {
   version: SETTINGS_VERSION,
@@ -115,6 +116,7 @@ export const SETTINGS_SCHEMA: Readonly<Record<keyof Settings, Schema>> = {
       provider: { type: "boolean" },
       chart: { type: "boolean" },
       cluster: { type: "boolean" },
+      git: { type: "boolean" },
       timeoutSeconds: { type: "integer", minimum: 1, maximum: 3600 },
     },
   },

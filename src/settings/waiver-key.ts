@@ -15,6 +15,7 @@ const POLICY_OF: Readonly<Record<LossKind, string>> = {
   drop: "no-guarded-removal",
   "pending-deletion": "no-pending-deletion",
   "shared-object": "one-resource-per-object",
+  "wrong-cluster": "no-wrong-cluster",
 };
 
 /** A change, as waivers know it. */

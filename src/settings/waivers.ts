@@ -169,6 +169,8 @@ export class Waivers {
 
   #covers(waiver: CentralWaiver, { keys, urns, versions }: Request): boolean {
     const { urn, policy, from = "", to = "" } = waiver;
+    // Leave for a stack's resources was given with its own cluster in mind.
+    if (policy === undefined && keys[0]?.is === "wrong-cluster") return false;
     if (policy !== undefined && !keys.some((key) => key.policy === policy)) return false;
     if (urn !== undefined && !urns.every((candidate) => matchesGlob(urn, candidate))) return false;
     if (waiver.package === undefined) return true;

@@ -3,7 +3,7 @@ import { differences } from "../model/difference";
 import { CannotJudge } from "../model/errors";
 import { overlaps, parsePath } from "../model/paths";
 import type { DiffQuestion, ProviderDiff } from "../model/provider-diff";
-import type { Sources } from "../model/questions";
+import type { MissingCommit, Sources } from "../model/questions";
 import { nameOf } from "../model/urn";
 import { holds, UNKNOWN } from "../model/values";
 import type { Evidence } from "../settings/schema";
@@ -26,10 +26,12 @@ export interface Answers {
   /** By the logical name or URN of a Helm Release. */
   readonly chart?: Readonly<Record<string, ChartAnswer>>;
   readonly cluster?: ClusterAnswers;
+  /** The commit that the stack was last deployed from, if the checkout lacks it. */
+  readonly checkout?: MissingCommit;
 }
 
 export function sourcesOf(
-  { provider = {}, chart = {}, cluster }: Answers,
+  { provider = {}, chart = {}, cluster, checkout }: Answers,
   allowed: Partial<Evidence>,
   host: Host,
 ): Sources {
@@ -41,6 +43,7 @@ export function sourcesOf(
   return {
     diff,
     diffConfig: diff,
+    ...(allowed.git !== false && { checkout: () => checkout }),
     ...(allowed.chart !== false && chartSourcesOf(chart)),
     ...(cluster && allowed.cluster !== false && clusterSourcesOf(cluster, host)),
   };

@@ -80,6 +80,7 @@ const LITERAL: Record<keyof ResourceLiteral, Shape> = {
 const ANSWERS: Record<keyof Answers, Shape> = {
   provider: OBJECT,
   chart: OBJECT,
+  checkout: [(value) => isRecord(value) && isText(value.commit), "an object with a commit"],
   cluster: [
     isClusterAnswers,
     "a list of manifests, each with apiVersion, kind and metadata.name, or such lists by server",

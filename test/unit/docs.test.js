@@ -20,7 +20,7 @@ const { DEFAULT_SETTINGS, SETTINGS_SCHEMA } = require("../../dist/src/settings/s
 const { parseExport } = require("../../dist/src/pulumi/parse-export");
 const { findProject } = require("../../dist/src/pulumi/project");
 const { FIELDS } = require("../../dist/src/testing/mistakes");
-const { claim, namespace, provider } = require("./support/literals");
+const { claim, kubeconfig, namespace, provider } = require("./support/literals");
 const {
   ROOT,
   blocks,
@@ -69,6 +69,26 @@ const STAGED = {
     };
     const deployed = parseExport(exportOf(SHOP));
     return judgeModel({ stack: STACK, preview: false, now: NOW, deployed, sources: { preview } }).findings;
+  },
+  "no-wrong-cluster"() {
+    const shop = (uid) =>
+      [namespace(), claim()].map(({ type, inputs }, index) => ({
+        apiVersion: "v1",
+        kind: type.split(":").at(-1),
+        metadata: { ...inputs.metadata, uid: `${uid}-${index}` },
+      }));
+    const deployed = [namespace(), claim()].map((each, index) => ({
+      ...each,
+      provider: undefined,
+      outputs: shop("staging")[index],
+    }));
+    return judge({
+      deployed,
+      proposed: deployed.slice(0, 1),
+      stack: "acme/shop/staging",
+      files: { "~/.kube/config": kubeconfig({ name: "prod", server: "https://prod.example.com" }) },
+      answers: { cluster: shop("prod") },
+    }).findings;
   },
   "no-pending-deletion"() {
     const live = [provider(), namespace("shop-eu"), claim({ metadata: { namespace: "shop-eu" } })];

@@ -3,6 +3,7 @@ import { withholding } from "../../evidence/masks";
 import type { FORMATS } from "../../report/formats";
 import { Asker } from "../../run/answers";
 import { DEFAULT_EVIDENCE } from "../../settings/schema";
+import { checkClusters } from "./cluster-check";
 import { MADE_UP_SERVER } from "./edits";
 import { examine } from "./examine";
 import { render } from "./render";
@@ -19,8 +20,14 @@ export async function audit(options: AuditOptions): Promise<{ output: string; ex
   const evidence = { ...DEFAULT_EVIDENCE, ...subject.rulebook.settings().evidence };
   const live = liveSources(evidence, subject.invocation);
   try {
-    const sources = withholding(live.sources, (about) => JSON.stringify(about).includes(MADE_UP_SERVER));
-    const report = await new Asker(sources, evidence.timeoutSeconds).answer(examine(subject));
+    const { isForAnother, addTo } = await new Asker(live.sources, evidence.timeoutSeconds).answer(
+      checkClusters(subject),
+    );
+    const sources = withholding(
+      live.sources,
+      (about) => isForAnother(about) || JSON.stringify(about).includes(MADE_UP_SERVER),
+    );
+    const report = addTo(await new Asker(sources, evidence.timeoutSeconds).answer(examine(subject)));
     return { output: render(report, options.format, options.colour), exitCode: 0 };
   } finally {
     live.close();

@@ -2,6 +2,7 @@ import { json, markdownBlock, markdownText, plain, shortened } from "../../model
 import { count, list } from "../../model/words";
 import type { FORMATS } from "../../report/formats";
 import { SAFE_WAYS } from "../../report/safe-ways";
+import { CLUSTER_POLICY } from "./cluster-check";
 import type { Audit, Protection, Risk } from "./report";
 
 const REPORT_VERSION = 1;
@@ -40,6 +41,7 @@ export function render(audit: Audit, format: (typeof FORMATS)[number], colour: b
 
 function headline({ resources, data, risks }: Audit): string {
   if (!resources) return "Nothing is deployed.";
+  if (risks[0]?.policy === CLUSTER_POLICY) return "The kubeconfig leads to another cluster than this stack's.";
   const edits = risks.filter(({ edit, protectedBy }) => edit !== null && !protectedBy.length);
   const ofData = edits.filter(({ casualties }) => casualties.some((each) => each.data)).length;
   const locked = data.filter((each) => each.locked).length;
@@ -78,12 +80,14 @@ function sections({ resources, data, protections, risks, notices, unseen }: Audi
         ]
       : []),
   ];
+  const isWrongCluster = ({ policy }: Risk): boolean => policy === CLUSTER_POLICY;
   return [
+    section("Wrong cluster", risks.filter(isWrongCluster), riskLines),
     section("Data at stake", data, ({ label, locked }) => [locked ? `${label}: locked` : label]),
     section("Protection", [...protections.map(protectionLine), ...unprotected], (line) => [line]),
     section(
       "Findings as it stands",
-      risks.filter(({ edit }) => edit === null),
+      risks.filter((risk) => risk.edit === null && !isWrongCluster(risk)),
       riskLines,
     ),
     section(

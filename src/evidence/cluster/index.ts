@@ -7,6 +7,7 @@ import { discover } from "./discovery";
 import { loginFor } from "./login";
 import { Reader } from "./reader";
 import { releaseRecord } from "./release-record";
+import { releaseRevision } from "./release-revision";
 
 export type ClusterSource = {
   readonly [T in keyof ClusterTopics]: (
@@ -46,13 +47,18 @@ export function clusterSource(host: Host, folder: string): ClusterSource {
     return reader;
   }
 
+  const driverOf = (access: ClusterAccess): string =>
+    access.helmDriver ?? (host.env.PULUMI_K8S_HELM_DRIVER || "secret");
+
   return {
     kinds: async ({ access }, signal) => [...(await readerFor(access, signal)).kinds.values()],
     object: async (about, signal) => (await readerFor(about.access, signal)).object(about, signal),
     objects: async (about, signal) => (await readerFor(about.access, signal)).objects(about, signal),
     async releaseRecord({ access, namespace, name }, signal) {
-      const driver = access.helmDriver ?? (host.env.PULUMI_K8S_HELM_DRIVER || "secret");
-      return releaseRecord(await readerFor(access, signal), { namespace, name, driver }, signal);
+      return releaseRecord(await readerFor(access, signal), { namespace, name, driver: driverOf(access) }, signal);
+    },
+    async releaseRevision({ access, ...release }, signal) {
+      return releaseRevision(await readerFor(access, signal), { ...release, driver: driverOf(access) }, signal);
     },
     close: () => connections.forEach(({ closer }) => closer.abort()),
   };

@@ -1,20 +1,10 @@
-import { gunzipSync } from "node:zlib";
 import { fitsLimits } from "../../kubernetes/kubeconfig";
 import { listOf, textAt } from "../../kubernetes/live-objects";
 import { CannotJudge } from "../../model/errors";
-import { LIMITS } from "../../model/limits";
 import { isRecord, type Properties, type Value } from "../../model/values";
 import { parseYamlDocuments } from "../../model/yaml";
-import { parse } from "./connection";
 import type { Reader } from "./reader";
-
-/** Where each of Helm's storage drivers keeps a record. */
-const STORES: Readonly<Record<string, string>> = {
-  secret: "/Secret",
-  secrets: "/Secret",
-  configmap: "/ConfigMap",
-  configmaps: "/ConfigMap",
-};
+import { openRecord, STORES } from "./release-store";
 
 /** The objects of the revision that Helm upgrades from: the last one deployed, or else the last. */
 export async function releaseRecord(
@@ -34,16 +24,15 @@ export async function releaseRecord(
   const where = { groupKind, namespace, name: `sh.helm.release.v1.${name}.v${label(revision, "version")}` };
   const record = await reader.manifest({ ...where, whole: true }, signal);
   if (!record) return null;
-  const stored = textAt(record, "data", "release");
-  const objects = objectsIn(groupKind === "/Secret" ? Buffer.from(stored, "base64").toString() : stored);
+  const release = openRecord(record, groupKind);
+  const objects = release && objectsIn(release);
   if (!objects) throw new CannotJudge("Helm's record of the Release cannot be read");
   return { revision: Number(label(revision, "version")), objects };
 }
 
-function objectsIn(encoded: string): Properties[] | undefined {
+function objectsIn(release: Properties): Properties[] | undefined {
   try {
-    const release = gunzipSync(Buffer.from(encoded, "base64"), { maxOutputLength: LIMITS.clusterReplyBytes });
-    const documents = parseYamlDocuments(textAt(parse(release.toString()), "manifest"));
+    const documents = parseYamlDocuments(textAt(release, "manifest"));
     if (!documents?.every(fitsLimits)) return undefined;
     return documents
       .filter(isRecord)

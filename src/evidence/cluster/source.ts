@@ -20,6 +20,7 @@ export function lazyCluster({ programFolder, env }: Pick<Invocation, "programFol
       kinds: (about, signal) => opened().kinds(about, signal),
       object: (about, signal) => opened().object(about, signal),
       objects: (about, signal) => opened().objects(about, signal),
+      releaseRevision: (about, signal) => opened().releaseRevision(about, signal),
       releaseRecord: (about, signal) => opened().releaseRecord(about, signal),
     },
     close: () => source?.close(),

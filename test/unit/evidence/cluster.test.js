@@ -71,7 +71,8 @@ async function verdictOn(config, before, after, seconds = 60) {
 /** The verdict on a Namespace's removal is the one without a cluster, with one line that says why. */
 async function assertUnanswered(config, why, seconds) {
   const { findings, notices } = await verdictOn(config, [namespace()], [], seconds);
-  assert.deepEqual(findings, judge({ deployed: [provider(), namespace()], proposed: [provider()] }).findings);
+  const site = provider({ clusterIdentifier: "lab" });
+  assert.deepEqual(findings, judge({ deployed: [site, namespace()], proposed: [site] }).findings);
   assert.equal(notices.length, 1);
   assert.match(notices[0], why);
   assert.ok(!notices[0].includes(MARK));

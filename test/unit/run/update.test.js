@@ -29,7 +29,9 @@ describe("the engine is asked", () => {
   test("once, after a prompt", () => assert.equal(times(SHOP, { confirms: "at a prompt" }), 1));
   test("not after the preview of `up --yes`", () => assert.equal(times(SHOP, { confirms: "at once" }), 0));
   test("not where every policy is advisory", () => assert.equal(times(SHOP, { config: { all: "advisory" } }), 0));
-  test("not where nothing is guarded", () => assert.equal(times([provider(), configMap("a")]), 0));
+  test("once for an unguarded object, which may be another's", () =>
+    assert.equal(times([provider(), configMap("a")]), 1));
+  test("not where the stack has no object", () => assert.equal(times([provider()]), 0));
 });
 
 describe("the update's own preview fails", () => {
