@@ -2,7 +2,7 @@ import { GITOPS_KINDS } from "../kubernetes/gitops";
 import { SERVICE } from "../kubernetes/kinds";
 import { objectKind, type ObjectKind } from "../kubernetes/objects";
 import { ask, together, type Asking } from "../model/asking";
-import type { ClusterAccess, ClusterTopics, LiveObject, ServedKind } from "../model/cluster-questions";
+import { UNLISTED_KINDS, type ClusterAccess, type ClusterTopics, type LiveObject, type ServedKind } from "../model/cluster-questions";
 import { memoised } from "../model/collections";
 
 /** Past this many gets of one kind in one namespace, one list is cheaper. */
@@ -62,7 +62,7 @@ export class LiveCluster {
     const served = yield* this.ask("kinds", {});
     const kinds = (served ?? [])
       .map((kind) => ({ ...kind, ...objectKind(kind.group, kind.version, kind.kind) }))
-      .filter((kind) => (kind.namespaced || namespace === undefined) && isWanted(kind));
+      .filter((kind) => (kind.namespaced || namespace === undefined) && (kind.kind === UNLISTED_KINDS || isWanted(kind)));
     const lists = yield* together(
       kinds.map(({ groupKind }) =>
         this.list({

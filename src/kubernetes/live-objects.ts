@@ -3,6 +3,7 @@ import type { Provider } from "../model/resources";
 import { holds, isRecord, knownText, MASKED, UNKNOWN, valueAt, type Value } from "../model/values";
 import { isRendering } from "./clusters";
 import { pulumiManagers } from "./field-managers";
+import { helmSettings } from "./helm";
 import { objectKind, type ObjectKind } from "./objects";
 
 /** The labels and annotations that Holdfast keeps of a live object. */
@@ -35,9 +36,9 @@ const MANAGERS = [
 /** How to reach a provider's cluster. Nothing, while that is unknown or withheld, or if it touches no cluster. */
 export function accessOf(provider: Provider | undefined): ClusterAccess | undefined {
   if (!provider || isRendering(provider)) return undefined;
-  const given = (["kubeconfig", "context", "cluster", "helmDriver"] as const)
-    .map((key) => [key, provider.inputs[key]] as const)
-    .filter(([, value]) => value);
+  const { kubeconfig, context, cluster } = provider.inputs;
+  const helmDriver = knownText(helmSettings(provider).driver);
+  const given = Object.entries({ kubeconfig, context, cluster, helmDriver }).filter(([, value]) => value);
   const hidden = given.some(([, value]) => holds(value, UNKNOWN) || holds(value, MASKED));
   return hidden ? undefined : Object.fromEntries(given);
 }

@@ -8,6 +8,9 @@ export interface ClusterAccess {
   readonly helmDriver?: string;
 }
 
+/** Stands for the kinds of a group that the cluster has, but failed to list. No question about them gets an answer. */
+export const UNLISTED_KINDS = "*";
+
 export interface ServedKind {
   /** Empty for the core group. */
   readonly group: string;

@@ -1,8 +1,10 @@
 // Values as the engine sends them to a provider's plugin. Unlike decoded ones they keep nulls, assets and internal keys.
+import { same } from "./difference";
 import { CannotJudge } from "./errors";
 import { LIMITS } from "./limits";
+import type { Path } from "./paths";
 import type { Deployed, Provider, Resource } from "./resources";
-import { isRecord, isSecret, openSecret, SIGNATURE, UNKNOWN, type Properties, type Value } from "./values";
+import { isRecord, isSecret, MASKED, openSecret, SECRET_SIGNATURE, SIGNATURE, UNKNOWN, valueAt, type Properties, type Value } from "./values";
 
 const REFERENCE_SIGNATURE = "5cf8f73096256a8f31e491e813e4eb8e";
 
@@ -24,19 +26,46 @@ export function providerConfig(provider: Provider, deployed?: Deployed): Provide
 
 /** The engine hides a resource's top-level `__` keys from a policy, so those of `deployed` stand in for them. */
 export function sentInputs(resource: Resource | Provider, deployed?: Deployed): Properties {
-  const internal = Object.entries(deployed?.rawInputs ?? {}).filter(([key]) => key.startsWith("__"));
-  return encodeProperties({ ...Object.fromEntries(internal), ...(resource.rawInputs ?? resource.inputs) });
+  const inputs = encodeProperties(resource.rawInputs ?? resource.inputs);
+  const before = encodeProperties(deployed?.rawInputs ?? {});
+  const internal = Object.fromEntries(Object.entries(before).filter(([key]) => key.startsWith("__")));
+  // A bridged provider lists the inputs that it filled in, and fills in the same again. So one that differs is the program's.
+  const isStillDefault = (key: Value): boolean =>
+    typeof key === "string" && (inputs[key] === undefined || same(before[key], inputs[key]));
+  if (Array.isArray(internal.__defaults)) internal.__defaults = internal.__defaults.filter(isStillDefault);
+  return { ...internal, ...inputs };
 }
 
 export function sentOutputs(resource: Deployed): Properties {
-  return encodeProperties(resource.rawOutputs);
+  const outputs = encodeProperties(resource.rawOutputs);
+  // Some providers keep a secret copy of the inputs there, and cannot do without it while it is encrypted.
+  return outputs.__inputs === MASKED ? { ...outputs, __inputs: sentInputs(resource) } : outputs;
+}
+
+/** Where a value of the state has its outermost secrets. */
+export function secretPaths(value: Value | undefined, path: Path = []): Path[] {
+  if (isSecret(value)) return [path];
+  if (Array.isArray(value)) return value.flatMap((item, index) => secretPaths(item, [...path, index]));
+  return isRecord(value) ? Object.entries(value).flatMap(([key, item]) => secretPaths(item, [...path, key])) : [];
+}
+
+/** Marks the values at these paths as secrets, as the protocol spells them. */
+export function withSecrets(properties: Properties, paths: readonly Path[]): Properties {
+  const copy = structuredClone(properties);
+  for (const path of paths) {
+    const holder = valueAt(copy, ...path.slice(0, -1));
+    const value = valueAt(copy, ...path);
+    if (typeof holder === "object" && holder !== null && value !== undefined && value !== UNKNOWN)
+      Object.assign(holder, { [`${path.at(-1)}`]: { [SIGNATURE]: SECRET_SIGNATURE, value } });
+  }
+  return copy;
 }
 
 function encodeProperties(properties: Properties): Properties {
   return encode(properties, 0) as Properties;
 }
 
-/** Secrets are opened, as for a plugin that does not know them: a policy is not told which new inputs are secret. */
+/** Secrets are opened, so that values compare. `withSecrets` closes them for a plugin that takes them so. */
 function encode(value: unknown, depth: number): Value {
   if (typeof value === "string" || typeof value === "number" || typeof value === "boolean") return value;
   if (depth > LIMITS.nesting)

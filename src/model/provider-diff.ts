@@ -1,3 +1,4 @@
+import type { Path } from "./paths";
 import type { ProviderConfig } from "./plugin-values";
 import type { Properties } from "./values";
 
@@ -10,6 +11,8 @@ export interface DiffQuestion {
   readonly oldOutputs: Properties;
   readonly newInputs: Properties;
   readonly ignoreChanges: readonly string[];
+  /** Where the state has secrets. A policy is not told which new inputs are secret, so they are taken to be as the old. */
+  readonly secrets?: { readonly inputs: readonly Path[]; readonly outputs: readonly Path[] };
 }
 
 /** Its paths are the plugin's own words, and are not to be printed. */

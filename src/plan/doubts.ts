@@ -30,7 +30,14 @@ export function isPreviewInDoubt(missing: readonly Deployed[], planning: Plannin
 
 /** Whether a block at this step would rest on something that the change may have taken away. */
 export function isStepInDoubt(step: DeclaredStep, planning: Planning): boolean {
-  return restsOnOptions(step, planning) || mayBeMigrated(step, planning);
+  return restsOnOptions(step, planning) || restsOnDefaults(step, planning) || mayBeMigrated(step, planning);
+}
+
+/** A bridged provider deletes first if the program has named the resource, and a policy is not shown whether it has. */
+function restsOnDefaults({ deployed, proposed, reasons }: DeclaredStep, run: RunContext): boolean {
+  const isBridged = Array.isArray(deployed?.rawInputs?.__defaults);
+  if (!deployed || !isBridged || !reasons.length || proposed.deleteBeforeReplace !== undefined) return false;
+  return !run.inventory.isGuarded(deployed) && isWorthAsking(deployed, run);
 }
 
 function restsOnOptions(step: DeclaredStep, run: RunContext): boolean {

@@ -42,11 +42,12 @@ async function apiServer(objects = [], intercept = () => false) {
     requests.push({ method: request.method, url: request.url, headers: request.headers });
     if (intercept(request, response)) return;
     const body = reply(objects, request);
-    response.writeHead(body ? 200 : 404).end(JSON.stringify(body ?? {}));
+    const notFound = { kind: "Status", reason: "NotFound", details: { name: request.url.split("/").at(-1) } };
+    response.writeHead(body ? 200 : 404).end(JSON.stringify(body ?? notFound));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const close = () => (server.closeAllConnections(), once(server.close(), "close"));
   return { address: `http://127.0.0.1:${server.address().port}`, requests, close };
 }
 
-module.exports = { apiServer };
+module.exports = { apiServer, discovery };

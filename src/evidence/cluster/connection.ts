@@ -1,5 +1,6 @@
 import * as http from "node:http";
 import * as https from "node:https";
+import { setTimeout as sleep } from "node:timers/promises";
 import { textAt } from "../../kubernetes/live-objects";
 import { CannotJudge } from "../../model/errors";
 import { LIMITS, megabytes } from "../../model/limits";
@@ -13,13 +14,17 @@ export interface Request {
   readonly accept?: string;
   /** For an error: "list persistentvolumeclaims". */
   readonly purpose: string;
+  /** The name of the one object that is asked for. */
+  readonly name?: string;
   readonly signal: AbortSignal;
 }
 
-/** The one way to a cluster, and it can only GET. Null, if nothing is at that path. */
+/** The one way to a cluster, and it can only GET. Null, if Kubernetes itself says that it has no object of that name. */
 export type Get = (request: Request) => Promise<Properties | null>;
 
 export const NOT_KUBERNETES = "the server's reply is not one of Kubernetes";
+/** As many as client-go makes. The question's deadline can end them sooner. */
+const MOST_RETRIES = 10;
 
 /** Logs in. `closed` ends the credential plugin and every socket. */
 export async function connect(
@@ -38,18 +43,20 @@ export async function connect(
   const agent = await agentFor(server, proxy || proxyFor(server, place.env), closed);
   closed.addEventListener("abort", () => agent.destroy());
 
-  return async ({ path, accept = "application/json", purpose, signal }) => {
+  return async ({ path, accept = "application/json", purpose, name, signal }) => {
     const headers = { ...credentials.headers, Accept: accept, "User-Agent": "holdfast" };
     const options = { ...credentials, headers, agent, signal, path: server.pathname.replace(/\/+$/, "") + path };
-    try {
-      closed.throwIfAborted();
-      const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+    const send = (): Promise<http.IncomingMessage> =>
+      new Promise((resolve, reject) => {
+        closed.throwIfAborted();
         (secure ? https : http).get(server, options, resolve).on("error", reject);
       });
+    try {
+      const response = await retryingWhileBusy(send, signal);
       if (response.statusCode === 200) return parse(await bodyOf(response));
-      // An error's body is never read: a proxy or a webhook can put anything in it.
+      if (response.statusCode === 404 && name !== undefined && saysNotFound(await bodyOf(response), name)) return null;
+      // An error's body is never printed: a proxy or a webhook can put anything in it.
       response.resume();
-      if (response.statusCode === 404) return null;
       throw new CannotJudge(refusal(response.statusCode, purpose));
     } catch (error) {
       if (error instanceof CannotJudge) throw error;
@@ -58,6 +65,30 @@ export async function connect(
       throw new CannotJudge(`the connection failed${code ? ` (${code})` : ""}`);
     }
   };
+}
+
+async function retryingWhileBusy(
+  send: () => Promise<http.IncomingMessage>,
+  signal: AbortSignal,
+): Promise<http.IncomingMessage> {
+  let response = await send();
+  for (let retries = 0; response.statusCode === 429 && retries < MOST_RETRIES; retries++) {
+    response.resume();
+    const seconds = /^\d{1,4}$/.exec(response.headers["retry-after"] ?? "")?.[0] ?? 1;
+    await sleep(Number(seconds) * 1000, undefined, { signal });
+    response = await send();
+  }
+  return response;
+}
+
+/** A gateway has a 404 of its own, and so has the API server for a path that it does not serve. Neither names the object. */
+function saysNotFound(body: string, name: string): boolean {
+  try {
+    const status = parse(body);
+    return status.kind === "Status" && status.reason === "NotFound" && textAt(status, "details", "name") === name;
+  } catch {
+    return false;
+  }
 }
 
 function refusal(status: number | undefined, purpose: string): string {

@@ -21,6 +21,8 @@ export async function credentialsFor(
     fileAt(user, "tokenFile")?.toString().trim() || text("token") || text("auth-provider", "config", "id-token");
   const options: RequestOptions = {
     ca: pem(cluster, "certificate-authority"),
+    // Go takes any certificate there for a root, an intermediate one too.
+    ...{ allowPartialTrustChain: true },
     cert: pem(user, "client-certificate"),
     key: pem(user, "client-key"),
     servername: textAt(cluster.fields, "tls-server-name") || undefined,

@@ -1,6 +1,6 @@
 import { listOf, liveObject, textAt } from "../../kubernetes/live-objects";
 import { objectKind } from "../../kubernetes/objects";
-import type { LiveObject, ServedKind } from "../../model/cluster-questions";
+import { UNLISTED_KINDS, type LiveObject, type ServedKind } from "../../model/cluster-questions";
 import { CannotJudge } from "../../model/errors";
 import { LIMITS } from "../../model/limits";
 import type { Properties, Value } from "../../model/values";
@@ -36,18 +36,19 @@ export class Reader {
   }
 
   async manifest(where: Where & { name: string }, signal: AbortSignal): Promise<Properties | null> {
-    const kind = this.kinds.get(where.groupKind);
+    const kind = this.#served(where);
     if (!kind || (kind.namespaced && !where.namespace)) return null;
     return this.get({
       path: `${pathOf(kind, where)}/${encodeURIComponent(where.name)}`,
       accept: where.whole ? undefined : metadataOnly("PartialObjectMetadata"),
       purpose: `get ${kind.plural}`,
+      name: where.name,
       signal,
     });
   }
 
   async *pages(where: Where & { labelSelector?: string }, signal: AbortSignal): AsyncGenerator<Value[]> {
-    const kind = this.kinds.get(where.groupKind);
+    const kind = this.#served(where);
     if (!kind) return;
     const query = new URLSearchParams({ limit: `${PAGE_SIZE}` });
     if (where.labelSelector) query.set("labelSelector", where.labelSelector);
@@ -58,14 +59,21 @@ export class Reader {
         purpose: `list ${kind.plural}${kind.namespaced && !where.namespace ? " in every namespace" : ""}`,
         signal,
       });
-      if (!page) return;
-      if (page.items !== null && !Array.isArray(page.items)) throw new CannotJudge(NOT_KUBERNETES);
+      if (!page || (page.items !== null && !Array.isArray(page.items))) throw new CannotJudge(NOT_KUBERNETES);
       if ((listed += Math.max(listOf(page.items).length, PAGE_SIZE)) > LIMITS.clusterObjects) break;
       yield listOf(page.items);
       query.set("continue", textAt(page, "metadata", "continue"));
       if (!query.get("continue")) return;
     }
     throw new CannotJudge(`it has more than ${LIMITS.clusterObjects} ${kind.plural}`);
+  }
+
+  /** Nothing, only if the cluster has listed all the kinds of that group. */
+  #served({ groupKind }: Where): ServedKind | undefined {
+    const [group = ""] = groupKind.split("/");
+    const kind = this.kinds.get(groupKind) ?? this.kinds.get(`${group}/${UNLISTED_KINDS}`);
+    if (kind?.kind !== UNLISTED_KINDS) return kind;
+    throw new CannotJudge(`it failed to list the kinds of ${/^[a-z\d.-]{1,253}$/.test(group) ? group : "a group"}`);
   }
 
   #summary(manifest: Value, { groupKind, whole = false }: Where): LiveObject {

@@ -42,7 +42,7 @@ export class Plugins {
 
   diff(request: DiffQuestion, signal: AbortSignal): Promise<ProviderDiff> {
     return this.#use(request.provider, true, signal, async (plugin) =>
-      messages.readDiff(await plugin.call(calls.diff, messages.diff(request))),
+      messages.readDiff(await plugin.call(calls.diff, messages.diff(request, plugin.acceptsSecrets))),
     );
   }
 
@@ -99,7 +99,8 @@ export class Plugins {
     try {
       if (!configured) return await call(await instance.ready);
       instance.configured ??= instance.ready.then(async (plugin) => {
-        await plugin.call(calls.configure, messages.configure(provider));
+        const reply = await plugin.call(calls.configure, messages.configure(provider));
+        plugin.acceptsSecrets ??= reply.getAcceptsecrets();
         return plugin;
       });
       return await call(await instance.configured);
@@ -131,7 +132,9 @@ export class Plugins {
     const started = engine.then(({ address }) => new PluginProcess(program, address, options));
     const ready = started.then(async (plugin) => {
       const { address } = await engine;
-      await plugin.call(calls.handshake, messages.handshake(address, program)).catch(ifUnimplemented(undefined));
+      const greeting = messages.handshake(address, program);
+      const reply = await plugin.call(calls.handshake, greeting).catch(ifUnimplemented(undefined));
+      plugin.acceptsSecrets = reply?.getAcceptSecrets();
       if (spec.parameter) await plugin.call(calls.parameterize, messages.parameterize(spec.parameter));
       return plugin;
     });

@@ -2,7 +2,7 @@
 import * as protocol from "@pulumi/pulumi/proto/provider_pb";
 import { Struct, type JavaScriptValue } from "google-protobuf/google/protobuf/struct_pb";
 import * as path from "node:path";
-import type { ProviderConfig } from "../../model/plugin-values";
+import { withSecrets, type ProviderConfig } from "../../model/plugin-values";
 import type { DiffQuestion, ProviderDiff } from "../../model/provider-diff";
 import { nameOf, packageOf, parseUrn } from "../../model/urn";
 import type { Properties } from "../../model/values";
@@ -57,15 +57,16 @@ export function configure({ urn, type, inputs }: ProviderConfig): protocol.Confi
   return request;
 }
 
-export function diff(request: DiffQuestion): protocol.DiffRequest {
+export function diff(request: DiffQuestion, acceptsSecrets = false): protocol.DiffRequest {
+  const { inputs = [], outputs = [] } = (acceptsSecrets && request.secrets) || {};
   return new protocol.DiffRequest()
     .setId(request.id)
     .setUrn(request.urn)
     .setName(nameOf(request.urn))
     .setType(parseUrn(request.urn)?.type ?? "")
-    .setOldInputs(struct(request.oldInputs))
-    .setOlds(struct(request.oldOutputs))
-    .setNews(struct(request.newInputs))
+    .setOldInputs(struct(withSecrets(request.oldInputs, inputs)))
+    .setOlds(struct(withSecrets(request.oldOutputs, outputs)))
+    .setNews(struct(withSecrets(request.newInputs, inputs)))
     .setIgnorechangesList([...request.ignoreChanges]);
 }
 

@@ -32,6 +32,8 @@ type Method<Request, Reply> = Pick<
 
 /** One running plugin. Once it has failed, every call fails at once, for the same reason. */
 export class PluginProcess {
+  /** What it said at its handshake, or else when it was configured. */
+  acceptsSecrets: boolean | undefined;
   readonly #child: Child;
   readonly #client: Promise<Client>;
   readonly #failed: Promise<never>;

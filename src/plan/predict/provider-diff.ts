@@ -1,16 +1,17 @@
 // Asks a provider what the engine is about to ask it, and reads the reply as the engine will.
 import type { RunContext } from "../../inventory/run-context";
 import { pruneToShape } from "../../kubernetes/normalise";
+import { KUBERNETES_PROVIDER } from "../../kubernetes/objects";
 import { ask, askAhead, type Asking } from "../../model/asking";
-import { differences, same } from "../../model/difference";
+import { differences } from "../../model/difference";
 import { contains, parsePath, parsePaths } from "../../model/paths";
-import { providerConfig, sentInputs, sentOutputs, type ProviderConfig } from "../../model/plugin-values";
+import { providerConfig, secretPaths, sentInputs, sentOutputs, type ProviderConfig } from "../../model/plugin-values";
 import type { DiffQuestion, ProviderDiff } from "../../model/provider-diff";
 import type { Deployed, Proposed, Provider, ReplaceOptions } from "../../model/resources";
 import { holds, UNKNOWN } from "../../model/values";
 import type { Decision } from "../plan";
 import type { Planning } from "../planning";
-import { isBeyondTables, isWorthAsking } from "./worth-asking";
+import { isBeyondTables, isWorthAsking, tablesReplace } from "./worth-asking";
 
 const SAME: Decision = { op: "same", deleteFirst: false, blamed: [] };
 
@@ -19,12 +20,15 @@ export function* askDiff(
   old: Deployed,
   next: Proposed,
   { replaceOnChanges }: ReplaceOptions,
-  { stack }: RunContext,
+  { stack, clusters, engine }: Planning,
 ): Asking<Decision | undefined> {
   if (!isBeyondTables(next.provider)) return undefined;
-  const about = question(providerConfig(next.provider, stack.providerOf(old)), old, next);
+  const about = question(providerConfig(next.provider, stack.providerOf(old)), old, next, engine?.of(old)?.proposed);
   const { value } = yield* ask("diff", about);
-  return value && toDecision(value, about, replaceOnChanges);
+  const decision = value && toDecision(value, about, replaceOnChanges);
+  // A provider with no opinion leaves replacements to a replaceOnChanges in its SDK, which a policy is not shown.
+  const isSilent = value?.changes === undefined && decision?.op === "update";
+  return isSilent && tablesReplace(old, next, clusters) ? undefined : decision;
 }
 
 /** What becomes of a provider whose configuration goes from `from` to `to`. The new one's plugin answers. */
@@ -33,7 +37,9 @@ export function* askConfigDiff(from: Deployed, to: Provider): Asking<Decision | 
   if (!isEdited(from, to)) return SAME;
   const about = question(providerConfig(to, from), from, { ignoreChanges: [], ...to });
   const { value } = yield* ask("diffConfig", about);
-  return value && toDecision(value, about, from.replaceOnChanges);
+  const decision = value && toDecision(value, about, from.replaceOnChanges);
+  const isSilent = value?.changes === undefined && decision?.op === "update";
+  return isSilent && to.type === KUBERNETES_PROVIDER ? undefined : decision;
 }
 
 /** Whether its provider may see a change. With an unknown configuration, the engine itself does not ask. */
@@ -54,7 +60,7 @@ export function* startPluginAhead(from: Deployed, to: Provider, planning: Planni
 }
 
 function isEdited(old: Deployed, next: Provider): boolean {
-  return !same(sentInputs(old), sentInputs(next, old));
+  return differences(sentInputs(old), sentInputs(next, old)).some(({ path }) => !path.includes("__defaults"));
 }
 
 /** An input that has no output is one that the provider does not report. */
@@ -64,18 +70,23 @@ function hasDrifted({ inputs, outputs }: Deployed): boolean {
   );
 }
 
+/** `planned` is the resource in the engine's plan, which lists the inputs that its provider has just filled in. */
 function question(
   provider: ProviderConfig,
   old: Deployed,
   next: Provider & Pick<Proposed, "ignoreChanges">,
+  planned?: Proposed,
 ): DiffQuestion {
+  const newInputs = sentInputs(next, old);
+  const defaults = planned?.rawInputs?.__defaults;
   return {
     provider,
     urn: next.urn,
     id: old.id,
     oldInputs: sentInputs(old),
     oldOutputs: sentOutputs(old),
-    newInputs: sentInputs(next, old),
+    newInputs: Array.isArray(defaults) ? { ...newInputs, __defaults: defaults } : newInputs,
+    secrets: { inputs: secretPaths(old.rawInputs), outputs: secretPaths(old.rawOutputs) },
     ignoreChanges: next.ignoreChanges,
   };
 }
