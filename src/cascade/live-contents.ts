@@ -1,14 +1,13 @@
 // What the cluster, or a controller on it, deletes with an object, apart from the objects that it owns.
-import { GITOPS_KINDS, type GitOpsKind, type Root } from "../kubernetes/gitops";
+import { GITOPS_KINDS, type GitOpsKind } from "../kubernetes/gitops";
 import { CLAIM, CRD, NAMESPACE, SERVICE } from "../kubernetes/kinds";
-import { kindOfManifest, textAt } from "../kubernetes/live-objects";
 import type { ObjectKind, ObjectName } from "../kubernetes/objects";
 import { claimNamed, claimsTakenByDeletion, STATEFUL_SET } from "../kubernetes/stateful-sets";
-import { together, type Asking } from "../model/asking";
+import type { Asking } from "../model/asking";
 import type { LiveObject } from "../model/cluster-questions";
-import { indexBy } from "../model/collections";
 import type { Casualty } from "./casualties";
-import { gitOpsRootOf, type KnownObject } from "../inventory/inventory";
+import { deployedBy, viewsOfRoot } from "../inventory/deployed-by";
+import type { KnownObject } from "../inventory/inventory";
 import type { LiveObjects } from "../inventory/live-objects";
 
 export interface Contents {
@@ -74,47 +73,9 @@ function* templateClaims(set: KnownObject, { name, namespace }: ObjectName, live
 }
 
 function* deployedByRoot(kind: GitOpsKind, object: KnownObject, ref: ObjectName, live: LiveObjects): Asking<Contents> {
-  const cluster = live.clusterOf(object);
-  const listed = live.seen.get(object);
-  const whole = listed?.spec === undefined ? yield* cluster.get({ ...ref, whole: true }) : listed;
-  const roots = [whole, gitOpsRootOf(object, live.documentOf(object))].flatMap((each): Root | [] => each ?? []);
-  const [root] = roots;
-  if (!root || !roots.some(kind.prunes)) return { objects: [] };
+  const views = yield* viewsOfRoot(object, ref, live);
+  if (!views.some(kind.prunes)) return { objects: [] };
   live.promoted.add(object);
-
-  const inventory =
-    roots.map((each) => kind.inventory(each)).find(Boolean) ?? (yield* recorded(kind, root, object, live));
-  const objects = (inventory ?? []).map((each) => live.object(each, object, kind.isRemote(root)));
-  for (const each of objects) live.deployedBy.set(each, object);
-  const matter = objects.filter((each) => live.worthOf(each) ?? GITOPS_KINDS.has(each.ref?.groupKind ?? ""));
-  const groups = indexBy(matter, (each) => [`${each.ref?.groupKind} ${each.ref?.namespace}`]);
-  const spared = new Set((yield* together([...groups.values()].map((group) => optedOut(kind, group, live)))).flat());
-  return { objects: objects.filter((each) => !spared.has(each)), complete: inventory !== undefined, takenBy: "gitops" };
-}
-
-function* recorded(
-  kind: GitOpsKind,
-  root: Root,
-  object: KnownObject,
-  live: LiveObjects,
-): Asking<ObjectName[] | undefined> {
-  const release = kind.release?.(root);
-  if (!release?.name || !release.namespace || kind.isRemote(root)) return undefined;
-  const cluster = live.clusterOf(object);
-  const [record, served] = [yield* cluster.ask("releaseRecord", release), yield* cluster.ask("kinds", {})];
-  const global = new Set(served?.flatMap(({ group, kind, namespaced }) => (namespaced ? [] : `${group}/${kind}`)));
-  const target = textAt(root.spec, "targetNamespace") || object.ref?.namespace;
-  return record?.objects.map((manifest) => {
-    const each = kindOfManifest(manifest);
-    const namespace = global.has(each.groupKind) ? undefined : textAt(manifest, "metadata", "namespace") || target;
-    return { ...each, namespace, name: textAt(manifest, "metadata", "name") };
-  });
-}
-
-/** Of things of one kind in one namespace, those that the controller leaves alone. */
-function* optedOut(kind: GitOpsKind, objects: readonly KnownObject[], live: LiveObjects): Asking<KnownObject[]> {
-  const [first] = objects;
-  const names = objects.map(({ name }) => name);
-  const found = first?.ref ? yield* live.clusterOf(first).lookUp(first.ref, names) : [];
-  return objects.filter((_, index) => found[index] && kind.spares(found[index].marks));
+  const objects = yield* deployedBy(object, views, { kind, spares: kind.spares }, live);
+  return { objects: objects ?? [], complete: objects !== undefined, takenBy: "gitops" };
 }

@@ -16,6 +16,7 @@ import {
   objectKey,
   type ObjectName,
 } from "../kubernetes/objects";
+import { deletesOutside } from "../kubernetes/operators";
 import { deletedTarget } from "../kubernetes/patches";
 import { indexBy, memoised, once } from "../model/collections";
 import type { DeployedStack } from "../model/deployed-stack";
@@ -128,20 +129,22 @@ export class Inventory {
 
   /** Nothing, if it is not guarded. `otherwise` is for an object of a kind that the settings and tables do not name. */
   worthOf(object: KnownObject, document = statedDocument(object), otherwise?: Worth): Worth | undefined {
-    const { ref, resource, installed } = object;
-    const names = [
-      ...(ref ? namesOf(ref) : []),
-      ...(installed || resource.type.startsWith(`${KUBERNETES}:`) ? [] : [resource.type]),
-    ];
-    if (names.some((name) => matchesAny(this.guard.unguardTypes, name))) return undefined;
+    const { ref } = object;
+    if (!this.isGuardable(object)) return undefined;
     if (!ref) return "other";
-    if (this.ignores(ref)) return undefined;
+    if (deletesOutside(ref.groupKind, document)) return "data";
     const isSpecial =
       prunes(object, document) ||
       (ref.groupKind === SERVICE && valueAt(document, "spec", "type") === "LoadBalancer") ||
       (ref.groupKind === "/ConfigMap" && ref.namespace === "kube-system" && ref.name === "aws-auth");
-    const isListed = isSpecial || names.some((name) => matchesAny(this.guard.guardTypes, name));
+    const isListed = isSpecial || namesInSettings(object).some((name) => matchesAny(this.guard.guardTypes, name));
     return GUARDED_KINDS.get(ref.groupKind) ?? (isListed ? "other" : otherwise);
+  }
+
+  /** False, if the settings take its kind or its namespace out. */
+  isGuardable(object: KnownObject): boolean {
+    const isUnguarded = namesInSettings(object).some((name) => matchesAny(this.guard.unguardTypes, name));
+    return !isUnguarded && !(object.ref && this.ignores(object.ref));
   }
 
   isGuarded(resource: Deployed): boolean {
@@ -199,6 +202,13 @@ export class Inventory {
   readonly #byChart = once(() =>
     indexBy(this.stack.live, ({ type, inputs }) => (type === RELEASE_TYPE ? [chartName(inputs)] : [])),
   );
+}
+
+function namesInSettings({ ref, resource, installed }: KnownObject): string[] {
+  return [
+    ...(ref ? namesOf(ref) : []),
+    ...(installed || resource.type.startsWith(`${KUBERNETES}:`) ? [] : [resource.type]),
+  ];
 }
 
 /** What the state, or a Release's manifest, tells of a GitOps root. */

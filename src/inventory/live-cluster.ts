@@ -1,14 +1,26 @@
 import { GITOPS_KINDS } from "../kubernetes/gitops";
 import { SERVICE } from "../kubernetes/kinds";
 import { objectKind, type ObjectKind } from "../kubernetes/objects";
+import { OUTSIDE_KINDS } from "../kubernetes/operators";
 import { ask, together, type Asking } from "../model/asking";
-import { UNLISTED_KINDS, type ClusterAccess, type ClusterTopics, type LiveObject, type ServedKind } from "../model/cluster-questions";
+import {
+  UNLISTED_KINDS,
+  type ClusterAccess,
+  type ClusterTopics,
+  type LiveObject,
+  type ServedKind,
+} from "../model/cluster-questions";
 import { memoised } from "../model/collections";
 
 /** Past this many gets of one kind in one namespace, one list is cheaper. */
 const MOST_GETS = 10;
 
 type Where = Omit<ClusterTopics["objects"]["question"], "access">;
+
+/** Whether it takes an object's `spec` to tell whether it is guarded. */
+export function isToldBySpec(groupKind: string): boolean {
+  return groupKind === SERVICE || GITOPS_KINDS.has(groupKind) || OUTSIDE_KINDS.get(groupKind)?.readsSpec === true;
+}
 
 /** The questions that are put to one cluster. Each gives nothing where there is no answer. */
 export class LiveCluster {
@@ -52,7 +64,6 @@ export class LiveCluster {
 
   /**
    * The objects of some kinds, in one namespace or everywhere. `complete` is false if a kind could not be listed.
-   * A Service or a GitOps root comes whole, since its spec tells whether it is guarded.
    */
   *survey(
     namespace: string | undefined,
@@ -62,13 +73,15 @@ export class LiveCluster {
     const served = yield* this.ask("kinds", {});
     const kinds = (served ?? [])
       .map((kind) => ({ ...kind, ...objectKind(kind.group, kind.version, kind.kind) }))
-      .filter((kind) => (kind.namespaced || namespace === undefined) && (kind.kind === UNLISTED_KINDS || isWanted(kind)));
+      .filter(
+        (kind) => (kind.namespaced || namespace === undefined) && (kind.kind === UNLISTED_KINDS || isWanted(kind)),
+      );
     const lists = yield* together(
       kinds.map(({ groupKind }) =>
         this.list({
           groupKind,
           namespace,
-          whole: [SERVICE, alsoWhole].includes(groupKind) || GITOPS_KINDS.has(groupKind),
+          whole: groupKind === alsoWhole || isToldBySpec(groupKind),
         }),
       ),
     );

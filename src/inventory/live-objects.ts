@@ -108,7 +108,7 @@ export class LiveObjects {
 
   worthOf(object: KnownObject): Worth | undefined {
     const seen = object.undeclared && this.seen.get(object);
-    const document = seen ? { spec: seen.spec } : this.documentOf(object);
+    const document = seen ? { spec: seen.spec, metadata: { annotations: { ...seen.marks } } } : this.documentOf(object);
     return this.run.inventory.worthOf(object, document, this.promoted.has(object) ? "other" : undefined);
   }
 

@@ -34,6 +34,37 @@ export function isHook(document: Value): boolean {
   return annotation(document, "helm.sh/hook") !== undefined;
 }
 
+/** The words of one of a hook's annotations, as Helm reads them. */
+function hookWords(hook: Value, key: string): string[] | undefined {
+  const text = annotation(hook, key);
+  return typeof text === "string" ? text.split(",").map((word) => word.trim().toLowerCase()) : undefined;
+}
+
+function deletePolicies(hook: Value): string[] {
+  return hookWords(hook, "helm.sh/hook-delete-policy") ?? ["before-hook-creation"];
+}
+
+/** Before it runs such a hook, Helm deletes the object of that name, `keep` or not. Under any other policy it fails instead. */
+export function isRemadeByUpgrade(hook: Properties): boolean {
+  const runs = hookWords(hook, "helm.sh/hook")?.some((event) => event === "pre-upgrade" || event === "post-upgrade");
+  return (
+    runs === true && hook.kind !== "CustomResourceDefinition" && deletePolicies(hook).includes("before-hook-creation")
+  );
+}
+
+export function outlivesItsRun(hook: Properties): boolean {
+  return !deletePolicies(hook).includes("hook-succeeded");
+}
+
+/** Whatever their names say, the provider turns an upgrade's hooks off by this input, and an install's by `disableWebhooks`. */
+export function runsUpgradeHooks(inputs: Properties): boolean {
+  return !isTrue(inputs.disableCRDHooks);
+}
+
+export function revisionOf(release: Deployed): number {
+  return Number(valueAt(release.outputs, "status", "revision") ?? 0);
+}
+
 /** Named as `installedObjects` names it. */
 export function nameInRelease(object: Properties, releaseNamespace: string | undefined): ObjectName {
   const [version = "", group = ""] = (knownText(object.apiVersion) ?? "").split("/").reverse();

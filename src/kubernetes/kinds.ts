@@ -1,3 +1,5 @@
+import { valueAt, type Value } from "../model/values";
+
 /** What a kind of object is worth. `stateless` workloads come back whole from the program; `data` does not. */
 export type Worth = "data" | "stateless" | "other";
 
@@ -9,6 +11,10 @@ export const CLAIM = "/PersistentVolumeClaim";
 export const VOLUME = "/PersistentVolume";
 export const CRD = "apiextensions.k8s.io/CustomResourceDefinition";
 export const RELEASE = "helm.sh/Release";
+
+export function isLoadBalancer(spec: Value | undefined): boolean {
+  return valueAt(spec, "type") === LOAD_BALANCER.spec.type;
+}
 
 /** Guarded kinds, as `group/Kind`. */
 export const GUARDED_KINDS: ReadonlyMap<string, Worth> = new Map<string, Worth>([

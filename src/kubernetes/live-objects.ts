@@ -1,10 +1,11 @@
 import type { ClusterAccess, LiveObject, OwnerReference } from "../model/cluster-questions";
 import type { Provider } from "../model/resources";
-import { holds, isRecord, knownText, MASKED, UNKNOWN, valueAt, type Value } from "../model/values";
+import { holds, isRecord, knownText, MASKED, UNKNOWN, valueAt, type Properties, type Value } from "../model/values";
 import { isRendering } from "./clusters";
 import { pulumiManagers } from "./field-managers";
 import { helmSettings } from "./helm";
 import { objectKind, type ObjectKind } from "./objects";
+import { KEEP_ANNOTATIONS } from "./operators";
 
 /** The labels and annotations that Holdfast keeps of a live object. */
 export const MARKS = {
@@ -19,9 +20,16 @@ export const MARKS = {
   fluxPrune: "kustomize.toolkit.fluxcd.io/prune",
   fluxReconcile: "kustomize.toolkit.fluxcd.io/reconcile",
   lock: "holdfast/lock",
+  k3sUnmanaged: "helmcharts.helm.cattle.io/unmanaged",
+  ...KEEP_ANNOTATIONS,
 } as const;
 /** Their readers ignore a label of the same name. */
-const ONLY_ANNOTATIONS: readonly string[] = [MARKS.helmPolicy, MARKS.argoSyncOptions];
+const ONLY_ANNOTATIONS: readonly string[] = [
+  MARKS.helmPolicy,
+  MARKS.argoSyncOptions,
+  MARKS.k3sUnmanaged,
+  ...Object.values(KEEP_ANNOTATIONS),
+];
 const ONLY_LABELS: readonly string[] = [MARKS.lock];
 
 export const ANOTHER_STACK = "another Pulumi stack";
@@ -79,6 +87,11 @@ export function marksOf(metadata: Value | undefined): Record<string, string> {
     if (mark) marks[key] = mark;
   }
   return marks;
+}
+
+/** What is kept of a live object, in the shape of a manifest. */
+export function documentOfLive({ spec, finalizers, marks }: LiveObject): Properties {
+  return { spec, metadata: { finalizers: [...finalizers], annotations: { ...marks } } };
 }
 
 function ownersOf(metadata: Value | undefined): OwnerReference[] {

@@ -1,6 +1,8 @@
 import { installedObject, type KnownObject } from "../inventory/inventory";
 import { objectAt, patchedKind, type ObjectName } from "../kubernetes/objects";
+import { same } from "../model/difference";
 import type { Deployed, Proposed } from "../model/resources";
+import type { Value } from "../model/values";
 import type { Step } from "../plan/plan";
 import type { LossContext } from "./loss";
 import { leavesPodsRunning } from "./replacement";
@@ -12,6 +14,14 @@ export interface Edit {
   readonly cause: Deployed;
   readonly object: KnownObject;
   readonly ref: ObjectName;
+  /** Whether the object may be applied anew, so that what was set by hand is overwritten. */
+  readonly isSent: boolean;
+}
+
+/** An object's `spec` before and after an edit, whoever makes it. */
+export interface SpecEdit extends Pick<Edit, "cause" | "object" | "ref"> {
+  readonly before: Value | undefined;
+  readonly after: Value | undefined;
 }
 
 /** Nothing, where the step leaves no deployed object standing to be edited. */
@@ -24,7 +34,9 @@ export function editOf({ op, deployed, proposed }: Step, context: LossContext): 
   const own = op !== "delete" && deployed ? inventory.objectOf(deployed) : undefined;
   const object = own ?? patchedBy(cause);
   if (!object?.ref || inventory.ignores(object.ref)) return undefined;
-  return { deployed, proposed, cause, object, ref: object.ref };
+  // A refresh finds what was set by hand, and the update then undoes it, though the program is as it was.
+  const isSent = op !== "same" || !same(deployed?.inputs, proposed?.inputs) || context.start.refreshes === true;
+  return { deployed, proposed, cause, object, ref: object.ref, isSent };
 }
 
 function patchedBy(patch: Deployed): KnownObject | undefined {

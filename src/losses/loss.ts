@@ -90,6 +90,8 @@ export interface Drop extends Caused {
   readonly deletingDisks: readonly KnownObject[];
   /** Whether claims go because a StatefulSet is scaled down. */
   readonly scalesDown: boolean;
+  /** Whether the objects are hooks, which Helm deletes and makes anew. */
+  readonly remakesHooks: boolean;
   /** The inputs that changed, of those that a chart is rendered from. */
   readonly changed: readonly Path[];
   readonly chartVersions: { readonly from: string; readonly to: string } | undefined;
@@ -110,7 +112,9 @@ export interface PendingDeletion extends Caused {
 /** An update in place, on which a controller deletes data. */
 export interface SideEffect extends Caused {
   readonly is: "side-effect";
-  readonly how: "scaled-down" | "reclaimed";
+  readonly how: "scaled-down" | "reclaimed" | "pruned" | "lost-address";
+  /** For the last two: the object that is edited, the fields that do it, and whether it rests on an unknown value. */
+  readonly edited?: { readonly object: KnownObject; readonly fields: readonly string[]; readonly isUnknown: boolean };
 }
 
 /** A new resource is created onto an object of others. Its casualties are what deleting it later would take. */

@@ -11,7 +11,6 @@ import {
   STATEFUL_SET,
 } from "../kubernetes/stateful-sets";
 import type { Asking } from "../model/asking";
-import { same } from "../model/difference";
 import { contains, parsePaths } from "../model/paths";
 import { isRecord, valueAt, type Value } from "../model/values";
 import type { Certainty } from "../plan/plan";
@@ -54,7 +53,7 @@ export function* claimsScaledAway(
 
 /** The scale-down that a StatefulSet's own resource or a Patch makes. */
 export function* scaleDown(
-  { deployed, proposed, cause, object, ref }: Edit,
+  { deployed, proposed, cause, object, ref, isSent }: Edit,
   context: LossContext,
 ): Asking<SideEffect[]> {
   if (ref.groupKind !== STATEFUL_SET) return [];
@@ -69,9 +68,8 @@ export function* scaleDown(
       ? { ...stated, ...before, ...scaleAfterApply(stated, undefined, before) }
       : before;
   const believed = deployed ? [declared, stated ?? declared] : [];
-  const isApplied = !same(deployed?.inputs, proposed?.inputs);
   const { claims, certainty } = yield* claimsScaledAway(
-    { set: object, ref, before, after, believed, isApplied },
+    { set: object, ref, before, after, believed, isApplied: isSent },
     context,
   );
   if (!claims.length) return [];

@@ -6,6 +6,8 @@ export interface ChartQuestion {
   /** The Release's URN, as it is deployed. */
   readonly urn: string;
   readonly revision: "deployed" | "proposed";
+  /** Helm's number for that revision. The first is an install, and the others are upgrades. */
+  readonly number: number;
   readonly provider: ProviderConfig;
   /** The Release's inputs, with the values that Helm would use. */
   readonly inputs: Properties;
@@ -13,22 +15,12 @@ export interface ChartQuestion {
   readonly hasNamesake: boolean;
 }
 
-/** Objects whose existence or name rests on something that a render gets wrong. */
-export interface Unsteady {
-  /** Both are patterns, with `*` for what the template computes. */
-  readonly kind: string;
-  readonly name: string;
-  /** As the template spells it: `lookup`, `.Release.IsUpgrade`. */
-  readonly on: string;
-  /** False, if the real upgrade can only have more of them than a render. */
-  readonly mayVanish: boolean;
-}
-
 export interface Rendering {
   /** The manifest's objects, as plain Kubernetes documents. */
   readonly objects: readonly Properties[];
-  /** Absent, if the chart's templates could not be read. */
-  readonly unsteady?: readonly Unsteady[] | undefined;
+  readonly hooks: readonly Properties[];
+  /** The objects and hooks, by `objectKey`, that the chart has or lacks by what `lookup` finds. */
+  readonly restOnLookup: readonly string[];
   /** When a local chart's files last changed, as an ISO time. */
   readonly edited?: string | undefined;
 }

@@ -99,9 +99,13 @@ export interface ClusterTopics {
     };
     answer: ReleaseRevision | null;
   };
-  /** The manifest in Helm's own record of the deployed revision, without hooks or Secrets' data. Null, if it has none. */
+  /** Helm's own record of the deployed revision, without Secrets' data. Null, if it has none. */
   releaseRecord: {
     question: { readonly access: ClusterAccess; readonly namespace: string; readonly name: string };
-    answer: { readonly revision: number; readonly objects: readonly Properties[] } | null;
+    answer: {
+      readonly revision: number;
+      readonly objects: readonly Properties[];
+      readonly hooks: readonly Properties[];
+    } | null;
   };
 }

@@ -4,7 +4,18 @@ import { CannotJudge } from "./errors";
 import { LIMITS } from "./limits";
 import type { Path } from "./paths";
 import type { Deployed, Provider, Resource } from "./resources";
-import { isRecord, isSecret, MASKED, openSecret, SECRET_SIGNATURE, SIGNATURE, UNKNOWN, valueAt, type Properties, type Value } from "./values";
+import {
+  isRecord,
+  isSecret,
+  MASKED,
+  openSecret,
+  SECRET_SIGNATURE,
+  SIGNATURE,
+  UNKNOWN,
+  valueAt,
+  type Properties,
+  type Value,
+} from "./values";
 
 const REFERENCE_SIGNATURE = "5cf8f73096256a8f31e491e813e4eb8e";
 

@@ -5,7 +5,11 @@ import * as path from "node:path";
 
 /** Only this user can enter it. It lies where a child with this environment would have put its files. */
 export function makeTemporaryFolder(env: NodeJS.ProcessEnv): string {
-  return mkdtempSync(path.resolve(env.TMPDIR || tmpdir(), "holdfast-"));
+  return mkdtempSync(path.join(temporaryRoot(env), "holdfast-"));
+}
+
+export function temporaryRoot(env: NodeJS.ProcessEnv): string {
+  return path.resolve(env.TMPDIR || tmpdir());
 }
 
 export function withTemporaryFolder(env: NodeJS.ProcessEnv, folder: string): NodeJS.ProcessEnv {

@@ -1,4 +1,6 @@
 // Plans one declared resource, from the steps before it. A whole plan and an update both come through here.
+import { GITOPS_KINDS } from "../kubernetes/gitops";
+import { SERVICE } from "../kubernetes/kinds";
 import { isUpgraded, RELEASE_TYPE } from "../kubernetes/helm";
 import { withUnknownNamespace } from "../kubernetes/normalise";
 import { kindOf, patchedKind } from "../kubernetes/objects";
@@ -8,7 +10,7 @@ import { same } from "../model/difference";
 import type { Unanswered } from "../model/questions";
 import type { Deployed, Proposed, Provider } from "../model/resources";
 import { packageOf } from "../model/urn";
-import { holds, UNKNOWN } from "../model/values";
+import { holds, UNKNOWN, valueAt } from "../model/values";
 import { engineDecision, engineImports, optionsOf } from "./decisions";
 import { certaintyOf, HARMLESS, type Certainty, type DeclaredStep, type Reason, type Step } from "./plan";
 import type { Planning } from "./planning";
@@ -41,7 +43,7 @@ function* plan({ deployed, proposed, settled }: Resource, planning: Planning): A
   step = { ...step, hasUnknownOutputs: hasUnknownOutputs(step, planning) };
   if (deployed?.custom && !deployed.external && !deployed.pendingReplacement)
     step = { ...step, ...(yield* planReplacement(step, deployed, planning)) };
-  if (scalesByUnknown(proposed)) step = { ...step, editCanWait: yield* canWaitForUpdate(step, ["spec"], planning) };
+  if (editsByUnknown(proposed)) step = { ...step, editCanWait: yield* canWaitForUpdate(step, ["spec"], planning) };
   return { ...step, ...operationOf(step, planning) };
 }
 
@@ -74,9 +76,12 @@ function hasUnknownOutputs({ deployed, proposed }: DeclaredStep, { earlier, stac
   return sources.some((urn) => earlier.of(stack.get(urn))?.hasUnknownOutputs);
 }
 
-function scalesByUnknown(proposed: Proposed): boolean {
+/** Whether an unknown value could make a controller delete something. */
+function editsByUnknown(proposed: Proposed): boolean {
   const kind = kindOf(proposed) ?? patchedKind(proposed);
-  return kind?.groupKind === STATEFUL_SET && holds(proposed.inputs.spec, UNKNOWN);
+  if (kind?.groupKind === SERVICE) return valueAt(proposed.inputs.spec, "type") === UNKNOWN;
+  const isWatched = kind?.groupKind === STATEFUL_SET || GITOPS_KINDS.has(kind?.groupKind ?? "");
+  return isWatched && holds(proposed.inputs.spec, UNKNOWN);
 }
 
 function* planReplacement(step: DeclaredStep, old: Deployed, planning: Planning): Asking<Partial<DeclaredStep>> {

@@ -4,13 +4,16 @@ import type { Identities, SideEffect, Takeover } from "../losses/loss";
 import { GITOPS_KINDS } from "../kubernetes/gitops";
 import { NAMESPACE } from "../kubernetes/kinds";
 import { patchedKind } from "../kubernetes/objects";
+import { OUTSIDE_KINDS } from "../kubernetes/operators";
 import { shortened } from "../model/escape";
 import { count } from "../model/words";
+import { editViolation } from "./edits";
 import type { Violation } from "./finding";
 import { SAFE_WAYS } from "./safe-ways";
 import { objectLabel, resourceLabel } from "./words";
 
 export function sideEffectViolation(loss: WholeLoss<SideEffect>): Violation {
+  if (loss.edited) return editViolation(loss, loss.edited);
   const subject = resourceLabel(loss.cause);
   const may = loss.certainty === "may";
   const scaling = patchedKind(loss.cause)
@@ -59,7 +62,7 @@ const IN_DISPOSABLE: Record<NonNullable<Damage["despiteDisposable"]>, string> = 
 };
 
 /** How to keep what the cluster would delete along with the cause. */
-export function clusterAdvice({ casualties = [], despiteDisposable, versions }: Violation): string[] {
+export function clusterAdvice({ casualties = [], despiteDisposable, versions, isEdit }: Violation): string[] {
   if (versions) return [];
   const namespaces = new Set(
     casualties.flatMap(({ object }) => (object.ref?.groupKind === NAMESPACE ? object.name : [])),
@@ -72,7 +75,9 @@ export function clusterAdvice({ casualties = [], despiteDisposable, versions }: 
     ...(isTaken("owner") ? [SAFE_WAYS.dropOwner()] : []),
     ...(isTaken("retention") ? [SAFE_WAYS.retainDeleted()] : []),
     ...[...new Set(roots)].flatMap((groupKind) => {
-      const toOrphan = GITOPS_KINDS.get(groupKind)?.toOrphan;
+      const toKeep = OUTSIDE_KINDS.get(groupKind)?.toKeep;
+      if (toKeep && !isEdit) return SAFE_WAYS.keepOutside(groupKind.replace(/.*\//, ""), toKeep);
+      const toOrphan = isEdit ? undefined : GITOPS_KINDS.get(groupKind)?.toOrphan;
       return toOrphan ? SAFE_WAYS.orphanDeployed(groupKind.replace(/.*\//, ""), toOrphan) : [];
     }),
   ];

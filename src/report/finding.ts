@@ -69,6 +69,8 @@ export interface Violation extends Partial<Damage>, Partial<Pick<Loss, "certaint
   readonly lead?: string | undefined;
   /** The casualties are only at risk, so nothing is said of what goes with them. */
   readonly onlyAtRisk?: boolean;
+  /** The casualties go by an edit, so the ways to keep them from a deletion do not help. */
+  readonly isEdit?: boolean;
   /** The safe way to do it, a line each. */
   readonly advice: readonly string[];
   readonly versions?: Request["versions"];

@@ -70,6 +70,8 @@ export const SAFE_WAYS = {
   keepInChart: () =>
     "To keep it: have the chart annotate it helm.sh/resource-policy: keep, and deploy that first. Then upgrade.",
   keepByHand: (objects: string) => `Or by hand: kubectl annotate --overwrite ${objects} helm.sh/resource-policy=keep`,
+  installOnlyHook: () =>
+    "To keep it: have the chart take pre-upgrade and post-upgrade out of its helm.sh/hook. The keep policy does not hold for a hook.",
   retainInChart: () =>
     "To keep the claims: have the chart set the StatefulSet's persistentVolumeClaimRetentionPolicy.whenScaled to Retain.",
 
@@ -94,6 +96,10 @@ export const SAFE_WAYS = {
   retainDeleted: () => "To keep a StatefulSet's claims, first deploy it with whenDeleted: Retain.",
   dropOwner: () => "To keep an object whose owner goes, first take that owner out of its ownerReferences.",
   orphanDeployed: (kind: string, edit: string) => `To keep what the ${kind} deployed, first ${edit}, and deploy.`,
+  keepOutside: (kind: string, edit: string) => `To keep what the ${kind} stands for, first ${edit}, and deploy.`,
+  stopPruning: (edit: string) =>
+    `To keep it, set ${edit} in the same change. What stays behind is then yours to delete.`,
+  secondService: () => "To keep the address, leave this Service as it is, and declare a second one of the new type.",
   shareOrImport: () =>
     "To use it, read it with .get. To change it, use a Patch. If it is meant to be this stack's, import it.",
 

@@ -15,16 +15,24 @@ const SAFE_IN_A_SHELL = /^[\w./-]+$/;
 const MOST_COMMANDS = 3;
 
 export function dropViolation(drop: WholeLoss<Drop>, remark = ""): Violation {
-  const { cause, certainty, casualties, doubts, scalesDown } = drop;
+  const { cause, certainty, casualties, doubts, scalesDown, remakesHooks } = drop;
   // An unguarded custom resource is worth naming only if the cluster shows that something goes with one.
   const [guarded, hasOwners] = [
     new Set(casualties.map(({ object }) => object)),
     casualties.some((each) => each.revealed && !each.within),
   ];
   const leaving = drop.leaving.filter((object) => hasOwners || guarded.has(object));
-  const effect = leaving.length
-    ? `${certainty} drop ${list(leaving.map(knownObjectLabel), 3)} from its chart`
-    : `${certainty} scale a StatefulSet down`;
+  const names = list(leaving.map(knownObjectLabel), 3);
+  if (remakesHooks) {
+    const hooks = leaving.length > 1 ? "they are hooks, which Helm makes" : "it is a hook, which Helm makes";
+    return {
+      ...drop,
+      urn: cause.urn,
+      summary: `The upgrade of ${resourceLabel(cause)} ${certainty} delete ${names}: ${hooks} anew in every upgrade${remark}.`,
+      advice: [...doubts.map((doubt) => `It is in doubt because ${doubt}.`), SAFE_WAYS.installOnlyHook()],
+    };
+  }
+  const effect = leaving.length ? `${certainty} drop ${names} from its chart` : `${certainty} scale a StatefulSet down`;
   return {
     ...drop,
     urn: cause.urn,

@@ -6,7 +6,8 @@ import { LiveObjects } from "../inventory/live-objects";
 import type { RunContext } from "../inventory/run-context";
 import { CRD, NAMESPACE } from "../kubernetes/kinds";
 import { identitiesOf, repointing } from "../losses/cluster-identity";
-import { editOf } from "../losses/edit";
+import { controllerEffects } from "../losses/controller-effects";
+import { editOf, type Edit } from "../losses/edit";
 import { renderAhead, upgradeLosses } from "../losses/helm/upgrade";
 import type { Loss, LossContext, SideEffect } from "../losses/loss";
 import { missingCommit, withOldCheckout } from "../losses/old-checkout";
@@ -138,19 +139,25 @@ export class Assessment {
     const losses: Loss[] = [];
     const risks: Risk[] = [];
     for (const each of yield* upgradeLosses(step, context)) {
-      if (each.is === "drop") losses.push({ ...each, behind: yield* missingCommit(context) });
-      else risks.push(each);
+      if (each.is === "unseen-upgrade") risks.push(each);
+      else if (each.is === "drop") losses.push({ ...each, behind: yield* missingCommit(context) });
+      else losses.push(each);
     }
-    for (const scaled of edit ? yield* scaleDown(edit, context) : []) {
-      const canWait = scaled.certainty === "may" && (step.editCanWait || step.leftToUpdate);
+    for (const effect of edit ? yield* this.#effectsOf(edit) : []) {
+      const isUnknown = effect.edited?.isUnknown ?? effect.certainty === "may";
+      const canWait = isUnknown && (step.editCanWait || step.leftToUpdate);
       if (canWait) risks.push({ is: "left-to-update", resource: step.proposed });
-      else losses.push(scaled);
+      else losses.push(effect);
     }
     const reclaimed = edit && (yield* reclaimedVolume(edit, (claim) => this.#cascade.deletes(claim), context));
     if (edit && reclaimed) this.#cascade.exposes(edit.object);
     if (reclaimed?.is === "side-effect") losses.push(reclaimed);
     else if (reclaimed) risks.push(reclaimed);
     return { losses: yield* this.#cascade.complete(losses), risks };
+  }
+
+  *#effectsOf(edit: Edit): Asking<SideEffect[]> {
+    return [...(yield* scaleDown(edit, this.#context)), ...(yield* controllerEffects(edit, this.#context))];
   }
 
   *#ofCreation(step: DeclaredStep, isReported: boolean): Asking<Outcome> {
@@ -180,7 +187,7 @@ export class Assessment {
     const patches = deletions
       .flatMap((step) => editOf(step, context) ?? [])
       .filter(({ object, ref }) => !goes(context.live.object(ref, object)));
-    const effects = (yield* together(patches.map((edit) => scaleDown(edit, context)))).flat();
+    const effects = (yield* together(patches.map((edit) => this.#effectsOf(edit)))).flat();
     for (const step of context.steps.all) {
       const edit = editOf(step, context);
       const reclaimed = edit && (yield* reclaimedVolume(edit, goes, context));

@@ -1,3 +1,4 @@
+import { isHook, manifestObjects } from "../kubernetes/helm";
 import { CannotJudge } from "../model/errors";
 import type { Sources } from "../model/questions";
 import { nameOf } from "../model/urn";
@@ -5,7 +6,7 @@ import { decodeProperties } from "../model/values";
 
 /** What a Helm Release's chart renders. */
 export interface ChartAnswer {
-  /** The objects that the proposed inputs give, as Kubernetes manifests. */
+  /** The objects that the proposed inputs give, as Kubernetes manifests. Hooks are among them. */
   readonly proposed?: readonly object[];
   /** The same for the deployed inputs. */
   readonly deployed?: readonly object[];
@@ -19,7 +20,8 @@ export function chartSourcesOf(charts: Readonly<Record<string, ChartAnswer>>): S
     chart({ urn, revision }) {
       const { unanswered, [revision]: objects } = answers.get(urn) ?? answers.get(nameOf(urn)) ?? {};
       if (!objects && unanswered !== undefined) throw new CannotJudge(unanswered);
-      return objects && { objects: objects.map(decodeProperties), unsteady: [] };
+      const documents = objects?.map(decodeProperties);
+      return documents && { objects: manifestObjects(documents), hooks: documents.filter(isHook), restOnLookup: [] };
     },
   };
 }

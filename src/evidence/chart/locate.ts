@@ -5,7 +5,7 @@ import * as path from "node:path";
 import { chartName, helmSettings } from "../../kubernetes/helm";
 import type { ChartQuestion } from "../../model/chart-questions";
 import { CannotJudge } from "../../model/errors";
-import { isRecord, knownText, type Properties } from "../../model/values";
+import { isRecord, knownText } from "../../model/values";
 
 /** Where and since when the deployment's provider runs. */
 export interface Surroundings {
@@ -15,8 +15,8 @@ export interface Surroundings {
   readonly startedMs: number;
 }
 
-/** A chart on disk, or else the options with which the provider's template function downloads it. */
-export type Location = { readonly path: string; readonly isLocal: boolean } | { readonly download: Properties };
+/** A chart on disk, or else one to download. One that goes by a repository's alias needs that repository's `index`. */
+export type Location = { readonly path: string; readonly isLocal: boolean } | { readonly index: string | undefined };
 
 /** Some file systems keep times to the nearest two seconds. */
 const CLOCK_SLACK_MS = 2000;
@@ -39,24 +39,13 @@ export function locate(question: ChartQuestion, around: Surroundings): Location 
   const cache =
     knownText(settings.repositoryCache) ??
     around.env.PULUMI_K8S_HELM_REPOSITORY_CACHE ??
-    path.join(helmFolder("CACHE", around.env), "repository");
+    path.join(helmCache(around.env), "repository");
   const cached = path.resolve(around.folder ?? "", cache, file);
   const since = revision === "proposed" ? around.startedMs - CLOCK_SLACK_MS : 0;
   if (!hasNamesake && (statOf(cached)?.mtimeMs ?? -1) >= since) return { path: cached, isLocal: false };
 
-  const { username, password, caFile, certFile, keyFile } = options;
-  const logins = ["registry.json", "registry/config.json"].map((name) =>
-    path.join(helmFolder("CONFIG", around.env), name),
-  );
-  return {
-    download: {
-      chart,
-      version: inputs.version,
-      fetch_opts: { repo: url, username, password, ca_file: caFile, cert_file: certFile, key_file: keyFile },
-      helm_registry_config:
-        settings.registryConfigPath ?? around.env.PULUMI_K8S_HELM_REGISTRY_CONFIG_PATH ?? logins.find(statOf),
-    },
-  };
+  const index = path.resolve(around.folder ?? "", cache, `${chart.split("/")[0]}-index.yaml`);
+  return { index: !url && statOf(index) ? index : undefined };
 }
 
 function localChart(chart: string, folder: string | undefined): string | undefined {
@@ -80,13 +69,12 @@ function statOf(file: string): fs.Stats | undefined {
 }
 
 /** Helm's `helmpath`. */
-function helmFolder(kind: "CACHE" | "CONFIG", env: NodeJS.ProcessEnv): string {
+function helmCache(env: NodeJS.ProcessEnv): string {
   const home = env.HOME ?? os.homedir();
-  const defaults: Partial<Record<NodeJS.Platform, Record<typeof kind, string | undefined>>> = {
-    darwin: { CACHE: path.join(home, "Library/Caches"), CONFIG: path.join(home, "Library/Preferences") },
-    win32: { CACHE: env.TEMP, CONFIG: env.APPDATA },
+  const defaults: Partial<Record<NodeJS.Platform, string>> = {
+    darwin: path.join(home, "Library/Caches"),
+    win32: env.TEMP,
   };
-  const base =
-    env[`XDG_${kind}_HOME`] || defaults[process.platform]?.[kind] || path.join(home, `.${kind.toLowerCase()}`);
-  return env[`HELM_${kind}_HOME`] || path.join(base, "helm");
+  const base = env.XDG_CACHE_HOME || defaults[process.platform] || path.join(home, ".cache");
+  return env.HELM_CACHE_HOME || path.join(base, "helm");
 }

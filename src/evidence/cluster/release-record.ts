@@ -1,5 +1,6 @@
 import { fitsLimits } from "../../kubernetes/kubeconfig";
 import { listOf, textAt } from "../../kubernetes/live-objects";
+import type { ClusterTopics } from "../../model/cluster-questions";
 import { CannotJudge } from "../../model/errors";
 import { isRecord, type Properties, type Value } from "../../model/values";
 import { parseYamlDocuments } from "../../model/yaml";
@@ -11,7 +12,7 @@ export async function releaseRecord(
   reader: Reader,
   { namespace, name, driver }: { namespace: string; name: string; driver: string },
   signal: AbortSignal,
-): Promise<{ revision: number; objects: Properties[] } | null> {
+): Promise<ClusterTopics["releaseRecord"]["answer"]> {
   const groupKind = STORES[driver];
   if (!groupKind) throw new CannotJudge("Helm's storage driver keeps no record in the cluster");
   const revisions: Value[] = [];
@@ -25,21 +26,19 @@ export async function releaseRecord(
   const record = await reader.manifest({ ...where, whole: true }, signal);
   if (!record) return null;
   const release = openRecord(record, groupKind);
-  const objects = release && objectsIn(release);
-  if (!objects) throw new CannotJudge("Helm's record of the Release cannot be read");
-  return { revision: Number(label(revision, "version")), objects };
+  const objects = release && objectsIn(textAt(release, "manifest"));
+  const hookManifests = listOf(release?.hooks).map((hook) => textAt(hook, "manifest"));
+  const hooks = objectsIn(hookManifests.join("\n---\n"));
+  if (!objects || !hooks) throw new CannotJudge("Helm's record of the Release cannot be read");
+  return { revision: Number(label(revision, "version")), objects, hooks };
 }
 
-function objectsIn(release: Properties): Properties[] | undefined {
-  try {
-    const documents = parseYamlDocuments(textAt(release, "manifest"));
-    if (!documents?.every(fitsLimits)) return undefined;
-    return documents
-      .filter(isRecord)
-      .flatMap((each) => (textAt(each, "kind").endsWith("List") && each.items ? listOf(each.items) : [each]))
-      .filter(isRecord)
-      .map((each) => (each.kind === "Secret" ? { ...each, data: undefined, stringData: undefined } : each));
-  } catch {
-    return undefined;
-  }
+function objectsIn(manifest: string): Properties[] | undefined {
+  const documents = parseYamlDocuments(manifest);
+  if (!documents?.every(fitsLimits)) return undefined;
+  return documents
+    .filter(isRecord)
+    .flatMap((each) => (textAt(each, "kind").endsWith("List") && each.items ? listOf(each.items) : [each]))
+    .filter(isRecord)
+    .map((each) => (each.kind === "Secret" ? { ...each, data: undefined, stringData: undefined } : each));
 }

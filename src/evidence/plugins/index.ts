@@ -68,6 +68,15 @@ export class Plugins {
     });
   }
 
+  /** Has a resource's inputs checked. Nothing, if they pass. */
+  check(provider: ProviderConfig, urn: string, inputs: Properties, signal: AbortSignal): Promise<Refusal | undefined> {
+    return this.#use(provider, true, signal, async (plugin) => {
+      const failures = (await plugin.call(calls.check, messages.check(urn, inputs))).getFailuresList();
+      const words = failures.map((failure) => failure.getReason()).join("\n");
+      return failures.length ? new Refusal("its plugin refused the inputs", false, words) : undefined;
+    });
+  }
+
   async close(): Promise<void> {
     this.#isClosed = true;
     await Promise.allSettled([...this.#instances.values()].flat().map((each) => stop(each, "the run has ended")));

@@ -86,3 +86,8 @@ export function readDiff(reply: protocol.DiffResponse): ProviderDiff {
 export function invoke(token: string, args: Properties): protocol.InvokeRequest {
   return new protocol.InvokeRequest().setTok(token).setArgs(struct(args));
 }
+
+export function check(urn: string, inputs: Properties): protocol.CheckRequest {
+  const given = Object.fromEntries(Object.entries(inputs).filter(([, value]) => value !== undefined));
+  return new protocol.CheckRequest().setUrn(urn).setOlds(struct({})).setNews(struct(given));
+}

@@ -1,6 +1,13 @@
-// What a Helm upgrade deletes: the objects that leave the manifest, and the claims of a StatefulSet that it scales down.
+// What a Helm upgrade deletes: the objects that leave the manifest, the hooks that it runs again, and the claims of a StatefulSet that it scales down.
 import { installedObject } from "../../inventory/inventory";
-import { chartOrigin, listsItsObjects, RESOURCE_POLICY, reusesValues, survivesUpgrade } from "../../kubernetes/helm";
+import {
+  chartOrigin,
+  listsItsObjects,
+  RESOURCE_POLICY,
+  reusesValues,
+  revisionOf,
+  survivesUpgrade,
+} from "../../kubernetes/helm";
 import { LOAD_BALANCER, VOLUME } from "../../kubernetes/kinds";
 import { STATEFUL_SET, templatesOf } from "../../kubernetes/stateful-sets";
 import { diskFate } from "../../kubernetes/volumes";
@@ -9,13 +16,13 @@ import { together, type Asking } from "../../model/asking";
 import type { Rendering } from "../../model/chart-questions";
 import { indexBy } from "../../model/collections";
 import { differences, same } from "../../model/difference";
-import { matchesGlob } from "../../model/glob";
 import type { Path } from "../../model/paths";
 import type { Answer } from "../../model/questions";
 import type { Deployed, Proposed } from "../../model/resources";
 import { isRecord, isTrue, knownText, MASKED, valueAt } from "../../model/values";
 import type { Drop, LossContext } from "../loss";
 import type { KnownObject } from "../../inventory/inventory";
+import { remadeHooks } from "./hooks";
 import {
   deployedManifest,
   describe,
@@ -24,6 +31,7 @@ import {
   keyOf,
   mayMatter,
   mayOwn,
+  noteSeen,
   renderDeployed,
   type Documents,
 } from "./manifests";
@@ -34,7 +42,7 @@ interface Going {
   readonly object: KnownObject;
   readonly doubt: string | undefined;
   /** A `minor` one is not guarded, and matters only for what it owns. */
-  readonly how?: "kept" | "scaled" | "minor" | undefined;
+  readonly how?: "kept" | "scaled" | "minor" | "hook" | undefined;
   /** Whether the cluster has shown it. */
   readonly isSeen?: boolean;
 }
@@ -42,6 +50,7 @@ interface Going {
 const DOUBTS = {
   reused: "reuseValues keeps the deployed chart's defaults, which a render of another chart cannot",
   differs: "a render of the deployed inputs lacks it too, so the chart renders differently than it deploys",
+  lookup: "a template decides by lookup, which only the real upgrade can evaluate",
   edited: "the chart marks it to be kept, but its files are newer than the deployment, so the mark may not be deployed",
   untyped: "a Service may be a LoadBalancer, and the deployed manifest could not be had",
   unsized: "its claims go when it scales down, and the deployed manifest could not be had",
@@ -53,7 +62,7 @@ const UNSCALED = { replicas: 1, persistentVolumeClaimRetentionPolicy: { whenScal
 /** The inputs that decide what a chart renders. */
 const RENDERED_FROM = ["chart", "repositoryOpts", "version", "values", "postrender", "reuseValues", "resetValues"];
 
-/** At most three: what will go, what may, and what matters only if it owns something. */
+/** One each for what will go, what may, what matters only if it owns something, and the hooks. */
 export function* dropsOf(release: Deployed, next: Proposed, answer: Answer<"chart">, run: LossContext): Asking<Drop[]> {
   const { objects: all, revision } = yield* heldBy(release, run);
   const held = all.filter((object) => mayMatter(object, run));
@@ -62,8 +71,11 @@ export function* dropsOf(release: Deployed, next: Proposed, answer: Answer<"char
     ? yield* leavingOf(held, { release, next, rendering: answer.value, documents }, run)
     : held.map((object) => ({ object, doubt: `the chart could not be rendered: ${answer.unanswered}` }));
   const minor = answer.value ? all.filter((object) => !documents.has(keyOf(object)) && !mayMatter(object, run)) : [];
+  const hooks = yield* hooksGoing(release, next, answer, run);
+  const isHook = (going: Going): boolean => hooks.some(({ object }) => object === going.object);
+  const untracked = [...leaving, ...minor.map((object) => ({ object, doubt: undefined }))];
   const fates = yield* together([
-    ...[...leaving, ...minor.map((object) => ({ object, doubt: undefined }))].map((going) => fateOf(going, run)),
+    ...untracked.filter((going) => !isHook(going)).map((going) => fateOf(going, run)),
     ...held.map((object) => scaledAway(object, documents, next, run)),
   ]);
 
@@ -71,12 +83,14 @@ export function* dropsOf(release: Deployed, next: Proposed, answer: Answer<"char
   const waivedBy = (objects: readonly KnownObject[]): WaiverKey =>
     keyFor("drop", "drop", release, `${revision}`, ...objects.map(keyOf).sort());
   const everything = waivedBy(held.filter((object) => counts(object, run)));
-  const groups = indexBy(fates.flat(), ({ how, doubt }) => [how === "minor" ? how : doubt ? "may" : "will"]);
-  return (["will", "may", "minor"] as const).flatMap((group): Drop[] => {
+  const groups = indexBy([...fates.flat(), ...hooks], ({ how, doubt }) => [
+    how === "minor" || how === "hook" ? how : doubt ? "may" : "will",
+  ]);
+  return (["will", "may", "minor", "hook"] as const).flatMap((group): Drop[] => {
     const members = groups.get(group) ?? [];
     const going = members.filter(({ how }) => how !== "kept");
     if (!going.length) return [];
-    const certainty = group === "may" ? group : "will";
+    const certainty = going.every(({ doubt }) => doubt) ? "may" : "will";
     const scalesDown = going.some(({ how }) => how === "scaled");
     const [objects, own] = [going.map(({ object }) => object), waivedBy(going.map(({ object }) => object))];
     return [
@@ -96,14 +110,26 @@ export function* dropsOf(release: Deployed, next: Proposed, answer: Answer<"char
             object.ref?.groupKind === VOLUME && diskFate(documents.get(keyOf(object))?.document.spec) === "deleted",
         ),
         scalesDown,
+        remakesHooks: group === "hook",
         seesLiveObjects: going.some(({ isSeen }) => isSeen),
         key: own,
         partOf: [
           waivedBy(members.map(({ object }) => object)),
-          ...(scalesDown || group === "minor" ? [] : [everything]),
+          ...(scalesDown || group === "minor" || group === "hook" ? [] : [everything]),
         ],
       },
     ];
+  });
+}
+
+/** Where the chart cannot be rendered, it is taken to have the hooks that it had. */
+function* hooksGoing(release: Deployed, next: Proposed, answer: Answer<"chart">, run: LossContext): Asking<Going[]> {
+  const rendering = answer.value;
+  const deployed = rendering ? undefined : yield* deployedManifest(release, run);
+  const hooks = rendering?.hooks ?? [...(deployed?.hooks.values() ?? [])].map(({ document }) => document);
+  return (yield* remadeHooks(release, next, hooks, run)).map((object) => {
+    if (!rendering) return { object, how: "hook", doubt: `the chart could not be rendered: ${answer.unanswered}` };
+    return { object, how: "hook", doubt: rendering.restOnLookup.includes(keyOf(object)) ? DOUBTS.lookup : undefined };
   });
 }
 
@@ -117,7 +143,7 @@ function* heldBy(release: Deployed, run: LossContext): Asking<{ objects: KnownOb
   const objects = manifest?.revision === undefined ? new Set([...listed.values(), ...found]) : found;
   return {
     objects: [...objects],
-    revision: manifest?.revision ?? Number(valueAt(release.outputs, "status", "revision") ?? 0),
+    revision: manifest?.revision ?? revisionOf(release),
   };
 }
 
@@ -136,16 +162,11 @@ function* leavingOf(
   if (reusesValues(next.inputs) && isOtherChart) return held.map((object) => ({ object, doubt: DOUBTS.reused }));
 
   const isAbsent = (object: KnownObject): boolean => !documents.has(keyOf(object));
-  // Where the templates do not tell whether a render misleads, a render of what is deployed does.
-  const isOpaque = !rendering.unsteady || Boolean(next.inputs.postrender);
-  const before = isOpaque && held.some(isAbsent) ? yield* renderDeployed(release, run) : undefined;
+  // A postrender command gets other text from Holdfast than from Helm. A render of what is deployed tells whether that matters.
+  const before = next.inputs.postrender && held.some(isAbsent) ? yield* renderDeployed(release, run) : undefined;
+  const restOnLookup = new Set(rendering.restOnLookup);
   return held.flatMap((object): Going[] => {
-    const { on } =
-      rendering.unsteady?.find(
-        ({ kind, name, mayVanish }) =>
-          (mayVanish || isAbsent(object)) && matchesGlob(kind, object.kind) && matchesGlob(name, object.name),
-      ) ?? {};
-    if (on) return [{ object, doubt: `a template decides by ${on}, which only the real upgrade can evaluate` }];
+    if (restOnLookup.has(keyOf(object))) return [{ object, doubt: DOUBTS.lookup }];
     const differs = before && !before.documents.has(keyOf(object));
     return isAbsent(object) ? [{ object, doubt: differs ? DOUBTS.differs : undefined }] : [];
   });
@@ -156,7 +177,7 @@ function* fateOf({ object, doubt }: Going, run: LossContext): Asking<Going[]> {
   const { live } = run;
   const seen = object.ref && (yield* live.clusterOf(object).get({ ...object.ref, whole: true }));
   if (seen !== undefined) {
-    if (seen) live.manifests.set(object, { spec: seen.spec, metadata: { finalizers: [...seen.finalizers] } });
+    if (seen) noteSeen(object, seen, run);
     const how = !seen || seen.marks[RESOURCE_POLICY] === "keep" ? "kept" : undefined;
     if (counts(object, run)) return [{ object, doubt, how, isSeen: seen !== null }];
     return how || doubt ? [] : [{ object, doubt, how: "minor", isSeen: true }];
@@ -191,7 +212,10 @@ function* scaledAway(set: KnownObject, documents: Documents, next: Proposed, run
   const before = manifest?.isCurrent ? manifest.documents.get(keyOf(set))?.document.spec : undefined;
   const believed = before ?? { ...after, replicas: Number(after.replicas ?? 1) + 1 };
 
-  const scaling = { set, ref, before: believed, after, believed: [believed], isApplied: true };
+  // Helm's patch takes out a count that leaves the chart, whoever has set it since.
+  const sent =
+    valueAt(before, "replicas") === undefined ? after : { ...after, replicas: after.replicas ?? UNSCALED.replicas };
+  const scaling = { set, ref, before: believed, after: sent, believed: [believed], isApplied: true };
   const { claims, isLive } = yield* claimsScaledAway(scaling, run);
   const doubt = before || isLive ? undefined : DOUBTS.unsized;
   return claims.filter((claim) => run.live.worthOf(claim)).map((claim) => ({ object: claim, how: "scaled", doubt }));

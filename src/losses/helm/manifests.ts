@@ -1,11 +1,13 @@
 // What a Helm Release has deployed. The state gives only its objects' names.
-import { chartName, chartOrigin, manifestObjects, nameInRelease } from "../../kubernetes/helm";
+import { chartName, chartOrigin, manifestObjects, nameInRelease, revisionOf } from "../../kubernetes/helm";
 import { LOAD_BALANCER } from "../../kubernetes/kinds";
+import { documentOfLive } from "../../kubernetes/live-objects";
 import type { LossContext } from "../loss";
 import { isBuiltIn, objectKey, type ObjectName } from "../../kubernetes/objects";
 import { STATEFUL_SET } from "../../kubernetes/stateful-sets";
 import { ask, together, type Asking } from "../../model/asking";
 import type { ChartQuestion, Rendering } from "../../model/chart-questions";
+import type { LiveObject } from "../../model/cluster-questions";
 import { providerConfig, sentInputs, sentOutputs } from "../../model/plugin-values";
 import type { Deployed, Provider } from "../../model/resources";
 import type { Properties, Value } from "../../model/values";
@@ -17,6 +19,7 @@ export type Documents = ReadonlyMap<string, { readonly ref: ObjectName; readonly
 
 export interface Manifest {
   readonly documents: Documents;
+  readonly hooks: Documents;
   /** Helm's number for it, if it is Helm's own record rather than a render. */
   readonly revision?: number | undefined;
   /** False for the render of a local chart that may have been edited since. */
@@ -29,7 +32,13 @@ export function* deployedManifest(release: Deployed, run: LossContext): Asking<M
   const { name = "", namespace = "" } = object?.ref ?? {};
   const record = object && (yield* run.live.clusterOf(object).ask("releaseRecord", { namespace, name }));
   if (!record) return yield* renderDeployed(release, run);
-  return { documents: documentsOf(release, record.objects, run), revision: record.revision, isCurrent: true };
+  const { objects, hooks, revision } = record;
+  return {
+    documents: documentsOf(release, objects, run),
+    hooks: byName(release, hooks, run),
+    revision,
+    isCurrent: true,
+  };
 }
 
 export function* renderDeployed(release: Deployed, run: RunContext): Asking<Manifest | undefined> {
@@ -37,7 +46,13 @@ export function* renderDeployed(release: Deployed, run: RunContext): Asking<Mani
   if (!provider) return undefined;
   const inputs = { ...sentInputs(release), values: deployedValues(release) };
   const { value } = yield* ask("chart", chartQuestion(release, { revision: "deployed", provider, inputs }, run));
-  return value && { documents: documentsOf(release, value.objects, run), isCurrent: !isEdited(release, value) };
+  return (
+    value && {
+      documents: documentsOf(release, value.objects, run),
+      hooks: byName(release, value.hooks, run),
+      isCurrent: !isEdited(release, value),
+    }
+  );
 }
 
 /** The outputs hold the values that Helm used, reused ones too. */
@@ -60,6 +75,10 @@ export function describe(objects: readonly KnownObject[], manifest: Manifest | u
     const found = manifest?.documents.get(keyOf(object));
     if (found) live.manifests.set(object, found.document);
   }
+}
+
+export function noteSeen(object: KnownObject, seen: LiveObject, { live }: LossContext): void {
+  live.manifests.set(object, documentOfLive(seen));
 }
 
 /** Only a manifest tells whether a Service is a LoadBalancer. */
@@ -86,15 +105,20 @@ export function chartQuestion(
   return {
     urn: release.urn,
     revision,
+    number: (revisionOf(release) || 1) + (revision === "proposed" ? 1 : 0),
     provider: providerConfig(provider, stack.providerOf(release)),
     inputs,
     hasNamesake: inventory.originsOf(chartName(inputs)).some(isNamesake),
   };
 }
 
-export function documentsOf(release: Deployed, objects: readonly Properties[], { inventory }: RunContext): Documents {
+export function documentsOf(release: Deployed, objects: readonly Properties[], run: RunContext): Documents {
+  return byName(release, manifestObjects(objects), run);
+}
+
+export function byName(release: Deployed, documents: readonly Properties[], { inventory }: RunContext): Documents {
   const namespace = inventory.objectOf(release)?.ref?.namespace;
-  const named = manifestObjects(objects).map((document) => ({ ref: nameInRelease(document, namespace), document }));
+  const named = documents.map((document) => ({ ref: nameInRelease(document, namespace), document }));
   return new Map(named.map((each) => [objectKey(each.ref), each]));
 }
 

@@ -1,5 +1,5 @@
-// Which steps are Helm upgrades that could delete something, and the render that tells.
-import { isUpgraded, listsItsObjects, RELEASE_TYPE, upgradeValues } from "../../kubernetes/helm";
+// Which steps are Helm upgrades, and the render that tells what they delete.
+import { isUpgraded, RELEASE_TYPE, upgradeValues } from "../../kubernetes/helm";
 import { ask, askAhead, type Asking } from "../../model/asking";
 import type { ChartQuestion } from "../../model/chart-questions";
 import { differences } from "../../model/difference";
@@ -8,18 +8,25 @@ import type { Deployed } from "../../model/resources";
 import { holds, UNKNOWN } from "../../model/values";
 import type { DeclaredStep } from "../../plan/plan";
 import { hidesOutputs } from "../../plan/unknown-values";
-import type { Drop, LossContext } from "../loss";
+import type { Drop, LossContext, SideEffect } from "../loss";
 import type { UnseenUpgrade } from "../risk";
 import { dropsOf } from "./dropped-objects";
-import { chartQuestion, deployedValues, mayMatter } from "./manifests";
+import { effectsInChart } from "./edited-objects";
+import { chartQuestion, deployedValues } from "./manifests";
 
-export function* upgradeLosses(step: DeclaredStep, context: LossContext): Asking<(Drop | UnseenUpgrade)[]> {
+export function* upgradeLosses(
+  step: DeclaredStep,
+  context: LossContext,
+): Asking<(Drop | SideEffect | UnseenUpgrade)[]> {
   const { inventory } = context;
   const release = upgradedRelease(step, context);
   if (!release) return [];
   const question = questionFor(step, release, context);
   const answer = question && (yield* ask("chart", question));
-  if (answer?.value || answer?.unanswered) return yield* dropsOf(release, step.proposed, answer, context);
+  if (answer?.value || answer?.unanswered) {
+    const drops = yield* dropsOf(release, step.proposed, answer, context);
+    return [...drops, ...(answer.value ? yield* effectsInChart(release, answer.value, context) : [])];
+  }
 
   const held = inventory
     .installedBy(release)
@@ -42,8 +49,8 @@ function upgradedRelease(
   if (deployed?.type !== RELEASE_TYPE || !inventory.objectOf(deployed)) return undefined;
   if (op === "replace" ? certainty === "will" || !isUpgraded(deployed, proposed.inputs) : op !== "update")
     return undefined;
-  const holdsAny = inventory.installedBy(deployed).some((object) => mayMatter(object, context));
-  return holdsAny || !listsItsObjects(deployed) ? deployed : undefined;
+  // Whatever it holds, its chart can have hooks, which the state does not list.
+  return deployed;
 }
 
 /** Nothing, while a value is unknown. */

@@ -3,9 +3,10 @@ workers: 1
 claim: true
 claimName: files
 storageClass: ""
-# The claim's helm.sh/resource-policy, and its helm.sh/hook.
+# The claim's helm.sh/resource-policy, helm.sh/hook and helm.sh/hook-delete-policy.
 policy: ""
 hook: ""
+hookPolicy: ""
 database: false
 replicas: 1
 # What becomes of the database's claims when it is deleted or scaled down.
@@ -14,7 +15,7 @@ retention: Retain
 service: ""
 space: false
 crd: false
-# A claim that a render gets wrong: "unless-found" or "on-install".
+# A claim that only a first install has: "unless-found" or "on-install".
 unsteady: ""
 password: ""
 cache:

@@ -5,115 +5,68 @@ const path = require("node:path");
 const { describe, test } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
 const { inspect } = require("node:util");
-const fc = require("fast-check");
+const tar = require("tar");
 const { Charts } = require("../../../dist/src/evidence/chart");
 const { readChart } = require("../../../dist/src/evidence/chart/files");
 const { locate } = require("../../../dist/src/evidence/chart/locate");
-const { unsteadyObjects } = require("../../../dist/src/evidence/chart/unsteady");
+const { callsLookup, withLookups } = require("../../../dist/src/evidence/chart/templates");
 const { Refusal } = require("../../../dist/src/evidence/plugins");
 const { CannotJudge } = require("../../../dist/src/model/errors");
 const { identify } = require("../../../dist/src/os/process-table");
 const { DEPOT, copyChart, packChart } = require("../../rig/charts");
 const { POSIX_ONLY, folder } = require("../support/documents");
 const { TOKEN } = require("../support/literals");
-const { holds } = require("../support/property");
 
-const question = (inputs, more) => ({ revision: "proposed", provider: { inputs: {} }, inputs, ...more });
+const question = (inputs, more) => ({ revision: "proposed", number: 2, provider: { inputs: {} }, inputs, ...more });
 const says = (pattern) => (error) =>
   error instanceof CannotJudge && pattern.test(error.message) && !inspect(error).includes(TOKEN);
 
-describe("objects that a render gets wrong", () => {
-  const CLAIM =
-    "\napiVersion: v1\nkind: PersistentVolumeClaim\nmetadata:\n  labels:\n    name: x\n  name: {{ .Release.Name }}-files\n";
-  const FOUND = '(lookup "v1" "Secret" .Release.Namespace "x")';
-  const within = (condition) => `{{- if ${condition} }}${CLAIM}{{- end }}`;
-  const sort = (...templates) =>
-    unsteadyObjects(templates).map(
-      ({ name, on, mayVanish }) => `${name} ${mayVanish ? "vanishes" : "appears"} by ${on}`,
-    );
+describe("the copy that Helm renders", () => {
+  const chartOf = (text) => ({ templates: new Map([["templates/a.yaml", text]]) });
+  const edited = (text, finds) => withLookups(chartOf(text), finds).templates.get("templates/a.yaml");
 
-  for (const [situation, [templates, ...expected]] of Object.entries({
-    "made unless it is found": [within(`not ${FOUND}`), "*-files vanishes by lookup"],
-    "made if something is found": [within(`and .Values.on ${FOUND}.data`), "*-files appears by lookup"],
-    "made in the else of that": [`{{ if ${FOUND} }}{{ else }}${CLAIM}{{ end }}`, "*-files vanishes by lookup"],
-    "made if what is found compares equal": [within(`eq (len ${FOUND}) 0`), "*-files vanishes by lookup"],
-    "decided through a pipeline": [within(`${FOUND} | empty`), "*-files vanishes by lookup"],
-    "made at the first install": [within("$.Release.IsInstall"), "*-files vanishes by .Release.IsInstall"],
-    "decided through a variable for the release": [
-      `{{ $r := .Release }}${within("$r.IsInstall")}`,
-      "*-files vanishes by .Release.IsInstall",
-    ],
-    "taken whole from the values": [
-      "{{ if .Release.IsInstall }}\n{{ toYaml .Values.claim }}\n{{ end }}",
-      "* vanishes by .Release.IsInstall",
-    ],
-    "made at any upgrade": [within("or .Release.IsUpgrade .Values.on"), "*-files appears by .Release.IsUpgrade"],
-    "named after the revision": [
-      CLAIM.replace(".Release.Name", ".Release.Revision"),
-      "*-files vanishes by .Release.Revision",
-    ],
-    "named with printf, on one line": [
-      `{{ if .Release.IsInstall }}\nkind: X\nmetadata: { name: {{ printf "%s-node" .Release.Name }} }\n{{ end }}`,
-      "*-node vanishes by .Release.IsInstall",
-    ],
-    "named by a branch": [`kind: X\nmetadata:\n  name: a{{ if ${FOUND} }}-old{{ end }}\n`, "* vanishes by lookup"],
-    "decided through a variable": [`{{ $old := ${FOUND} }}${within("not $old")}`, "*-files vanishes by lookup"],
-    "decided through a variable that a branch sets": [
-      `{{ $on := true }}{{ if ${FOUND} }}{{ $on = false }}{{ end }}${within("$on")}`,
-      "*-files vanishes by lookup",
-    ],
-    "decided through helpers that are defined later": [
-      [within('include "a" .'), `{{ define "a" }}{{ include "b" . }}{{ end }}{{ define "b" }}{{ ${FOUND} }}{{ end }}`],
-      "*-files vanishes by lookup",
-    ],
-    "written by a helper": [
-      ['{{ if .Release.IsInstall }}{{ include "claim" . }}{{ end }}', `{{ define "claim" }}${CLAIM}{{ end }}`],
-      "*-files vanishes by .Release.IsInstall",
-    ],
-    "only a field is looked up": [`${CLAIM}spec:\n{{- with ${FOUND} }}\n  volumeName: {{ .x }}\n{{- end }}\n`],
-    "only the document before is in doubt": [`{{ if ${FOUND} }}\n# none\n{{ end }}\n---${CLAIM}`],
-    "the word is in a comment, a string and a value's name": [
-      `{{/* if lookup }} */}}${within('and (eq .Values.mode "lookup") .Values.lookup')}`,
-    ],
-    "it is a hook": [`{{ if .Release.IsInstall }}${CLAIM}  annotations: { "helm.sh/hook": pre-install }\n{{ end }}`],
-  })) {
-    test(situation, () => {
-      const texts = [templates].flat();
-      assert.deepEqual(sort(...texts), expected);
-      assert.deepEqual(sort(...texts.map((text) => text.replaceAll("\n", "\r\n"))), expected);
+  for (const text of [
+    '{{ lookup "v1" "Secret" "a" "b" }}',
+    "{{- if not (lookup $a $b $c $d).data -}}",
+    "{{$a:=lookup\r\n}}",
+  ])
+    test(`${JSON.stringify(text)} calls lookup`, () => {
+      assert.ok(callsLookup(text));
+      assert.ok(!callsLookup(edited(text, true)));
+      assert.equal(edited(text, false), text);
     });
+
+  test("the words lookup and fail in text, a comment, a string and a value's name are left alone", () => {
+    const text = '# lookup fail\n{{/* lookup */}}{{- /* fail */ -}}{{ eq .Values.lookup $fail "a \\" lookup" `fail` }}';
+    assert.deepEqual([callsLookup(text), edited(text, true)], [false, text]);
+  });
+
+  const claim = (name) => ({ apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name } });
+  const failure = new Refusal("an error", false, "failed to create chart from template");
+  /** Renders the depot, whose lookups stand beside claims and a Secret, with a plugin that gives these results. */
+  async function render(ifNone, ifAll) {
+    const temporary = folder();
+    async function invoke(_, __, { jsonOpts }) {
+      const template = fs.readFileSync(path.join(JSON.parse(jsonOpts).path, "templates/claims.yaml"), "utf8");
+      const result = callsLookup(template) ? ifNone : ifAll;
+      if (result instanceof Error) throw result;
+      return { result };
+    }
+    const charts = new Charts({ invoke }, { env: { TMPDIR: temporary }, startedMs: 0 });
+    const rendering = await charts.render(question({ chart: DEPOT, namespace: "shop" }), new AbortController().signal);
+    assert.deepEqual(fs.readdirSync(temporary), []);
+    return rendering.restOnLookup.map((key) => key.split("/").at(-1));
   }
 
-  test("no text makes it throw, and an object that follows it in a file of its own is still found", () => {
-    const words = [
-      "{{",
-      "}}",
-      "{{/*",
-      "*/}}",
-      " if ",
-      " else ",
-      " end ",
-      ' define "a" ',
-      ' include "a" ',
-      "(",
-      ")",
-      '"',
-    ];
-    const more = [
-      " lookup ",
-      " $x ",
-      ":=",
-      " not ",
-      "|",
-      "\n---\n",
-      "\nkind: A\n",
-      "metadata:",
-      "\n  name:",
-      "\uE0007;",
-    ];
-    const text = fc.array(fc.constantFrom(...words, ...more), { maxLength: 60 }).map((parts) => parts.join(""));
-    holds(text, (junk) => assert.ok(sort(junk, within(`not ${FOUND}`)).includes("*-files vanishes by lookup")));
+  test("an object that only one of the two renders has rests on lookup", async () => {
+    assert.deepEqual(await render([claim("both"), claim("a")], [claim("both"), claim("b")]), ["a", "b"]);
   });
+  test("where Helm refuses one render, each kind beside a lookup is in doubt", async () => {
+    const objects = [claim("files"), { ...claim("db"), kind: "StatefulSet" }];
+    assert.deepEqual([await render(failure, objects), await render(objects, failure)], [["files"], ["files"]]);
+  });
+  test("a plugin that stops during one render has not answered", () =>
+    assert.rejects(render([], new CannotJudge("its plugin stopped")), says(/stopped/)));
 });
 
 describe("a chart's files", () => {
@@ -122,8 +75,8 @@ describe("a chart's files", () => {
     const files = { "charts/inner-1.0.0.tgz": fs.readFileSync(packed), "notes/templates.txt": "no template" };
     const [loose, tight] = [copyChart(path.join(folder(), "depot"), { files }), packChart(folder(), { files }).file];
     const { templates } = await readChart(loose);
-    assert.deepEqual([templates.length, templates.includes("inner")], [11, true]);
-    assert.deepEqual((await readChart(tight)).templates.toSorted(), templates.toSorted());
+    assert.deepEqual([templates.size, [...templates.values()].includes("inner")], [11, true]);
+    assert.deepEqual((await readChart(tight)).templates, templates);
   });
 
   test("it is as new as its newest part, whatever else is in its folder", async () => {
@@ -140,6 +93,15 @@ describe("a chart's files", () => {
       fs.writeFileSync(file, bytes);
       await assert.rejects(readChart(file), says(/cannot be read/));
     }
+  });
+
+  test("an archive with a file outside its folder", async () => {
+    const home = folder();
+    fs.mkdirSync(path.join(home, "depot"));
+    fs.writeFileSync(path.join(home, "outside"), "text");
+    const file = path.join(home, "depot.tgz");
+    tar.create({ file, cwd: home, gzip: true, sync: true, preservePaths: true }, ["depot/../outside"]);
+    await assert.rejects(readChart(file), says(/outside its folder/));
   });
 
   test("a chart past the limit", async () => {
@@ -164,12 +126,9 @@ describe("where a chart is", () => {
 
   test("a folder beside the program, unless a repository is named", () => {
     assert.deepEqual(locate(question({ chart: "local" }), around), { path: path.join(home, "local"), isLocal: true });
-    const { download } = locate(question({ chart: "local", repositoryOpts }), around);
-    assert.deepEqual([download.fetch_opts.repo, download.fetch_opts.password], [repositoryOpts.repo, "p"]);
-    assert.equal(
-      locate(question({ chart: "local", repositoryOpts: { repo: "acme" } }), around).download.chart,
-      "acme/local",
-    );
+    assert.deepEqual(locate(question({ chart: "local", repositoryOpts }), around), { index: undefined });
+    const index = cached("named-index.yaml").path;
+    assert.deepEqual(locate(question({ chart: "local", repositoryOpts: { repo: "named" } }), around), { index });
   });
 
   test("a path that leads nowhere, or from an unknown folder", () => {
@@ -181,13 +140,13 @@ describe("where a chart is", () => {
     const file = cached("redis-2.0.0.tgz");
     for (const chart of ["acme/redis", "oci://example.com/charts/redis:2.0.0", "https://example.com/redis-2.0.0.tgz"]) {
       assert.deepEqual(locate(question({ chart, version: "2.0.0" }), around), file);
-      assert.ok(locate(question({ chart, version: "2.0.0" }, { hasNamesake: true }), around).download);
+      assert.ok(locate(question({ chart, version: "2.0.0" }, { hasNamesake: true }), around).path === undefined);
     }
   });
 
   test("an older download serves only for the deployed revision", () => {
     const [file, inputs] = [cached("redis-1.0.0.tgz", new Date(2020, 1)), { chart: "acme/redis", version: "1.0.0" }];
-    assert.equal(locate(question(inputs), around).download.version, "1.0.0");
+    assert.deepEqual(locate(question(inputs), around), { index: undefined });
     assert.deepEqual(locate(question(inputs, { revision: "deployed" }), around), file);
   });
 
@@ -209,8 +168,6 @@ describe("a render that fails says why, and quotes nothing", () => {
   for (const [words, why] of [
     ["failed to create chart from template: execution error: 401", /a template fails/],
     ["failed to create chart from template: YAML parse error on x", /invalid YAML/],
-    ["failed to pull chart: failed to fetch : 401 Unauthorized", /refused the credentials/],
-    ["failed to pull chart: dial tcp: connection refused", /cannot be reached/],
     ["something new", /provider was asked, and its plugin answered with an error/],
   ]) {
     test(words, () => {

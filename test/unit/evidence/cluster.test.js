@@ -155,7 +155,7 @@ describe("requests", () => {
       record("11", "failed", ""),
     ]);
     const found = await source.releaseRecord({ access, namespace: "shop", name: "store" }, signal);
-    assert.equal(JSON.stringify(found), '{"revision":10,"objects":[{"kind":"Secret"},{"kind":"Service"}]}');
+    assert.equal(JSON.stringify(found), '{"revision":10,"objects":[{"kind":"Secret"},{"kind":"Service"}],"hooks":[]}');
   });
 
   test("credentials that may list only claims show the claims", async (t) => {

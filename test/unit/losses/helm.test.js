@@ -212,12 +212,83 @@ describe("an upgrade that the cluster knows more of", () => {
       blocks: REMOVAL,
       loses: ["PersistentVolumeClaim data-db-1"],
     },
+    "a count that was raised by hand leaves the chart": {
+      ...on(upgrade([database(1, "Delete")], [database(undefined, "Delete")]), live(database(2, "Delete"))),
+      blocks: REMOVAL,
+      loses: ["PersistentVolumeClaim data-db-1"],
+    },
+    "a count that the chart never had was raised by hand": on(
+      upgrade([database(undefined, "Delete")], [database(undefined, "Delete")]),
+      live(database(2, "Delete")),
+    ),
     "one that owns nothing leaves": { ...on(upgrade([queue], []), live(queue), live(logs)), notes: /^$/ },
     "a Namespace with another's claim in it leaves": {
       ...on(upgrade([manifest("v1", "Namespace")("shop")], []), manifest("v1", "Namespace")("shop"), live(logs)),
       blocks: REMOVAL,
       says: /PersistentVolumeClaim shop\/logs/,
     },
+  });
+});
+
+describe("a hook", () => {
+  const hook = (object, events = "pre-install, Pre-Upgrade", more) => ({
+    ...object,
+    metadata: { ...object.metadata, annotations: { "helm.sh/hook": events, ...more } },
+  });
+  const deletedWhen = (policy) => hook(files, undefined, { "helm.sh/hook-delete-policy": policy });
+  const rerun = (hooks, more) => upgrade([], hooks, { answer: { deployed: hooks }, ...more });
+  const on = (scenario, ...cluster) => ({ ...scenario, answers: { ...scenario.answers, cluster } });
+  const inShop = (object) => ({ ...object, metadata: { ...object.metadata, namespace: "shop" } });
+  const space = hook(manifest("v1", "Namespace")("shop"));
+  const LOST = { blocks: REMOVAL, loses: ["PersistentVolumeClaim files"] };
+  cases({
+    "runs again, in a Release that holds nothing": {
+      ...rerun([hook(files)]),
+      ...LOST,
+      says: /will delete .*it is a hook/,
+    },
+    "runs after the upgrade, and for a test": { ...rerun([hook(files, "test,post-upgrade")]), ...LOST },
+    "is marked to be kept": { ...rerun([hook(files, undefined, { "helm.sh/resource-policy": "keep" })]), ...LOST },
+    "was a kept object until now": { ...upgrade([withPolicy(files)], [hook(files)]), ...LOST },
+    "is this stack's own": { ...on(rerun([hook(files)]), inShop(files)), ...LOST, says: /shop\/files \(data\)$/m },
+    "is a Namespace": {
+      ...on(rerun([space]), space, inShop(logs)),
+      blocks: REMOVAL,
+      loses: ["Namespace shop", "PersistentVolumeClaim logs"],
+    },
+    "is a LoadBalancer": { ...rerun([hook(service("LoadBalancer"))]), blocks: REMOVAL, loses: ["Service door"] },
+    "had been deployed, and the chart cannot be rendered": {
+      ...upgrade([], undefined, { answer: { deployed: [hook(files)], unanswered: "why" } }),
+      ...LOST,
+      says: /may delete/,
+    },
+    "is deleted after each run, but still stands": {
+      ...on(rerun([deletedWhen("before-hook-creation,hook-succeeded")]), inShop(files)),
+      ...LOST,
+    },
+    "is deleted after each run": rerun([deletedWhen("before-hook-creation,hook-succeeded")]),
+    "is deleted only if it fails": rerun([deletedWhen("hook-failed")]),
+    "is new": on(rerun([hook(files)])),
+    "runs only at an install or a rollback": { ...rerun([hook(files, "post-install,pre-rollback")]), notes: /^$/ },
+    "is a CRD": rerun([hook(manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition")("bolts.example.com"))]),
+    "is a Job": { ...rerun([hook(manifest("batch/v1", "Job")("migrate"))]), notes: /^$/ },
+    "is turned off": rerun([hook(files)], { to: { disableCRDHooks: true } }),
+    "is turned off for installs only": { ...rerun([hook(files)], { to: { disableWebhooks: true } }), ...LOST },
+  });
+});
+
+describe("an object that stays in the chart", () => {
+  const root = (targetNamespace) =>
+    manifest("kustomize.toolkit.fluxcd.io/v1", "Kustomization")("apps", { spec: { prune: true, targetNamespace } });
+  cases({
+    "stops being a LoadBalancer": {
+      ...upgrade([service("LoadBalancer")], [service(undefined)]),
+      blocks: REMOVAL,
+      says: /The upgrade of Release "store" changes spec.type of Service shop\/door/,
+    },
+    "becomes one": upgrade([service("ClusterIP")], [service("LoadBalancer")]),
+    "is a GitOps root that moves": { ...upgrade([root("a")], [root("b")]), blocks: REMOVAL, says: /Flux will delete/ },
+    "is a GitOps root that stays": upgrade([root("a")], [root("a")]),
   });
 });
 

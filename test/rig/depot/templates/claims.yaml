@@ -10,6 +10,9 @@ metadata:
     {{- with .Values.hook }}
     helm.sh/hook: {{ . }}
     {{- end }}
+    {{- with .Values.hookPolicy }}
+    helm.sh/hook-delete-policy: {{ . }}
+    {{- end }}
 spec:
   accessModes: [ReadWriteOnce]
   resources: { requests: { storage: 1Gi } }

@@ -1,5 +1,6 @@
-{{- if hasPrefix "refused" .Values.password }}{{ fail (print "bad password: " .Values.password) }}{{ end }}
+{{- if hasPrefix "refused" .Values.password }}{{ required (print "bad password: " .Values.password) "" }}{{ end }}
 {{- $login := lookup "v1" "Secret" .Release.Namespace .Release.Name }}
+{{- if and .Release.IsUpgrade (not $login) }}{{ fail "an upgrade needs the current password" }}{{ end }}
 apiVersion: v1
 kind: Secret
 metadata:
