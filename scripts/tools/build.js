@@ -10,6 +10,11 @@ const PROVIDER = "github.com/pulumi/pulumi-kubernetes/provider/v4";
 const PROVIDER_COMMIT = "v4.0.0-20260115033456-f47bc2d6f199"; // tagged v4.25.0
 const YAML_HOST = "github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml";
 const YAML_HOST_VERSION = "v1.25.0";
+const BRIDGE = "github.com/pulumi/pulumi-terraform-bridge/v3";
+const BRIDGE_VERSION = "v3.114.0";
+/** As in the bridge's own go.mod, whose replacements do not reach a module that requires it. */
+const TERRAFORM_SDK =
+  "github.com/hashicorp/terraform-plugin-sdk/v2=github.com/pulumi/terraform-plugin-sdk/v2@v2.0.0-20250530111747-935112552988";
 
 /** Starts a Go module in the tool's folder, with one of this folder's files as its main package. */
 async function startModule(go, folder, main) {
@@ -21,6 +26,7 @@ async function startModule(go, folder, main) {
   await run("mod", "init", "holdfast/tool");
   return {
     cwd,
+    edit: (...args) => run("mod", "edit", ...args),
     get: (...args) => run("get", ...args),
     build: (name, from, flags = "") =>
       run("build", "-ldflags", `-s -w ${flags}`, "-o", path.join(folder, "bin", name), from),
@@ -54,4 +60,14 @@ async function buildProvider(go, folder) {
   await module.build("pulumi-language-yaml", YAML_HOST);
 }
 
-module.exports = { buildCli, buildProvider };
+/** It starts from the requirements of the Kubernetes provider's module, so that Go has compiled most of them already. */
+async function buildBridged(go, folder, providerFolder) {
+  const module = await startModule(go, folder, "bridged.go");
+  for (const file of ["go.mod", "go.sum"])
+    fs.copyFileSync(path.join(providerFolder, "source", file), path.join(module.cwd, file));
+  await module.edit("-replace", TERRAFORM_SDK);
+  await module.get(...["tfbridge", "tfshim/sdk-v2"].map((name) => `${BRIDGE}/pkg/${name}@${BRIDGE_VERSION}`));
+  await module.build("pulumi-resource-bridged", ".");
+}
+
+module.exports = { buildBridged, buildCli, buildProvider };

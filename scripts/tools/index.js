@@ -5,7 +5,7 @@ const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
 const { Failure, main, progress, step, which } = require("../shell");
-const { buildCli, buildProvider } = require("./build");
+const { buildBridged, buildCli, buildProvider } = require("./build");
 const { download } = require("./download");
 const { RELEASES } = require("./releases");
 
@@ -34,6 +34,12 @@ const TOOLS = {
   node20: { name: "node", version: "20", conda: ["nodejs=20"] },
   node22: { name: "node", version: "22", conda: ["nodejs=22"] },
   provider: { name: "pulumi-kubernetes", version: "4.25.0", minutes: 10, build: buildProvider },
+  bridged: {
+    name: "pulumi-bridged",
+    version: "1.0.0",
+    minutes: 2,
+    build: (go, folder) => buildBridged(go, folder, folderOf(TOOLS.provider)),
+  },
   cli: cli("3.277.0"),
   oldestCli: cli("3.180.0", { usesLauncher: true }),
 };
@@ -50,6 +56,7 @@ const paths = {
   engine: binOf(TOOLS.cli, "pulumi"),
   oldestBin: binOf(TOOLS.oldestCli),
   provider: binOf(TOOLS.provider, "pulumi-resource-kubernetes"),
+  bridged: binOf(TOOLS.bridged, "pulumi-resource-bridged"),
   yamlHost: binOf(TOOLS.provider, "pulumi-language-yaml"),
   kube: (program) => binOf(TOOLS.kubernetes, program),
   /** The folder with `node` and `npm` of a major version. */

@@ -7,7 +7,7 @@ import type { SideEffect } from "../losses/loss";
 import { capitalised, list } from "../model/words";
 import type { Violation } from "./finding";
 import { SAFE_WAYS } from "./safe-ways";
-import { knownObjectLabel, resourceLabel } from "./words";
+import { knownObjectLabel, resourceLabel, thisDeletes } from "./words";
 
 type Edited = NonNullable<SideEffect["edited"]>;
 
@@ -20,16 +20,20 @@ export function editViolation(loss: WholeLoss<SideEffect>, edited: Edited): Viol
   if (how === "lost-address") {
     return {
       ...common,
-      summary: `${change}, so it ${certainty} stop being a LoadBalancer.`,
-      lead: "The cloud then deletes the load balancer, and releases the address, of:",
+      deletes: true,
+      summary: `${thisDeletes(certainty)} the load balancer of ${knownObjectLabel(object)}. ${change}.`,
+      lead: "The Service stays, but the cloud releases the address of:",
       advice: isUnknown ? known : [SAFE_WAYS.secondService()],
     };
   }
   const { controller = "", toKeep } = GITOPS_EDITS.get(object.ref?.groupKind ?? "") ?? {};
+  const why = `${change}, so ${controller} ${certainty} delete what it deployed before.`;
+  const isUnlisted = countAnyway.length > 0;
   return {
     ...common,
-    summary: `${change}, so ${controller} ${certainty} delete what it deployed before.`,
-    lead: countAnyway.length ? "Holdfast could not list what that is. At stake:" : undefined,
+    deletes: isUnlisted,
+    summary: isUnlisted ? `${thisDeletes(certainty)} what ${knownObjectLabel(object)} has deployed. ${why}` : why,
+    lead: isUnlisted ? "Holdfast could not list what that is. At stake:" : undefined,
     advice: [...known, toKeep ? SAFE_WAYS.stopPruning(toKeep) : SAFE_WAYS.buildBeside(object.kind)],
   };
 }

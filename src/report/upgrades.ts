@@ -24,11 +24,10 @@ export function dropViolation(drop: WholeLoss<Drop>, remark = ""): Violation {
   const leaving = drop.leaving.filter((object) => hasOwners || guarded.has(object));
   const names = list(leaving.map(knownObjectLabel), 3);
   if (remakesHooks) {
-    const hooks = leaving.length > 1 ? "they are hooks, which Helm makes" : "it is a hook, which Helm makes";
     return {
       ...drop,
       urn: cause.urn,
-      summary: `The upgrade of ${resourceLabel(cause)} ${certainty} delete ${names}: ${hooks} anew in every upgrade${remark}.`,
+      summary: `The upgrade of ${resourceLabel(cause)} ${certainty} run ${names} again as a hook, and Helm deletes a hook before it makes it anew${remark}.`,
       advice: [...doubts.map((doubt) => `It is in doubt because ${doubt}.`), SAFE_WAYS.installOnlyHook()],
     };
   }
@@ -76,5 +75,5 @@ export function unseenUpgradeLine({ release, why, held }: UnseenUpgrade): string
   const label = capitalised(resourceLabel(release));
   return why === "unknown"
     ? `${label} has inputs that are not known yet. The update renders its chart and decides, so run it under the pack.`
-    : `${label} is upgraded, and its chart was not rendered to see whether it drops ${list(held.map(knownObjectLabel))}.`;
+    : `${label} is upgraded, and its chart was not rendered to see whether it ${held.length ? `drops ${list(held.map(knownObjectLabel))}` : "has a hook that deletes something"}.`;
 }

@@ -4,7 +4,7 @@ const pulumi = require("@pulumi/pulumi");
 const { progress } = require("../../scripts/shell");
 const { openStack } = require("./engine");
 const oracle = require("./oracle");
-const { makeOthersClaims, settle } = require("./others");
+const { editByHand, makeOthersClaims, settle } = require("./others");
 const { unnamed } = require("./outcome");
 const { inlineProgram } = require("./program");
 
@@ -123,7 +123,11 @@ class Batch {
     this.urns = oracle.stepsIn(events).map(({ urn }) => urn);
     const failed = code === 0 ? [] : this.#blame(this.cells, events);
     if (code !== 0 && !failed.length) throw new Error(`the first deployment failed:\n${output.slice(-3000)}`);
-    if (code === 0) makeOthersClaims(this.cells, oracle.stepsIn(events, "resOutputsEvent"));
+    if (code === 0) {
+      const steps = oracle.stepsIn(events, "resOutputsEvent");
+      makeOthersClaims(this.cells, steps);
+      editByHand(this.cells, steps);
+    }
     await settle(this.cells);
     return failed.map(([cell, error]) => ({ ...cell, undeployed: error }));
   }

@@ -24,6 +24,18 @@ function makeOthersClaims(cells, steps) {
   if (items.length) lab.apply({ apiVersion: "v1", kind: "List", items });
 }
 
+/** Patches the `spec` of each StatefulSet with `byHand`, as someone with kubectl would. */
+function editByHand(cells, steps) {
+  for (const { tag, change } of cells) {
+    for (const { name, byHand } of Object.values(change.before).filter((each) => each.byHand)) {
+      const metadata = steps.find(({ urn }) => urn.endsWith(`::${name.replace("cell", tag)}`))?.new?.outputs?.metadata;
+      const patch = JSON.stringify({ spec: byHand });
+      if (metadata?.uid)
+        lab.kubectl("patch", "statefulset", metadata.name, "--namespace", metadata.namespace, "--patch", patch);
+    }
+  }
+}
+
 /** Gives the controllers time to make and delete what follows from an update. */
 async function settle(cells) {
   if (cells.some(({ change }) => /ownsClaim|whenScaled/.test(JSON.stringify(change.before))))
@@ -32,4 +44,4 @@ async function settle(cells) {
 
 const isOthers = ({ name }) => name.endsWith(LENT);
 
-module.exports = { isOthers, makeOthersClaims, settle };
+module.exports = { editByHand, isOthers, makeOthersClaims, settle };

@@ -18,8 +18,8 @@ const OUTCOMES = [
   },
   {
     name: "cluster not asked",
-    means: "another's claim lost with its owner, which `check` cannot see",
-    applies: (it) => !it.blocked && it.onlyOthersUnasked,
+    means: "another's claim lost with its owner, or a count set by hand, which `check` cannot see",
+    applies: (it) => (!it.blocked && it.onlyOthersUnasked) || it.scaledUnasked,
   },
   {
     name: "skipped delete",
@@ -91,6 +91,8 @@ const ontoItself = ({ lost, applied }) =>
     applied.some((step) => step.op === "create-replacement" && step.new?.outputs?.metadata?.uid === uid),
   );
 
+const isOfStatefulSet = ({ kind, name }) => kind === "PersistentVolumeClaim" && /^data-.*-\d+$/.test(name);
+
 function outcomeOf(cell, findings) {
   const { lost, spared } = stakes(cell);
   const facts = {
@@ -98,6 +100,11 @@ function outcomeOf(cell, findings) {
     atStake: lost.length + spared.length > 0,
     onlyUnjudgedUpgrades: findings === cell.check && !spared.length && lost.every((object) => isUnjudged(cell, object)),
     onlyOthersUnasked: findings === cell.check && !spared.length && lost.every(isOthers),
+    scaledUnasked:
+      findings === cell.check &&
+      Boolean(cell.change.before?.db?.byHand) &&
+      !spared.length &&
+      lost.every(isOfStatefulSet),
     onlySkipped: !lost.length && spared.every((step) => isSkipped(cell, step)),
     previewFails: Boolean(cell.previewError),
     updateFails: Boolean(cell.updateError),
@@ -106,7 +113,7 @@ function outcomeOf(cell, findings) {
       (cell.lost.length > 0 || oracle.sharesAnObject(cell.applied)),
     losesUnguarded: findings.every(({ message }) => ontoItself(cell).some(({ name }) => message.includes(name))),
     unknown: isUnknown(cell),
-    hedged: findings.every(({ message }) => /\bmay (be|drop)\b/.test(message)),
+    hedged: findings.every(({ message }) => /\bmay (be|drop|run)\b/.test(message)),
     stoppedInUpdate: cell.stoppedInUpdate,
     couldWait: couldWait(cell),
   };

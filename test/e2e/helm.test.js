@@ -79,6 +79,18 @@ test("upgrades that delete guarded objects are blocked, and the others print not
     },
     hook: { inputs: valued({ hook: "post-install" }, NO_CLAIM) },
     hooked: { inputs: valued({}, { hook: "post-install" }), loses: claim("hooked-files") },
+    rerun: {
+      inputs: valued({ hook: "pre-install,pre-upgrade", policy: "keep", workers: 0 }, NEW_IMAGE),
+      loses: claim("rerun-files"),
+      says: follows("installOnlyHook"),
+    },
+    "not-rerun": { inputs: valued({ hook: "pre-install,pre-upgrade" }, { hook: "pre-install" }) },
+    "hooks-off": { inputs: valued({ hook: "pre-install,pre-upgrade" }, NEW_IMAGE, { disableCRDHooks: true }) },
+    "first-install": { inputs: valued({ unsteady: "on-install" }, NEW_IMAGE), loses: claim("first-install-once") },
+    retyped: {
+      inputs: valued({ service: "LoadBalancer" }, { service: "ClusterIP" }),
+      says: /load balancer of Service \w+\/retyped-door/,
+    },
     kept: { inputs: valued({ policy: "keep" }, NO_CLAIM) },
     "kept-late": { inputs: valued({}, { policy: "keep", ...NO_CLAIM }), loses: claim("kept-late-files") },
     "kept-amiss": { inputs: valued({ policy: "Keep" }, NO_CLAIM), loses: claim("kept-amiss-files") },
@@ -179,8 +191,9 @@ test("charts come from folders, archives, repositories and a registry", async ()
       inputs: (next) => ({
         chart: "pushed",
         repositoryOpts: { repo: closed.url, username: "reader", password: SECRET },
-        values: next ? NEW_IMAGE : {},
+        values: { unsteady: "on-install", ...(next && NEW_IMAGE) },
       }),
+      loses: claim("namesake-once"),
     },
     filed: {
       inputs: (next, k) => ({ valueYamlFiles: [new k.pulumi.asset.StringAsset(`claim: ${!next}\n`)] }),

@@ -166,6 +166,8 @@ test("a machine, a delete-first chain, a newer Kubernetes provider and an object
     k.deployment(space, { provider }, { logical: "reselected", name: "reselected", app: ab(next) });
     k.deployment(space, { provider }, { logical: "updated", name: "updated", image: `web:${ab(next)}` });
 
+    k.release(space, { provider }, { image: `store:${ab(next)}` });
+
     const aws = account("aws", "main", { replacedBy: ["zone"], deleteFirst: true });
     const bucket = cloudResource("aws:s3/bucket:Bucket", "assets", { zone: ab(next) }, { provider: aws });
     k.deployment(space, { provider }, { envFrom: [{ configMapRef: { name: bucket.id } }] });
@@ -183,7 +185,7 @@ test("a machine, a delete-first chain, a newer Kubernetes provider and an object
   const it = await deployed(program(false));
   const blocked = await it.preview(program(true));
   assert.deepEqual(replaced(blocked), ["assets will", "front will", "k3s will", "reselected will"], blocked.output);
-  assert.doesNotMatch(blocked.output, /could not ask the (aws|digitalocean|kubernetes) provider/);
+  assert.doesNotMatch(blocked.output, /could not ask the (aws|digitalocean|kubernetes) provider|not be rendered/);
 
   expect(await it.up(program(false, true)));
   assert.match(lab.kubectl("get", "service", "front", "--namespace", it.tag, "--show-labels"), /tier=b/);

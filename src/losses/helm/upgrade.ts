@@ -31,7 +31,10 @@ export function* upgradeLosses(
   const held = inventory
     .installedBy(release)
     .filter((object) => (inventory.worthOf(object) ?? "stateless") !== "stateless");
-  return held.length ? [{ is: "unseen-upgrade", release, why: question ? "not-rendered" : "unknown", held }] : [];
+  // Where nobody renders it, not even an update will see its hooks.
+  return held.length || question
+    ? [{ is: "unseen-upgrade", release, why: question ? "not-rendered" : "unknown", held }]
+    : [];
 }
 
 /** Starts the render of an upgrade, so that several run side by side. */

@@ -15,12 +15,21 @@ const CLUSTER_EDITS = [
       Object.assign(scene.need("db").props.spec, { podManagementPolicy: "Parallel" }, draw());
       traits.edits.push("scale a StatefulSet");
       const next = draw();
+      if (next.persistentVolumeClaimRetentionPolicy.whenScaled === "Delete" && random.chance(0.7))
+        scaleByHand(scene.need("db"), random, traits);
       return (after) => {
         for (const [key, value] of after.db ? Object.entries(next) : []) set(after.db.props, `spec.${key}`, value);
       };
     },
   },
 ];
+
+/** Someone sets the count once it is deployed. The program takes the field back, where it would otherwise fail over it. */
+function scaleByHand(db, random, traits) {
+  db.byHand = { replicas: random.pick([1, 2, 3, 4]) };
+  db.props.metadata.annotations = { ...db.props.metadata.annotations, "pulumi.com/patchForce": "true" };
+  traits.edits.push(`it was scaled to ${db.byHand.replicas} by hand`);
+}
 
 /** Marks one object of a program as the owner of a claim that someone else makes once it is deployed. */
 function lend(program, random) {

@@ -14,6 +14,11 @@ const UPGRADES = [
   [{}, { policy: "keep", claim: false }],
   [{}, { hook: "post-install" }],
   [{ hook: "post-install" }, { claim: false }],
+  [{ hook: "pre-install,pre-upgrade" }, { image: "depot:2" }],
+  [{ hook: "post-install,post-upgrade", policy: "keep" }, { image: "depot:2" }],
+  [{ hook: "pre-install,pre-upgrade" }, { hook: "pre-install" }],
+  [{ hook: "pre-install,pre-upgrade", hookPolicy: "before-hook-creation,hook-succeeded" }, { image: "depot:2" }],
+  [{ policy: "keep" }, { hook: "pre-upgrade" }],
   [{}, { storageClass: "fast" }],
   [{ database: true }, { database: false }],
   [{ database: true, replicas: 2 }, { replicas: 1 }],
@@ -27,7 +32,7 @@ const UPGRADES = [
   [{ unsteady: "unless-found" }, { image: "depot:2" }],
   [{ unsteady: "on-install" }, { image: "depot:2" }],
 ];
-const FLAGS = ["forceUpdate", "reuseValues", "resetValues", "skipCrds"];
+const FLAGS = ["forceUpdate", "reuseValues", "resetValues", "skipCrds", "disableCRDHooks"];
 
 function upgrade(scene, random, traits) {
   const [from, to] = random.pick(UPGRADES);

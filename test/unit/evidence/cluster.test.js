@@ -1,8 +1,9 @@
 // The cluster as a source of answers: its requests, its credentials, and all that can go wrong with either.
 const assert = require("node:assert/strict");
-const { spawn } = require("node:child_process");
+const { spawn, spawnSync } = require("node:child_process");
 const { once } = require("node:events");
 const fs = require("node:fs");
+const https = require("node:https");
 const os = require("node:os");
 const path = require("node:path");
 const { after, describe, test } = require("node:test");
@@ -21,7 +22,8 @@ const { identify, isAlive } = require("../../../dist/src/os/process-table");
 const { Asker } = require("../../../dist/src/run/answers");
 const { judgeProgram, rulebookFor } = require("../../../dist/src/run/whole-run");
 const { deploy, propose } = require("../../../dist/src/testing/literals");
-const { apiServer } = require("../../rig/api-server");
+const { apiServer, discovery } = require("../../rig/api-server");
+const { which } = require("../../../scripts/shell");
 const { holds } = require("../support/property");
 const { NOW, judge } = require("../support/cases");
 const { configMap, deployment, namespace, provider } = require("../support/literals");
@@ -353,3 +355,39 @@ test("no reply makes the reading of an object or of an inventory throw", () => {
     }
   });
 });
+
+test(
+  "a kubeconfig may trust an intermediate certificate alone",
+  { skip: !which("openssl") && "it takes openssl" },
+  async (t) => {
+    const file = (name) => path.join(scratch, name);
+    function issue(name, by, extension) {
+      const key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", file(`${name}.key`)];
+      const signer = by ? ["-CA", file(`${by}.crt`), "-CAkey", file(`${by}.key`)] : [];
+      const about = ["-subj", `/CN=${name}`, "-addext", extension, "-out", file(`${name}.crt`)];
+      return spawnSync("openssl", ["req", "-x509", ...key, ...signer, ...about]).status === 0;
+    }
+    const AUTHORITY = "keyUsage=keyCertSign";
+    for (const root of ["root", "other"]) issue(root, undefined, AUTHORITY);
+    if (!issue("middle", "root", AUTHORITY)) return t.skip("it takes OpenSSL 3");
+    issue("leaf", "middle", "subjectAltName=IP:127.0.0.1");
+
+    const tls = { cert: fs.readFileSync(file("leaf.crt")), key: fs.readFileSync(file("leaf.key")) };
+    const server = https.createServer(tls, ({ url }, response) =>
+      response.end(JSON.stringify(discovery(url === "/api" ? "" : "apps"))),
+    );
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const source = clusterSource(localHost(scratch, {}), scratch);
+    t.after(() => (source.close(), server.close()));
+    const trusting = (name) => {
+      const config = kubeconfig(
+        `https://127.0.0.1:${server.address().port}`,
+        {},
+        { "certificate-authority": file(`${name}.crt`) },
+      );
+      return source.kinds({ access: { kubeconfig: config } }, signal);
+    };
+    assert.ok((await trusting("middle")).length > 0);
+    await assert.rejects(trusting("other"), /connection failed/);
+  },
+);

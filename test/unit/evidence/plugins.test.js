@@ -8,8 +8,9 @@ const { setTimeout: sleep } = require("node:timers/promises");
 const { inspect } = require("node:util");
 const { Plugins } = require("../../../dist/src/evidence/plugins");
 const { locate } = require("../../../dist/src/evidence/plugins/locate");
-const { providerConfig, sentInputs } = require("../../../dist/src/model/plugin-values");
-const { asSecret, SIGNATURE, UNKNOWN } = require("../../../dist/src/model/values");
+const { diff } = require("../../../dist/src/evidence/plugins/messages");
+const { providerConfig, secretPaths, sentInputs, sentOutputs } = require("../../../dist/src/model/plugin-values");
+const { asSecret, SECRET_SIGNATURE, SIGNATURE, UNKNOWN } = require("../../../dist/src/model/values");
 const { StateEntry } = require("../../../dist/src/model/state-entry");
 const { identify } = require("../../../dist/src/os/process-table");
 const { cloudCalls, installCloud } = require("../../rig/cloud-kit");
@@ -231,4 +232,21 @@ test("inputs for a plugin keep nulls, assets and the state's internal keys, and 
     reference: "c-1",
     password: { a: ["b"] },
   });
+});
+
+test("an input that the program has changed is no longer among those that a bridged provider filled in", () => {
+  const entry = (inputs) => new StateEntry({ urn: urn("a:b:C", "d"), type: "a:b:C", inputs });
+  const deployed = entry({ __defaults: ["name", "size"], name: "d-1f", size: 1 });
+  assert.deepEqual(sentInputs(entry({ name: "mine", size: 1 }), deployed).__defaults, ["size"]);
+});
+
+test("the state's secrets are closed again, as the protocol spells them, and only for a plugin that takes them", () => {
+  const state = { __inputs: asSecret({ a: 1 }), list: [asSecret("b")], plain: "c" };
+  const oldOutputs = sentOutputs(new StateEntry({ urn: urn("a:b:C", "d"), type: "a:b:C", outputs: state }));
+  const question = { ...moving("zone"), oldOutputs, secrets: { inputs: [["zone"]], outputs: secretPaths(state) } };
+  const closed = (value) => ({ [SIGNATURE]: SECRET_SIGNATURE, value });
+  const request = diff(question, true);
+  assert.deepEqual(request.getOlds().toJavaScript(), { __inputs: closed({ a: 1 }), list: [closed("b")], plain: "c" });
+  assert.deepEqual(request.getNews().toJavaScript(), { zone: closed("b") });
+  assert.deepEqual(diff(question, false).getOlds().toJavaScript(), { __inputs: { a: 1 }, list: ["b"], plain: "c" });
 });

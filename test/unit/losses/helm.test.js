@@ -245,7 +245,7 @@ describe("a hook", () => {
     "runs again, in a Release that holds nothing": {
       ...rerun([hook(files)]),
       ...LOST,
-      says: /will delete .*it is a hook/,
+      says: /will run .* again as a hook/,
     },
     "runs after the upgrade, and for a test": { ...rerun([hook(files, "test,post-upgrade")]), ...LOST },
     "is marked to be kept": { ...rerun([hook(files, undefined, { "helm.sh/resource-policy": "keep" })]), ...LOST },
@@ -260,7 +260,7 @@ describe("a hook", () => {
     "had been deployed, and the chart cannot be rendered": {
       ...upgrade([], undefined, { answer: { deployed: [hook(files)], unanswered: "why" } }),
       ...LOST,
-      says: /may delete/,
+      says: /may run/,
     },
     "is deleted after each run, but still stands": {
       ...on(rerun([deletedWhen("before-hook-creation,hook-succeeded")]), inShop(files)),

@@ -20,7 +20,11 @@ cases({
     says: /releases the address/,
   },
   "its type is left out": { ...edit([BALANCER], [service()]), ...LOST },
-  "its type is not known yet": { ...edit([BALANCER], [service(unknown)]), ...LOST, says: /may stop/ },
+  "its type is not known yet": {
+    ...edit([BALANCER], [service(unknown)]),
+    ...LOST,
+    says: /may delete the load balancer/,
+  },
   "it gets another port": edit([BALANCER], [service("LoadBalancer", 443)]),
   "Services are not guarded": { ...edit([BALANCER], [service()]), settings: { unguardTypes: ["Service"] } },
   "another Service changes its type": edit([service("NodePort")], [service("ClusterIP")]),

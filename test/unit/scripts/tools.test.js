@@ -34,8 +34,8 @@ function installer(t, env, programs) {
   return { cache, install, kubernetes: path.join(cache, `kubernetes-${TOOLS.kubernetes.version}`) };
 }
 
-test("every tool but the provider has an official release of its own version", () => {
-  for (const tool of Object.values(TOOLS).filter((each) => each !== TOOLS.provider))
+test("every tool but the providers has an official release of its own version", () => {
+  for (const tool of Object.values(TOOLS).filter((each) => each !== TOOLS.provider && each !== TOOLS.bridged))
     assert.ok(releaseOf(tool)[0].url("linux-x64").includes(`/v${tool.version}`), tool.name);
 });
 

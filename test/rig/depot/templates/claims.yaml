@@ -9,6 +9,9 @@ metadata:
     {{- end }}
     {{- with .Values.hook }}
     helm.sh/hook: {{ . }}
+    # Helm does not mark a hook, and the differential test finds an object's Release by these.
+    meta.helm.sh/release-name: {{ $.Release.Name }}
+    meta.helm.sh/release-namespace: {{ $.Release.Namespace }}
     {{- end }}
     {{- with .Values.hookPolicy }}
     helm.sh/hook-delete-policy: {{ . }}

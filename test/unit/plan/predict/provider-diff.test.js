@@ -478,3 +478,15 @@ describe("what is asked", () => {
   }))
     test(situation, () => assert.deepEqual(asked(program), expected));
 });
+
+test("a provider with no opinion does not overrule the table, and one that says it updates in place does", () => {
+  const stack = { organisation: "organization", project: "shop", stack: "prod" };
+  const program = (next) => [account({}), eks({ roleArn: ab(next) }, { provider: "account" })];
+  const deployed = deploy(program(false), stack);
+  const proposed = propose(program(true), deployed, stack).map((each) => each.proposed);
+  const isBlocked = (changes) => {
+    const diff = () => ({ changes, changed: [], replaces: [], deleteFirst: false });
+    return judgeModel({ deployed, proposed, sources: { diff } }).blocked;
+  };
+  assert.deepEqual([isBlocked(undefined), isBlocked(true)], [true, false]);
+});
