@@ -120,7 +120,8 @@ async function pythonWithSdk() {
   if (isInstalled(PYTHON_SDK)) return python;
   progress(`${titleOf(PYTHON_SDK)}: from PyPI`);
   const own = which("python3");
-  const isUsable = own && spawnSync(own, ["-c", "import ensurepip, sys; sys.exit(sys.version_info < (3, 10))"]).status === 0;
+  const isUsable =
+    own && spawnSync(own, ["-c", "import ensurepip, sys; sys.exit(sys.version_info < (3, 10))"]).status === 0;
   if (!isUsable && !isInstalled(PYTHON)) await fromConda(PYTHON);
   await install(PYTHON_SDK, "PyPI", async (folder) => {
     await step(isUsable ? own : binOf(PYTHON, "python"), ["-m", "venv", folder]);

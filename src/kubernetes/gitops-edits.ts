@@ -111,9 +111,13 @@ const application: Rule = (before, after, { name }) => {
     takes: ({ namespace }: ObjectName) => namespace === from,
   };
   const sources = sourcesOf(after);
-  const renames = sourcesOf(before).flatMap((old, index): Pruning[] => {
-    const next = sources.find((each) => placeOf(each) === placeOf(old)) ?? sources[index];
-    if (!next) return placeOf(old) ? [{ field: "spec.sources", certain: false }] : [];
+  const places = sourcesOf(before).map(placeOf);
+  // A source that is new may take the place of one that is gone.
+  const successors = sources.filter((each) => placeOf(each) && !places.includes(placeOf(each)));
+  const renames = sourcesOf(before).flatMap((old): Pruning[] => {
+    if (!placeOf(old)) return [];
+    const next = sources.find((each) => placeOf(each) === placeOf(old)) ?? successors.shift();
+    if (!next) return [{ field: "spec.sources", certain: false }];
     const releaseOf = (source: Value): string => textAt(source, "helm", "releaseName") || name;
     const charts = [textAt(old, "chart"), textAt(next, "chart")].map((chart) => chart.split("/").at(-1));
     return [
@@ -132,7 +136,7 @@ function sourcesOf(spec: Spec): Value[] {
 
 /** Empty for a source that only lends its files to another. */
 function placeOf(source: Value): string {
-  return textAt(source, "chart") || textAt(source, "path");
+  return textAt(source, "chart") || textAt(source, "path") || (textAt(source, "ref") ? "" : ".");
 }
 
 const applicationSet: Rule = (before, after, root) => {

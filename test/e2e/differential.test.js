@@ -10,7 +10,7 @@ test("Holdfast and the engine agree on a batch of generated changes", async () =
   const { code, output } = await run(process.execPath, [
     path.join(lab.pack, "test/differential/main.js"),
     "--seed=ci",
-    "--only=5,14,17,18,24,25,43,45,51",
+    "--only=5,14,17,18,24,25,43,45,51,137,563",
     "--no-confirm",
   ]);
   assert.equal(code, 0, output);

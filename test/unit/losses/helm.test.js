@@ -254,7 +254,7 @@ describe("a hook", () => {
     "is a Namespace": {
       ...on(rerun([space]), space, inShop(logs)),
       blocks: REMOVAL,
-      loses: ["Namespace shop", "PersistentVolumeClaim logs"],
+      loses: ["Namespace shop", "PersistentVolumeClaim logs", "Release store"],
     },
     "is a LoadBalancer": { ...rerun([hook(service("LoadBalancer"))]), blocks: REMOVAL, loses: ["Service door"] },
     "had been deployed, and the chart cannot be rendered": {
