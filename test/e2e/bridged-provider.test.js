@@ -9,7 +9,8 @@ const { deployed, expect } = require("./support/guarded");
 const REPLACEMENT = "no-guarded-replacement";
 const DISK = "bridged:index/disk:Disk";
 const ab = (next) => (next ? "b" : "a");
-const replaced = (run) => [...violations(run).matchAll(/"([\w-]+)" will be replaced/g)].map(([, name]) => name).sort();
+const replaced = (run) =>
+  [...violations(run).matchAll(/"([\w-]+)"[^"\n]* will be replaced/g)].map(([, name]) => name).sort();
 const disk = ({ pulumi }, name, inputs, opts) =>
   new pulumi.CustomResource(DISK, name, { name: undefined, zone: "a", ...inputs }, { version: "1.0.0", ...opts });
 
