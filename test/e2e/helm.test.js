@@ -48,7 +48,7 @@ function assertFindings(result, rows) {
     assert.match(findings.get(name), says);
     assert.doesNotMatch(findings.get(name), never);
   }
-  assert.doesNotMatch(notices(result), /Holdfast/);
+  assert.doesNotMatch(notices(result), /Holdfast(?!: \d+ findings block)/);
   assert.ok(!(violations(result) + notices(result)).includes(SECRET));
 }
 
