@@ -107,6 +107,11 @@ export class Review {
     yield* this.#stopAtLocks(at);
   }
 
+  /** For an update with no plan, which may change anything. Another cluster is also a common reason for a preview to fail. */
+  *everyCluster(): Asking<void> {
+    yield* this.#checkClusters(this.#assessment.ofClusters(this.run.context.stack.all), undefined);
+  }
+
   risk(risk: Risk, at?: string): void {
     this.#show((rule, context) => rule.onRisk?.(risk, context), at);
   }

@@ -61,6 +61,7 @@ export class Update implements Operation {
     const { plan: engine, noPlan } = yield* askEngine(context.stack, { exclude: [], at });
     if (!engine) {
       this.#hiding = new Set();
+      if (!component) yield* this.#review.everyCluster();
       if (noPlan) this.#review.risk({ ...noPlan, is: "no-plan", isLastChance: true }, at);
       return;
     }

@@ -7,6 +7,7 @@ const oracle = require("./oracle");
 const { editByHand, makeOthersClaims, settle } = require("./others");
 const { unnamed } = require("./outcome");
 const { inlineProgram } = require("./program");
+const { runTwin } = require("./twins");
 
 const newTag = () => `z${randomBytes(4).toString("hex")}`;
 const halves = (items) => [items.slice(0, items.length >> 1), items.slice(items.length >> 1)];
@@ -21,6 +22,8 @@ const CANARY = {
 /** Resolves to one observation for each change, in any order. */
 async function runBatch(changes) {
   if (!changes.length) return [];
+  const alone = changes.find(({ twin }) => twin);
+  if (alone) return [await runTwin(alone, packFindings), ...(await runBatch(changes.filter((each) => each !== alone)))];
   const batch = new Batch(await openStack(), changes);
   const undeployed = await batch.deploy();
   if (undeployed.length)

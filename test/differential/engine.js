@@ -18,8 +18,8 @@ const LIMIT = { timeout: 120_000, killSignal: "SIGQUIT" };
 /** With the default, a few stateless workloads may go with only a notice, and one cell's verdict would depend on the others. */
 const POLICY_CONFIG = { "no-guarded-removal": { maxStatelessRemovals: 0 } };
 
-async function openStack() {
-  const it = await lab.project({ program: { runtime: "nodejs" } });
+async function openStack(envVars) {
+  const it = await lab.project({ program: { runtime: "nodejs" }, envVars });
   const policyConfig = it.write("policy-config.json", POLICY_CONFIG);
   let runs = 0;
 

@@ -1,6 +1,7 @@
 // What really happened, from the API server and the engine's events. Nothing here comes from Holdfast's own tables.
 const fs = require("node:fs");
 const { lab } = require("../rig");
+const { kubectl } = require("../rig/cluster");
 const { OPERATOR_DEFINITIONS } = require("./generate/blueprints");
 
 const GUARDED_KINDS = [
@@ -23,19 +24,19 @@ const RELEASE = "kubernetes:helm.sh/v3:Release";
 const isGuarded = ({ kind, spec }) =>
   GUARDED_KINDS.includes(kind) || (kind === "Service" && spec?.type === "LoadBalancer");
 
-function installOperators() {
-  for (const definition of OPERATOR_DEFINITIONS)
-    lab.apply({ apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition", ...definition });
-  lab.kubectl(
-    "wait",
-    "--for=condition=Established",
-    ...OPERATOR_DEFINITIONS.map(({ metadata }) => `crd/${metadata.name}`),
-  );
+/** `site` is a folder with the kubeconfig of the cluster. */
+function installOperators(site = lab.site) {
+  for (const definition of OPERATOR_DEFINITIONS) {
+    const manifest = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition", ...definition };
+    kubectl(site, ["apply", "--filename=-"], { input: JSON.stringify(manifest) });
+  }
+  const names = OPERATOR_DEFINITIONS.map(({ metadata }) => `crd/${metadata.name}`);
+  kubectl(site, ["wait", "--for=condition=Established", ...names]);
 }
 
 /** The objects that stand: neither they nor their Namespace is being deleted. */
-function liveObjects() {
-  const standing = JSON.parse(lab.kubectl("get", LISTED, "--all-namespaces", "--output=json")).items.filter(
+function liveObjects(site = lab.site) {
+  const standing = JSON.parse(kubectl(site, ["get", LISTED, "--all-namespaces", "--output=json"])).items.filter(
     ({ metadata }) => !metadata.deletionTimestamp,
   );
   const namespaces = new Set(standing.filter(({ kind }) => kind === "Namespace").map(({ metadata }) => metadata.name));

@@ -36,7 +36,8 @@ test("kubectl is left on production while the staging stack is deployed, audited
 
   await useContext("prod");
   staging.declare(shop(prod.tag, { image: "web:2" }));
-  const report = violations(expect(await staging.pulumi([...UP, ...GUARDED]), CLUSTER));
+  // The two stacks' field managers conflict over the image, which fails the update's own preview.
+  const report = violations(expect(await staging.pulumi([...UP, ...GUARDED]), CLUSTER, "preview-before-update"));
   assert.ok(report.includes(`the context "prod", at https://127.0.0.1:${lab.port}`), report);
   assert.match(report, follows("switchContext"));
   assert.match(report, follows("refreshRebuilt"));
@@ -52,6 +53,7 @@ test("kubectl is left on production while the staging stack is deployed, audited
     await must(staging.pulumi(["config", "set", "kubernetes:context", context]));
     return staging.pulumi(["preview", ...GUARDED]);
   };
+  staging.declare(shop(prod.tag, { resources: { flags: { type: "kubernetes:core/v1:ConfigMap" } } }));
   assert.match(violations(expect(await previewIn("prod"), CLUSTER)), follows("correctContext"));
   assert.doesNotMatch(expect(await previewIn("staging")).output, /\[advisory\]|Holdfast:/);
 
@@ -72,7 +74,7 @@ test("a service is copied to a second stack, and then removed from the first", a
       const opts = { dependsOn: [k.namespace()] };
       worker(k, "web", opts);
       const inputs = { chart: k.chart, name: release, namespace: k.tag, skipAwait: true };
-      new k.k8s.helm.v3.Release("store", { ...inputs, values: { image } }, opts);
+      new k.k8s.helm.v3.Release("store", { ...inputs, values: { image, name: release } }, opts);
       if (removes) return;
       worker(k, "patched", opts);
       worker(k, "worker", { ...opts, retainOnDelete });

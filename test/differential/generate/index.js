@@ -9,6 +9,7 @@ const { IDENTITY_EDITS } = require("./identity-edits");
 const { PROVIDER_EDITS } = require("./provider-edits");
 const { randomFrom } = require("./random");
 const { Scene } = require("./scene");
+const { twinChange } = require("./twin-edits");
 const { UNSEEN_EDITS } = require("./unseen-edits");
 
 const EDITS = [...FIELD_EDITS, ...IDENTITY_EDITS, ...HELM_EDITS, ...UNSEEN_EDITS, ...CLUSTER_EDITS];
@@ -21,7 +22,8 @@ const asData = (value) => JSON.parse(JSON.stringify(value));
 
 /** The change numbered `index` under `seed`. It does not depend on the others, so it can be run again by itself. */
 function generate(seed, index) {
-  const family = randomFrom(`${seed} ${index} cloud`).chance(0.1) ? cloudChange : draw;
+  const usual = randomFrom(`${seed} ${index} cloud`).chance(0.1) ? cloudChange : draw;
+  const family = randomFrom(`${seed} ${index} twin`).chance(0.03) ? twinChange : usual;
   for (let attempt = 0; ; attempt++) {
     const change = family(randomFrom(`${seed} ${index} ${attempt}`));
     if (isSound(change.before) && isSound(change.after) && !isDeepStrictEqual(change.before, change.after))

@@ -132,7 +132,9 @@ describe("requests", () => {
   test("a large stack on its own cluster takes one", () => assert.equal(asked({ ...LARGE, current: "staging" }), 1));
   test("a large stack on another takes five", () => assert.equal(asked(LARGE), 5));
   test("a preview that changes nothing takes none", () => assert.equal(asked({ after: SHOP }), 0));
-  test("one that refreshes is checked", () => assert.equal(asked({ after: SHOP }, { refreshes: true }), 4));
+  test("an update with no plan is checked at its start", () =>
+    assert.equal(asked({ after: SHOP }, { preview: false }), 4));
+  test("a preview that refreshes is checked", () => assert.equal(asked({ after: SHOP }, { refreshes: true }), 4));
   test("a kubeconfig that is given as text takes none", () =>
     assert.equal(asked({ inputs: { kubeconfig: secret(kubeconfig()) } }), 0));
   test("a first deployment into a new Namespace takes one", () =>
