@@ -63,7 +63,7 @@ export class Review {
     this.run.judge.secrets.add(step.proposed);
     const follows = yield* this.#checkClusters(this.#assessment.clustersOf(step), at);
     const { losses, risks } = yield* this.run.noting(this.#assessment.ofStep(step));
-    const due = this.isAhead ? losses.filter((loss) => cannotWait(loss, step)) : losses;
+    const due = this.isAhead ? losses.filter((loss) => cannotWait(loss, step, at)) : losses;
     const shown = due.map((loss) => (loss.is === "takeover" ? { ...loss, follows } : loss));
     const waiting: WholeLoss[] = this.#moves ? shown.filter(isMove) : [];
     this.#moves?.push(...waiting);
@@ -188,7 +188,9 @@ function standsAlone({ certainty, follows }: WholeLoss): boolean {
   return certainty === "will" && !follows.length;
 }
 
-function cannotWait(loss: WholeLoss, { proposed, providerChange }: DeclaredStep): boolean {
+function cannotWait(loss: WholeLoss, { proposed, providerChange }: DeclaredStep, at: string | undefined): boolean {
+  // In the middle of an update, the object may be one that this update has just made.
+  if (loss.is === "takeover" && at !== undefined) return false;
   if (loss.is === "replacement" && loss.reasons.some(isBeyondUpdate)) return !loss.follows.length;
   // A masked secret may be an unknown one.
   return standsAlone(loss) && !holds(proposed.inputs, MASKED) && !providerChange?.masked;
