@@ -13,7 +13,7 @@ import {
 } from "../kubernetes/objects";
 import { CLUSTER_IDENTIFIER_SINCE } from "../kubernetes/provider-config";
 import { CONFIG_MAP_MUTABLE, SECRET_MUTABLE } from "../kubernetes/replace-rules";
-import { quoted, shortened } from "../model/escape";
+import { quoted } from "../model/escape";
 import type { Deployed, Provider } from "../model/resources";
 import { isDefaultProvider } from "../model/urn";
 import { holds, MASKED } from "../model/values";

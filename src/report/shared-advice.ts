@@ -1,3 +1,5 @@
+import { list } from "../model/words";
+
 /** Has advice that several findings share print once in a run. */
 export class SharedAdvice {
   /** The subject of the finding that printed each piece. */
@@ -9,7 +11,11 @@ export class SharedAdvice {
     const earlier = pieces.flatMap((piece) => this.#printedFor.get(piece) ?? []);
     const fresh = pieces.filter((piece) => !this.#printedFor.has(piece));
     for (const piece of fresh) this.#printedFor.set(piece, subject);
-    if (earlier.length && !fresh.length) return [`The advice is the same as for ${earlier.at(-1)}.`];
-    return fresh.flatMap((piece) => piece.split("\n"));
+    const lines = fresh.flatMap((piece) => piece.split("\n"));
+    if (!earlier.length) return lines;
+    return [
+      ...lines,
+      `The ${fresh.length ? "other " : ""}advice is the same as for ${list([...new Set(earlier)], 3)}.`,
+    ];
   }
 }

@@ -11,7 +11,7 @@ const { Plugins } = require("../../dist/src/evidence/plugins");
 const { lab, must, notices, run, violations } = require("../rig");
 const { DEPOT, copyChart, packChart, serveCharts } = require("../rig/charts");
 const { deployed, expect } = require("./support/guarded");
-const { follows } = require("./support/safe-ways");
+const { follows, withSharedAdvice } = require("./support/safe-ways");
 
 const SECRET = "planted-in-a-chart";
 const REMOVAL = "no-guarded-removal";
@@ -45,7 +45,7 @@ function assertFindings(result, rows) {
   for (const name of blocked) {
     const { loses = [], says = /will drop/, never = /^$/ } = rows[name];
     for (const lost of loses) assert.match(findings.get(name), new RegExp(lost.replace("/", " (\\w+/)?")));
-    assert.match(findings.get(name), says);
+    assert.match(withSharedAdvice(findings.get(name), findings.values()), says);
     assert.doesNotMatch(findings.get(name), never);
   }
   assert.doesNotMatch(notices(result), /Holdfast(?!: \d+ findings block)/);

@@ -6,7 +6,7 @@ const { account, cloudResource, installCloud } = require("../rig/cloud-kit");
 const { deployed, expect } = require("./support/guarded");
 const { kit } = require("../rig/kit");
 const { builders, tagOf } = require("./support/rows");
-const { follows } = require("./support/safe-ways");
+const { follows, withSharedAdvice } = require("./support/safe-ways");
 
 const ORPHAN = { "pulumi.com/waitFor": "jsonpath={.metadata.name}", "pulumi.com/deletionPropagationPolicy": "orphan" };
 const CONFIG = {
@@ -292,7 +292,12 @@ for (const [name, [ways]] of Object.entries(ROWS)) {
     const isShared = ({ policyName }) => /^(consistent|stable)-/.test(policyName);
     const said = findings
       .filter((each) => isOwn(each) || isShared(each))
-      .map(({ message }) => message)
+      .map(({ message }) =>
+        withSharedAdvice(
+          message,
+          findings.map((each) => each.message),
+        ),
+      )
       .join("\n");
     for (const way of ways) assert.match(said, way);
   });

@@ -11,4 +11,9 @@ function follows(name) {
   return noteWhenRun(name, new RegExp(parts.at(-1) ? source : `${source}$`, "m"));
 }
 
-module.exports = { follows };
+/** A finding's text, with that of the findings to which it leaves the advice that they share. */
+function withSharedAdvice(message, all) {
+  return /advice is the same as for /.test(message) ? [message, ...all].join("\n") : message;
+}
+
+module.exports = { follows, withSharedAdvice };
