@@ -65,7 +65,10 @@ function* prunedBy(pruning: Pruning, edit: SpecEdit, views: readonly Root[], con
   const setKind = GITOPS_KINDS.get(edit.ref.groupKind);
   const cascades = setKind?.prunes({ spec: edit.before, finalizers: [], marks: {} }) === true;
   const pattern = namePattern(applications.name);
-  const listed = views.map((view) => setKind?.inventory(view)).find(Boolean);
+  const listed = views
+    .filter(isLive)
+    .map((view) => setKind?.inventory(view))
+    .find(Boolean);
   if (pattern.includes("*") && !listed)
     return cascades || !applications.go ? { objects: [], unlisted: [edit.object] } : NOTHING;
   const names = pattern.includes("*")
@@ -99,7 +102,13 @@ function* deployedAndTaken(
   const objects =
     kind && (yield* deployedBy(root, views, { kind, spares: kind.sparesFromPruning ?? kind.spares }, live));
   if (!objects) return { objects: [], unlisted: [root] };
-  return { objects: objects.filter(({ ref }) => ref && (takes?.(ref) ?? true)), unlisted: [] };
+  const unlisted = views.some(isLive) ? [] : [root];
+  return { objects: objects.filter(({ ref }) => ref && (takes?.(ref) ?? true)), unlisted };
+}
+
+/** The state has a root's status as it was at the last deployment or refresh, and more may have been deployed since. */
+function isLive(view: Root): boolean {
+  return "uid" in view;
 }
 
 type Presume = (hidden: Value, old: Value | undefined) => Value | undefined;

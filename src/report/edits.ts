@@ -32,8 +32,10 @@ export function editViolation(loss: WholeLoss<SideEffect>, edited: Edited): Viol
   return {
     ...common,
     deletes: isUnlisted,
-    summary: isUnlisted ? `${thisDeletes(certainty)} what ${knownObjectLabel(object)} has deployed. ${why}` : why,
-    lead: isUnlisted ? "Holdfast could not list what that is. At stake:" : undefined,
+    summary: isUnlisted
+      ? `${thisDeletes(certainty)} what was deployed by ${list(countAnyway.map(knownObjectLabel), 3)}. ${why}`
+      : why,
+    lead: isUnlisted ? "Holdfast could not list all of that. At stake:" : undefined,
     advice: [...known, toKeep ? SAFE_WAYS.stopPruning(toKeep) : SAFE_WAYS.buildBeside(object.kind)],
   };
 }

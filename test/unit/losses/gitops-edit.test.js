@@ -43,7 +43,7 @@ describe("a Flux HelmRelease", () => {
     "moves, and the cluster does not answer": {
       ...edit({ targetNamespace: "other" }, { cluster: null }),
       blocks,
-      says: /could not list what that is[^]*HelmRelease shop\/apps, with all that it deployed/,
+      says: /could not list all of that[^]*HelmRelease shop\/apps, with all that it deployed/,
     },
     "moves, and its claim is kept": edit(
       { targetNamespace: "other" },
@@ -100,6 +100,12 @@ describe("a Flux Kustomization", () => {
     "resumes as it was": edit({ suspend: false }, { from: { targetNamespace: "shop", suspend: true } }),
     "gets another path and interval": edit({ path: "./b", interval: "1m" }),
   });
+  const offline = edit({ targetNamespace: "other" }, { cluster: null });
+  offline.deployed[1].outputs = { status: { inventory: { entries: [] } } };
+  cases({
+    "moves, and only the state's old inventory is at hand": { ...offline, blocks, loses: ["Kustomization apps"] },
+  });
+
   const patch = (spec) => object("kustomize.toolkit.fluxcd.io/v1:KustomizationPatch", "apps", { spec });
   const patched = (spec) => ({ ...edit({}), deployed: [provider()], proposed: [provider(), patch(spec)] });
   cases({
