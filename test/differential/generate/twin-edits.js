@@ -7,7 +7,8 @@ const asData = (value) => JSON.parse(JSON.stringify(value));
 
 /** The other stack's Patch, which only adds a label. */
 function patchOf({ type, name }) {
-  const metadata = { name, namespace: "cell-space", labels: { team: "other" } };
+  const annotations = { "pulumi.com/skipAwait": "true" };
+  const metadata = { name, namespace: "cell-space", annotations, labels: { team: "other" } };
   return { patch: { type: `${type}Patch`, name: "cell-patch", props: { metadata }, options: {} } };
 }
 
