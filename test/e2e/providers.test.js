@@ -16,7 +16,7 @@ test("a downgrade is blocked, again on the retry, under a renamed provider too, 
   const blocked = expect(await it.up(lower), "no-provider-downgrade");
   assert.match(
     violations(blocked),
-    /from 4\.25\.0 to 4\.18\.0[^]*PersistentVolumeClaim \w+\/uploads \(data[^]*npm install @pulumi\/kubernetes@4\.25\.0/,
+    /from 4\.25\.0 to 4\.18\.0[^]*PersistentVolumeClaim \w+\/uploads \(data[^]*npm install --save-exact @pulumi\/kubernetes@4\.25\.0/,
   );
   assert.match(violations(blocked), follows("install"));
   expect(await it.up(lower), "no-provider-downgrade");

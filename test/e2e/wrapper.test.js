@@ -14,7 +14,7 @@ test("a blocked preview can be piped to check, and a destroy is judged with its 
   it.declare(shopProgram({ without: ["uploads"] }));
   const { stdout: input } = await it.wrapped(["preview", "--json", "--show-sames"]);
   const checked = await run(process.execPath, [require.resolve("../../dist/src/cli/main"), "check", "-"], { input });
-  assert.deepEqual([checked.code, /"uploads" is no longer/.test(checked.stdout)], [1, true], checked.output);
+  assert.deepEqual([checked.code, /"uploads", which is no longer/.test(checked.stdout)], [1, true], checked.output);
 
   const claim = it.urn("kubernetes:core/v1:PersistentVolumeClaim", "uploads");
   const env = { PULUMI_OPTION_CWD: it.tag, PULUMI_OPTION_TARGET: claim, PULUMI_OPTION_SKIP_PREVIEW: "true" };
