@@ -26,6 +26,18 @@ const sdksIn = (folder) =>
     .filter(([place]) => place.endsWith("/@pulumi/pulumi"))
     .map(([, { version }]) => version);
 
+async function assertLight(cwd) {
+  const query = async (selector) => JSON.parse((await npm(cwd, "query", selector)).stdout).map((each) => each.path);
+  const pulumis = await query('[name^="@pulumi/"], [name^="@pulumi/"] *');
+  const added = (await query(":root *")).filter((folder) => !pulumis.includes(folder));
+  assert.ok(added.includes(path.join(cwd, "node_modules/pulumi-holdfast")), added.join());
+  const files = added.flatMap((folder) =>
+    fs.readdirSync(folder, { recursive: true }).map((name) => path.join(folder, name)),
+  );
+  const bytes = [...new Set(files)].reduce((sum, file) => sum + fs.lstatSync(file).size, 0);
+  assert.ok(bytes < 5e6, `${bytes} bytes in ${added.join(", ")}`);
+}
+
 let shop, tarball;
 
 const SOURCES = {
@@ -112,15 +124,7 @@ for (const [source, make] of Object.entries(SOURCES)) {
       assert.deepEqual(shop.lostSince(objects), []);
     });
 
-    test("it adds at most 5 MB to Pulumi's own packages", async () => {
-      const query = async (selector) => JSON.parse((await npm(cwd, "query", selector)).stdout).map((each) => each.path);
-      const pulumis = await query('[name^="@pulumi/"], [name^="@pulumi/"] *');
-      const added = (await query(":root *")).filter((folder) => !pulumis.includes(folder));
-      assert.ok(added.includes(installed), added.join());
-      const files = added.flatMap((folder) => fs.readdirSync(folder, { recursive: true }).map((name) => path.join(folder, name)));
-      const bytes = [...new Set(files)].reduce((sum, file) => sum + fs.lstatSync(file).size, 0);
-      assert.ok(bytes < 5e6, `${bytes} bytes in ${added.join(", ")}`);
-    });
+    test("it adds at most 5 MB to Pulumi's own packages", () => assertLight(cwd));
 
     test("it brings compiled code, and no sources, tests or provider SDK", () => {
       assert.deepEqual(
@@ -158,6 +162,8 @@ for (const { sdk, typescriptOn, moduleOn } of APPLICATIONS) {
     });
 
     test("there is one copy of the SDK", () => assert.deepEqual(sdksIn(app.workDir), [sdk]));
+
+    test("it adds at most 5 MB to Pulumi's own packages", () => assertLight(app.workDir));
 
     test(`a TypeScript program type-checks, and deploys through guardedUp on Node ${typescriptOn}`, async () => {
       const options = ["--strict", "--skipLibCheck", "--module", "node16", "--target", "es2022", "--lib", "es2022"];

@@ -19,9 +19,13 @@ const FILE_TYPES = ["", "0", "7"];
 const PAX_TYPE = "x";
 const GNU_NAME_TYPE = "L";
 
-/** The regular files of a gzipped tar archive, by their paths. It throws if the archive is malformed or cut short. */
-export async function filesInArchive(archive: Buffer): Promise<[path: string, content: Buffer][]> {
+/** The regular files of a gzipped tar archive, by their paths. `spend` is told its unpacked size, and may refuse it. */
+export async function filesInArchive(
+  archive: Buffer,
+  spend: (bytes: number) => void,
+): Promise<[path: string, content: Buffer][]> {
   const tar = await unzipped(archive);
+  spend(tar.length);
   const files: [string, Buffer][] = [];
   let longName: string | undefined;
   let offset = 0;

@@ -2,6 +2,7 @@ import * as fs from "node:fs/promises";
 import * as path from "node:path";
 import { CannotJudge } from "../../model/errors";
 import { LIMITS, megabytes } from "../../model/limits";
+import { filesInArchive } from "./archive";
 
 /** A chart with its subcharts unpacked. Each file goes by its path in the chart. */
 export interface ChartFiles {
@@ -74,28 +75,11 @@ export async function writeChart({ templates, unpacked, inPlace }: ChartFiles, f
 
 /** The files of an archive, by their paths below its one folder. */
 async function unpack(archive: Buffer, spend: (bytes: number) => void): Promise<[string, Buffer][]> {
-  const { Parser } = await import("tar");
-  return new Promise((resolve, reject) => {
-    const entries: Promise<[string, Buffer]>[] = [];
-    const parser = new Parser({
-      strict: true,
-      onReadEntry(entry): void {
-        const name = path.posix.normalize(entry.path.split(/[/\\]/).slice(1).join("/"));
-        try {
-          spend(entry.size);
-          if (/^(?:\/|\.\.(?:\/|$))/.test(name))
-            throw new CannotJudge("the chart's archive has a file outside its folder");
-        } catch (error) {
-          return parser.abort(error as Error);
-        }
-        // Helm heeds .helmignore in a folder, and not in an archive.
-        const isWanted = /File$/.test(entry.type) && name !== "." && name !== ".helmignore";
-        if (isWanted && entry.size) return void entries.push(entry.concat().then((content) => [name, content]));
-        if (isWanted) entries.push(Promise.resolve([name, Buffer.alloc(0)]));
-        entry.resume();
-      },
-    });
-    parser.on("error", reject).on("end", () => resolve(Promise.all(entries)));
-    parser.end(archive);
+  const files = await filesInArchive(archive, spend);
+  return files.flatMap(([inArchive, content]): [string, Buffer][] => {
+    const name = path.posix.normalize(inArchive.split(/[/\\]/).slice(1).join("/"));
+    if (/^(?:\/|\.\.(?:\/|$))/.test(name)) throw new CannotJudge("the chart's archive has a file outside its folder");
+    // Helm heeds .helmignore in a folder, and not in an archive.
+    return name === "." || name === ".helmignore" ? [] : [[name, content]];
   });
 }

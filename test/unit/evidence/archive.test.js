@@ -14,7 +14,9 @@ const FILES = {
   [`shop/templates/${"c".repeat(120)}-é.yaml`]: "a name that fits no field",
 };
 const read = async (archive) =>
-  Object.fromEntries((await filesInArchive(archive)).map(([name, content]) => [name, content.toString()]));
+  Object.fromEntries(
+    (await filesInArchive(archive, () => undefined)).map(([name, content]) => [name, content.toString()]),
+  );
 const packed = () => tar.create({ cwd: folder(FILES), gzip: true, sync: true }, ["shop"]).read();
 
 test("an archive has long names, folders and an empty file", async () => assert.deepEqual(await read(packed()), FILES));
