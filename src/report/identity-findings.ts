@@ -78,9 +78,10 @@ export function sharedDeletionViolation(
     casualties,
     summary: `This deletes ${outermost(casualties)}, which ${managersOf(shared)} manages too.`,
     deletes: true,
+    lead: `${count(casualties.length, "shared object")} would go${fromCluster(casualties)}:`,
     advice: [
       SAFE_WAYS.leaveToOthers(resources, start.destroys ? "destroy the stack" : "make the change"),
-      "The cluster keeps the mark of one that has let go, so check whether it is still in use there.",
+      "An object still shows a former manager, so check that the other one has not given it up.",
     ],
   };
 }

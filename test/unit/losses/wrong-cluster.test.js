@@ -48,7 +48,7 @@ cases({
     says: /the context "prod", at https:\/\/prod.example.com\.\n.*Namespace shop has another UID/,
   },
   "an image is bumped on the stack's context": scenario({ current: "staging" }),
-  "an update has no preview": { ...scenario(), preview: false, blocks: POLICY },
+  "an update has no preview": { ...scenario(), preview: false, standing: true, blocks: POLICY },
   "a worker is removed, which the allowance would let go": { ...scenario({ after: SHOP.slice(0, 3) }), blocks: POLICY },
   "an object is only added": { ...scenario({ after: [...SHOP, configMap("a")] }), blocks: POLICY },
   "the kubeconfig is a file": { ...scenario({ inputs: { kubeconfig: "/etc/kubeconfig" } }), blocks: POLICY },
