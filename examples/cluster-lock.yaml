@@ -3,7 +3,7 @@
 #   kubectl apply -f cluster-lock.yaml
 #   kubectl label namespace shop holdfast/lock=true
 #
-# Holdfast knows it by its name, so keep that. docs/cluster-lock.md says what it stops, and what it does not.
+# Holdfast knows it by its name, so keep that. docs/tasks.md says what it stops, and what it does not.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

@@ -16,7 +16,7 @@ import { readOptions, type GuardedDestroyOptions, type Request } from "./options
 
 /**
  * Takes the place of `stack.destroy(options)`: judges what the destroy would delete, and runs it if nothing blocks.
- * It always settles. docs/automation.md describes the options and the errors.
+ * It always settles. docs/api.md describes the options and the errors.
  */
 export async function guardedDestroy(stack: Stack, options: GuardedDestroyOptions = {}): Promise<DestroyResult> {
   const request = readOptions<DestroyOptions>("guardedDestroy", options);

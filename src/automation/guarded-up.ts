@@ -10,7 +10,7 @@ import { freeValues, isAboutValues, missingFrom, stillToReplace, unpreviewedIn }
 
 /**
  * Takes the place of `stack.up(options)`: previews under Holdfast, then updates under it, held to the previewed plan.
- * It always settles. docs/automation.md describes the options and the errors.
+ * It always settles. docs/api.md describes the options and the errors.
  */
 export async function guardedUp(stack: Stack, options: GuardedUpOptions = {}): Promise<UpResult> {
   const request = readOptions<UpOptions>("guardedUp", options);

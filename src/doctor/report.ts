@@ -1,4 +1,4 @@
-/** The doctor's result, which is also its JSON. docs/doctor.md describes each field. */
+/** The doctor's result, which is also its JSON. docs/upgrading.md describes each field. */
 export interface Report {
   readonly version: 1;
   readonly verdict: Verdict;

@@ -1,6 +1,6 @@
 const MB = 1024 * 1024;
 
-/** Past these Holdfast refuses to judge. docs/limits.md lists them. */
+/** Past these Holdfast refuses to judge. docs/blind-spots.md lists them. */
 export const LIMITS = {
   /** A state export or a saved preview, as it is written. */
   savedBytes: 2000 * MB,

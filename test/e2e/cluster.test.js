@@ -275,7 +275,7 @@ test("the cluster is read with each kind of credentials, and a tenant gets what 
   };
 
   const [, role] = /```yaml\n(apiVersion: rbac[^`]*)/.exec(
-    fs.readFileSync(path.join(lab.pack, "docs/evidence.md"), "utf8"),
+    fs.readFileSync(path.join(lab.pack, "docs/how-it-decides.md"), "utf8"),
   );
   const binding = {
     roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: "holdfast" },

@@ -1,4 +1,4 @@
-// Tries every cell of the table "What is stopped" in docs/automation.md.
+// Tries every cell of the table "What is stopped" in docs/blind-spots.md.
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const path = require("node:path");
@@ -68,7 +68,7 @@ const WORDS = {
 };
 
 function readTable() {
-  const section = fs.readFileSync(path.join(lab.pack, "docs/automation.md"), "utf8").split("## What is stopped")[1];
+  const section = fs.readFileSync(path.join(lab.pack, "docs/blind-spots.md"), "utf8").split("## What is stopped")[1];
   const [[, ...columns], , ...rows] = /(^\|.*\n)+/m
     .exec(section)[0]
     .trim()

@@ -63,19 +63,19 @@ test("an object that already exists is read, patched and imported, and goes only
   expect(await it.preview(() => {}), "no-guarded-removal");
 });
 
-test("the pack and the test of a real export in testing.md work as printed", async () => {
+test("the pack and the test of a real export in api.md work as printed", async () => {
   const it = await lab.project({ program: shopProgram() });
   await must(it.pulumi(["up", "--yes", "--skip-preview"]));
   it.write("own/PulumiPolicy.yaml", "runtime: nodejs\n");
   it.write("own/package.json", { name: "own", version: "1.0.0" });
-  it.write("own/index.js", shown("testing", "A pack of your own", "js"));
+  it.write("own/index.js", shown("api", "A pack of your own", "js"));
   const modules = path.dirname(it.write("node_modules/.keep", ""));
   fs.symlinkSync(lab.pack, path.join(modules, "pulumi-holdfast"));
   fs.symlinkSync(path.join(lab.pack, "node_modules/@pulumi"), path.join(modules, "@pulumi"));
 
   it.write("holdfast.json", read("examples/settings/mandatory.json"));
-  it.write("settings.test.js", shown("testing", "From a real stack", "js"));
-  await shell(it, `${shown("testing", "From a real stack", "sh")}\nnode settings.test.js`);
+  it.write("settings.test.js", shown("api", "From a real stack", "js"));
+  await shell(it, `${shown("api", "From a real stack", "sh")}\nnode settings.test.js`);
 
   it.declare(shopProgram({ version: "4.18.0", image: "web:latest", without: ["uploads"] }));
   const blocked = expect(

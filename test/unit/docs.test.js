@@ -54,6 +54,12 @@ const configIn = (text) => blocks(text, "json").map((block) => JSON.parse(block)
 const firstColumn = (text) => rows(text).flatMap(([cell]) => codeSpans(cell));
 const assertSameMembers = (actual, expected) => assert.deepEqual([...actual].sort(), [...expected].sort());
 
+/** Replaces the page's first `text` block. */
+function writeMessage(page, message) {
+  const text = read(page).replace(/(?<=^```text\n)[^]*?(?=^```$)/m, () => `${message}\n`);
+  fs.writeFileSync(path.join(ROOT, page), text);
+}
+
 /** The findings of the policies whose situation is not a change to a program. */
 const STAGED = {
   "deployed-state-readable"() {
@@ -146,11 +152,7 @@ describe("the policies' pages", () => {
         STAGED[name]?.() ?? judge({ ...blocks(avoid, "diff").map(changeIn)[0], config: configIn(avoid) }).findings;
       assert.equal(own(findings).length, 1);
       const [{ message }] = own(findings);
-      if (process.env.HOLDFAST_WRITE_DOCS)
-        fs.writeFileSync(
-          path.join(ROOT, pageOf(name)),
-          page.replace(/(?<=^```text\n)[^]*?(?=^```$)/m, () => `${message}\n`),
-        );
+      if (process.env.HOLDFAST_WRITE_DOCS) writeMessage(pageOf(name), message);
       assert.deepEqual(blocks(section(read(pageOf(name)), "Avoid"), "text"), [message]);
     });
 
@@ -196,6 +198,37 @@ describe("the policies' pages", () => {
       for (const path of parsePaths(named.flat())) assert.ok(known.includes(path.join(".")), `${type}: ${path}`);
     }
   });
+});
+
+describe("the worked example", () => {
+  const volume = (name, storage, persistentVolumeReclaimPolicy) => ({
+    apiVersion: "v1",
+    kind: "PersistentVolume",
+    metadata: { name },
+    spec: { capacity: { storage }, persistentVolumeReclaimPolicy },
+  });
+  const liveClaim = (name, annotations) => ({
+    apiVersion: "v1",
+    kind: "PersistentVolumeClaim",
+    metadata: { name, namespace: "shop", annotations },
+    spec: { volumeName: name },
+  });
+  const cluster = [
+    liveClaim("uploads"),
+    volume("uploads", "20Gi", "Retain"),
+    liveClaim("ledger", { "meta.helm.sh/release-name": "billing" }),
+    volume("ledger", "200Gi", "Delete"),
+  ];
+  const prod = provider({ kubeconfig: kubeconfig({ name: "prod-eu" }) });
+
+  for (const page of ["README.md", "docs/how-it-decides.md"]) {
+    test(`${page} shows the finding that Holdfast prints`, () => {
+      const { findings } = judge({ deployed: [prod, namespace(), claim()], proposed: [prod], answers: { cluster } });
+      const messages = findings.map(({ message }) => message);
+      if (process.env.HOLDFAST_WRITE_DOCS) writeMessage(page, messages[0]);
+      assert.deepEqual(blocks(read(page), "text"), messages);
+    });
+  }
 });
 
 describe("links", () => {
@@ -322,8 +355,8 @@ const previewRemoving = (entries, config) => ({
   changeSummary: { same: 1, delete: entries.length },
 });
 
-describe("check.md", () => {
-  const page = read("docs/check.md");
+describe("commands.md", () => {
+  const page = read("docs/commands.md");
   const schema = JSON.parse(read("docs/check.schema.json"));
 
   /** Stricter than the schema: a field that it lacks is a fault. Returns the places that the value fills. */
@@ -386,8 +419,8 @@ describe("check.md", () => {
   });
 });
 
-describe("testing.md", () => {
-  const page = read("docs/testing.md");
+describe("api.md", () => {
+  const page = read("docs/api.md");
   const runExample = (title, modules) =>
     new Function("require", blocks(section(page, title), "js")[0])((name) => modules[name] ?? require(name));
 

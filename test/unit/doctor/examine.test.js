@@ -308,7 +308,7 @@ describe("the output", () => {
   });
 
   test("the manual names every field of the JSON and every kind of finding, and shows today's text", async () => {
-    const manual = fs.readFileSync(path.join(__dirname, "../../../docs/doctor.md"), "utf8").replaceAll("\r", "");
+    const manual = fs.readFileSync(path.join(__dirname, "../../../docs/upgrading.md"), "utf8").replaceAll("\r", "");
     folder({ ...python("pulumi>=3.0.0,<4.0.0\npulumi-kubernetes==4.5.1\n"), ...virtualenv("venv", "3.30.2") });
     write({ "home/.pulumi/plugins/resource-kubernetes-v3.30.2/plugin": "" });
     const found = await report({ deployed: ["kubernetes@4.5.1"] });

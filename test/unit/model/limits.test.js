@@ -101,7 +101,7 @@ test("too many resources or steps", () => {
 });
 
 test("the manual gives every limit", () => {
-  const page = fs.readFileSync(require.resolve("../../../docs/limits.md"), "utf8").replaceAll(",", "");
+  const page = fs.readFileSync(require.resolve("../../../docs/blind-spots.md"), "utf8").replaceAll(",", "");
   for (const [name, value] of Object.entries(LIMITS))
     assert.ok(page.includes(`| ${name.endsWith("Bytes") ? megabytes(value) : value}`), name);
 });

@@ -81,7 +81,7 @@ test("action.yml expands no expression into a script", () => {
 });
 
 test("the manual lists the action's inputs, and the example gives those that are required", () => {
-  const listed = rows(section(read("docs/check.md"), "On a pull request")).flatMap(([cell]) => codeSpans(cell));
+  const listed = rows(section(read("docs/commands.md"), "On a pull request")).flatMap(([cell]) => codeSpans(cell));
   assert.deepEqual(listed, Object.keys(ACTION.inputs));
   const { steps } = yaml.load(read("examples/github-actions/check.yml")).jobs.check;
   assert.deepEqual(
