@@ -74,8 +74,10 @@ describe("a plugin in its own process group, and the temporary folder", { ...POS
   for (const signal of ["SIGINT", "SIGTERM", "SIGKILL"]) {
     test(`go when Holdfast's process group gets ${signal}`, async () => {
       const cli = standIn("wait");
-      const script = `require(${JSON.stringify(MODULE)}).runPulumi(${JSON.stringify(cli.call)})`;
-      const holdfast = spawn(process.execPath, ["-e", script], { detached: true, stdio: "ignore" });
+      const script = `require(${JSON.stringify(MODULE)}).runPulumi(${JSON.stringify(cli.call)}); console.log()`;
+      const holdfast = spawn(process.execPath, ["-e", script], { detached: true, stdio: ["ignore", "pipe", "ignore"] });
+      // On a busy machine the stand-in can be running before the call has returned, and so before it is watched.
+      await once(holdfast.stdout, "data");
       await cli.started();
       process.kill(-holdfast.pid, signal);
       await once(holdfast, "exit");
