@@ -34,7 +34,8 @@ async function assertLight(cwd) {
   const files = added.flatMap((folder) =>
     fs.readdirSync(folder, { recursive: true }).map((name) => path.join(folder, name)),
   );
-  const bytes = [...new Set(files)].reduce((sum, file) => sum + fs.lstatSync(file).size, 0);
+  const entries = [...new Set(files)].map((file) => fs.lstatSync(file));
+  const bytes = entries.reduce((sum, entry) => sum + (entry.isFile() ? entry.size : 0), 0);
   assert.ok(bytes < 5e6, `${bytes} bytes in ${added.join(", ")}`);
 }
 
