@@ -48,11 +48,15 @@ test("a disk that the program starts to name is deleted first, and takes a workl
   const program = (zone, names) => (k) => {
     const space = k.namespace().metadata.name;
     for (const each of ["auto", "named", "pinned"]) {
-      const { id } = disk(k, each, { zone, name: names[each] });
-      const metadata = id.apply(() => k.meta(each, k.tag));
+      const dependsOn = disk(k, each, { zone, name: names[each] });
+      const metadata = dependsOn.id.apply(() => k.meta(each, k.tag));
       const spec = { selector: { matchLabels: { app: each } }, template: k.pod(each, "web:1") };
       // In a preview the ID of a disk that is replaced is unknown, so the new program leaves it out.
-      new k.k8s.apps.v1.Deployment(`on-${each}`, { metadata: zone === "a" ? metadata : k.meta(each, space), spec });
+      new k.k8s.apps.v1.Deployment(
+        `on-${each}`,
+        { metadata: zone === "a" ? metadata : k.meta(each, space), spec },
+        { dependsOn },
+      );
     }
   };
   const it = await deployedOnBridge(program("a", {}));
@@ -60,8 +64,9 @@ test("a disk that the program starts to name is deleted first, and takes a workl
   const pinned = resources.find(({ urn }) => urn.endsWith("::pinned")).inputs.name;
   const next = program("b", { named: "mine", pinned });
 
-  assert.deepEqual(replaced(await it.preview(next, it.settings(WITHOUT_ENGINE))), ["named"]);
-  // Only the engine knows that a name is the program's, where it is the same as the generated one.
+  // Only the engine knows that a name is the program's, where it is the same as the generated one. Without it, the
+  // workload's own preview shows the loss.
+  assert.deepEqual(replaced(await it.preview(next, it.settings(WITHOUT_ENGINE))), ["named", "on-pinned"]);
   assert.deepEqual(replaced(expect(await it.preview(next), REPLACEMENT, REPLACEMENT)), ["named", "pinned"]);
   expect(await it.up(next, { policyPacks: [] }));
   assert.deepEqual(it.lost(), ["Deployment/named", "Deployment/pinned"]);

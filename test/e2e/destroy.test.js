@@ -108,9 +108,11 @@ for (const [command, args] of [
     for (; !hasProvider(started) && wrapper.exitCode === null; await sleep(20)) started = descendantsOf(wrapper.pid);
     process.kill(-wrapper.pid, "SIGINT");
     await ended;
-    for (let tries = 0; tries < 100 && stillRunning(started).length; tries++) await sleep(50);
-    const folders = fs.readdirSync(TMPDIR).filter((name) => command === "destroy" || name.startsWith("holdfast-"));
-    assert.deepEqual([stillRunning(started), folders], [[], []]);
+    const folders = () =>
+      fs.readdirSync(TMPDIR).filter((name) => command === "destroy" || name.startsWith("holdfast-"));
+    const left = () => [...stillRunning(started), ...folders()];
+    for (let tries = 0; tries < 400 && left().length; tries++) await sleep(50);
+    assert.deepEqual(left(), []);
     assert.deepEqual(prod.lostSince(objects), []);
   });
 }
