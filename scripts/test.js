@@ -1,4 +1,4 @@
-// usage: node scripts/test.js [unit|e2e] [PART-OF-A-FILE-NAME...]
+// usage: node scripts/test.js [unit|e2e|extended] [PART-OF-A-FILE-NAME...]
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
@@ -8,20 +8,47 @@ const { spec } = require("node:test/reporters");
 const { root, setUp } = require("./setup");
 const { Failure, main, progress } = require("./shell");
 
-const SUITES = ["unit", "e2e"];
+const USUAL_SUITES = ["unit", "e2e"];
+/** End-to-end tests of what surrounds the pack. They run only when asked for, which keeps the usual run under 20 minutes. */
+const EXTENDED = [
+  "action",
+  "automation",
+  "cloud",
+  "demo",
+  "differential",
+  "doctor",
+  "manual",
+  "oldest-cli",
+  "package",
+  "unwritable-home",
+  "upgrading",
+];
 // One more than the cores, since several files spend much of their time waiting for a retry or a deadline.
 const FILES_AT_ONCE = Math.min(os.availableParallelism() + 1, 6);
 /** The longest files start first, so that none runs alone at the end. */
-const LONGEST = ["automation", "cloud", "coverage", "package"];
+const LONGEST = [
+  "automation",
+  "cloud",
+  "coverage",
+  "package",
+  "preview-before-update",
+  "provider-evidence",
+  "safe-ways-table",
+];
 const FILE_LIMIT_MS = 12 * 60_000;
 
 function testFiles(suite, parts) {
-  const folder = path.join(root, "test", suite);
+  const folder = path.join(root, "test", suite === "unit" ? "unit" : "e2e");
   const names = fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true }).sort() : [];
   const chosen = (name) => name.endsWith(".test.js") && (!parts.length || parts.some((part) => name.includes(part)));
+  const isExtended = (name) => EXTENDED.includes(path.basename(name, ".test.js"));
+  const isInSuite = (name) => {
+    if (suite === "extended") return isExtended(name);
+    return suite === "unit" || parts.length > 0 || !isExtended(name);
+  };
   const isLong = (name) => LONGEST.includes(path.basename(name, ".test.js"));
   return names
-    .filter(chosen)
+    .filter((name) => chosen(name) && isInSuite(name))
     .sort((a, b) => isLong(b) - isLong(a))
     .map((name) => path.join(folder, name));
 }
@@ -52,20 +79,21 @@ function requireEverySafeWay() {
 
 main(async () => {
   const args = process.argv.slice(2);
-  const suites = SUITES.includes(args[0]) ? [args.shift()] : SUITES;
-  const [unit, e2e] = SUITES.map((suite) => (suites.includes(suite) ? testFiles(suite, args) : []));
-  if (!unit.length && !e2e.length) throw new Failure(`no test file in test/{${suites}} matches "${args.join(" ")}".`);
+  const suites = [...USUAL_SUITES, "extended"].includes(args[0]) ? [args.shift()] : USUAL_SUITES;
+  const files = suites.flatMap((suite) => testFiles(suite, args));
+  const needsLab = files.some((file) => file.startsWith(path.join(root, "test", "e2e")));
+  if (!files.length) throw new Failure(`no test file of ${suites.join(" or ")} matches "${args.join(" ")}".`);
 
   await setUp();
-  if (e2e.length) {
+  if (needsLab) {
     await require("./tools").installTools();
     progress("Starting a Kubernetes control plane on loopback");
     // Short-lived Go programs spend a third of their time collecting garbage.
     process.env.GOGC = "400";
     process.env.HOLDFAST_LAB = await require("../test/rig/site").createSite();
   }
-  const { passed, failed, ok } = await runFiles([...unit, ...e2e]);
+  const { passed, failed, ok } = await runFiles(files);
   console.log(`\n${passed} passed, ${failed} failed`);
-  if (ok && e2e.length && !args.length) requireEverySafeWay();
+  if (ok && suites.includes("e2e") && !args.length) requireEverySafeWay();
   return ok ? 0 : 1;
 });

@@ -14,7 +14,13 @@ concurrency:
 
 jobs:
   all:
-    name: Lint, unit and end-to-end tests
+    name: ${{ matrix.name }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { name: "Lint, unit and end-to-end tests", command: .ci/run }
+          - { name: Extended tests, command: npm test -- extended }
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
@@ -39,7 +45,7 @@ jobs:
           path: ~/.cache/holdfast/tools
           key: ${{ steps.tools.outputs.cache-primary-key }}
 
-      - run: .ci/run
+      - run: ${{ matrix.command }}
 
   unit:
     name: Unit tests (${{ matrix.os }}, Node ${{ matrix.node }})
