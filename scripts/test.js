@@ -17,7 +17,6 @@ const EXTENDED = [
   "demo",
   "differential",
   "doctor",
-  "manual",
   "oldest-cli",
   "package",
   "unwritable-home",
