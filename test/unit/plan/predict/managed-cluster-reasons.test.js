@@ -1,7 +1,5 @@
-const assert = require("node:assert/strict");
-const { test } = require("node:test");
 const { unknown } = require("pulumi-holdfast/testing");
-const { cases, judge } = require("../../support/cases");
+const { cases } = require("../../support/cases");
 
 /** An edit of a cluster's inputs. `live` is what the cloud filled in. */
 const editOf =
