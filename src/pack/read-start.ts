@@ -4,9 +4,9 @@ import { NO_HOST } from "../kubernetes/clusters";
 import { CannotJudge, describeError } from "../model/errors";
 import { fullName, matchesAnyStack, type StackName } from "../model/stack-name";
 import { isPreview, stackConfigFrom } from "../pulumi/environment";
-import { localHost } from "../pulumi/host";
 import { Invocation } from "../pulumi/invocation";
 import { programKind } from "../pulumi/program-kind";
+import { startFrom } from "../run/live-run";
 import type { Settings } from "../settings/schema";
 import type { HeadStart } from "./head-start";
 import { ShownSecrets } from "./shown-secrets";
@@ -32,19 +32,18 @@ export async function readStart(
   try {
     invocation = headStart?.invocation ?? new Invocation(stack, settings, env);
     const deployed = await (headStart?.state ?? invocation.readState());
-    const { programFolder, commandLine, refreshes, confirms, isSealed, engine } = invocation;
+    const { commandLine, refreshes, confirms, isSealed, engine } = invocation;
     const shownSecrets = isSealed ? new ShownSecrets(fullName(stack), engine?.identity, env) : undefined;
     const start: Start = {
       ...known,
+      ...startFrom(invocation),
       deployed,
-      host: localHost(programFolder, env),
       forces: commandLine?.forces(),
       destroys: destroyScope(invocation),
       refreshes,
       confirms,
       sealed: shownSecrets,
       program: programKind(invocation),
-      configPlace: invocation.configPlace(),
     };
     return { start, invocation, shownSecrets };
   } catch (error) {

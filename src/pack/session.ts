@@ -1,7 +1,6 @@
 import type { ResourceValidationArgs, StackValidationArgs } from "@pulumi/policy";
 import { previewBeforeUpdate } from "../../policies";
 import { installSource } from "../doctor/install-source";
-import { liveSources, type LiveSources } from "../evidence";
 import { engineSource } from "../evidence/engine";
 import type { Rule } from "../judge/rule";
 import { Rulebook, SETTINGS_POLICY } from "../judge/rulebook";
@@ -17,7 +16,7 @@ import { Arguments, settled, withSecrets } from "../pulumi/policy-arguments";
 import { SECRETS_VARIABLE, sendSecretInputs } from "../pulumi/secret-inputs";
 import type { Finding } from "../report/finding";
 import { Notices } from "../report/notices";
-import { Asker } from "../run/answers";
+import { liveAsker, type LiveAsker } from "../run/live-run";
 import type { Operation } from "../run/operation";
 import { Preview } from "../run/preview";
 import { ProgramDestroy } from "../run/program-destroy";
@@ -25,7 +24,6 @@ import { Queue } from "../run/queue";
 import { RULES } from "../run/rules";
 import { Run } from "../run/run";
 import { Update } from "../run/update";
-import { DEFAULT_EVIDENCE } from "../settings/schema";
 import { underExceptions } from "./exceptions";
 import { headStartWith, type HeadStart } from "./head-start";
 import { localConfig, localConfigErrors } from "./local-config";
@@ -33,11 +31,9 @@ import { readStart, type Setting } from "./read-start";
 
 type Configurable = Pick<ResourceValidationArgs, "getConfig">;
 
-interface Started extends Setting {
+interface Started extends Setting, LiveAsker {
   readonly run: Run;
   readonly operation: Operation;
-  readonly asker: Asker;
-  readonly live: LiveSources;
 }
 
 /** Turns CrossGuard's callbacks into one run. The engine starts a new process for each preview and update. */
@@ -121,7 +117,7 @@ export class Session {
 
   async #end({ resources }: StackValidationArgs): Promise<void> {
     const started = await this.#started();
-    const { run, shownSecrets, live } = started;
+    const { run, shownSecrets } = started;
     const left = new Set(resources.map(({ urn }) => urn));
     // The engine applies the others itself.
     this.#rulebook.exceptions = this.#localExceptions()?.filter(({ urn }) => !left.has(urn)) ?? [];
@@ -131,7 +127,7 @@ export class Session {
     });
     run.close();
     this.#summarise(run);
-    live.close();
+    started.close();
     await this.#applyExceptions(({ urn }) => urn !== "" && !left.has(urn), started);
   }
 
@@ -156,15 +152,10 @@ export class Session {
     const setting = await readStart(this.stack, settings, this.headStart, this.env);
     const { start, invocation } = setting;
     const run = new Run(start, this.#rulebook, this.#notices, (findings, at) => this.#post(findings, at, setting));
-    const evidence = { ...DEFAULT_EVIDENCE, ...settings.evidence };
     // Without the state every resource looks new, and no answer could change the verdict.
     const asked = run.compares ? invocation : undefined;
-    const live = liveSources(evidence, asked);
     const engine = asked && this.#mayAskEngine && asked.operation !== "refresh" ? engineSource(asked) : {};
-    const asker = new Asker(
-      { ...live.sources, ...engine, ...(asked && installSource(asked)) },
-      evidence.timeoutSeconds,
-    );
+    const { asker, close } = liveAsker(settings, asked, { ...engine, ...(asked && installSource(asked)) });
     const operation = start.destroys ? new ProgramDestroy(run) : start.preview ? new Preview(run) : new Update(run);
     this.#run = run;
 
@@ -176,7 +167,7 @@ export class Session {
     if (isAtRoot) await this.#applyExceptions(({ urn }) => urn !== "", setting);
     // An update that is stopped here never reaches its end.
     if (isAtRoot) this.#summarise(run);
-    return { ...setting, run, operation, asker, live };
+    return { ...setting, run, operation, asker, close };
   });
 
   #summarise({ judge }: Run): void {

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { liveSources } from "../evidence";
 import { runContext, type Start } from "../inventory/run-context";
 import type { Rulebook } from "../judge/rulebook";
 import { CannotJudge } from "../model/errors";
@@ -12,12 +11,10 @@ import { planDeletion } from "../plan/make-plan";
 import { fullName, matchesAnyStack } from "../model/stack-name";
 import type { Command } from "../pulumi/find-engine";
 import { nameStack } from "../pulumi/export-stack";
-import { localHost } from "../pulumi/host";
 import { Invocation } from "../pulumi/invocation";
 import type { Report } from "../report/formats";
-import { DEFAULT_EVIDENCE } from "../settings/schema";
-import { Asker } from "./answers";
 import { previewDestroy } from "./destroy-preview";
+import { liveAsker, startFrom } from "./live-run";
 import { Review } from "./review";
 import type { Run } from "./run";
 import { rulebookFor, verdictOf } from "./whole-run";
@@ -102,19 +99,8 @@ async function judge(
   rulebook: Rulebook,
   signal: AbortSignal,
 ): Promise<Report> {
-  const { stack, env } = invocation;
   const settings = rulebook.settings();
-  const start: Start = {
-    stack,
-    env,
-    deployed,
-    preview: true,
-    destroys: "some",
-    now: new Date(),
-    stackConfig: {},
-    host: localHost(invocation.programFolder, env),
-    configPlace: invocation.configPlace(),
-  };
+  const start: Start = { ...startFrom(invocation), deployed, preview: true, destroys: "some", stackConfig: {} };
 
   // The waiver for an unreadable state is in the stack's configuration, which the preview shows.
   const isAtStake = deployed instanceof CannotJudge || runContext(start, settings).inventory.all().length > 0;
@@ -133,17 +119,15 @@ async function judge(
     yield* new Review(run).whole(planDeletion(going, run.context));
   }
 
-  const evidence = { ...DEFAULT_EVIDENCE, ...settings.evidence };
-  const live = liveSources(evidence, invocation);
-  signal.addEventListener("abort", live.close);
+  const { asker, close } = liveAsker(settings, invocation);
+  signal.addEventListener("abort", close);
   try {
-    const asker = new Asker(live.sources, evidence.timeoutSeconds);
     const verdict = await asker.answer(verdictOf({ ...start, stackConfig }, rulebook, judgeSteps));
     signal.throwIfAborted();
-    return { ...verdict, stack: fullName(stack), unseen: [] };
+    return { ...verdict, stack: fullName(invocation.stack), unseen: [] };
   } finally {
-    signal.removeEventListener("abort", live.close);
-    live.close();
+    signal.removeEventListener("abort", close);
+    close();
   }
 }
 

@@ -1,5 +1,4 @@
 // Judges what a project would deploy now, from outside a pack. It asks all that the pack would.
-import { liveSources } from "../evidence";
 import { engineSource } from "../evidence/engine";
 import type { Start } from "../inventory/run-context";
 import type { Rulebook } from "../judge/rulebook";
@@ -10,14 +9,12 @@ import { isRecord } from "../model/values";
 import { enginePlan } from "../plan/engine/engine-plan";
 import { previewSteps } from "../plan/engine/steps";
 import { planFromEngine } from "../plan/make-plan";
-import { localHost } from "../pulumi/host";
 import type { Invocation } from "../pulumi/invocation";
 import { programKind } from "../pulumi/program-kind";
 import type { Report } from "../report/formats";
-import { DEFAULT_EVIDENCE } from "../settings/schema";
 import { openSecretWaivers } from "../settings/stack-waivers";
 import type { Spent } from "../settings/waivers";
-import { Asker } from "./answers";
+import { liveAsker, startFrom } from "./live-run";
 import { previewWithSecrets } from "./preview-with-secrets";
 import { Review } from "./review";
 import type { Run } from "./run";
@@ -38,28 +35,22 @@ export async function withPresentChange<Result>(
   more: Sources,
   use: (judge: JudgeWith) => Promise<Result>,
 ): Promise<Result> {
-  const { stack, env } = invocation;
+  const { stack } = invocation;
   const settings = rulebook.settings();
   const isIgnored = matchesAnyStack(settings.ignoreStacks, stack);
   const deployed = isIgnored ? undefined : await invocation.readState();
   const digest = isIgnored ? {} : await previewWithSecrets(invocation);
   const config = await openSecretWaivers(isRecord(digest.config) ? digest.config : {}, invocation);
   const start: Start = {
-    stack,
-    env,
+    ...startFrom(invocation),
     deployed,
     preview: true,
-    now: new Date(),
     stackConfig: config,
-    host: localHost(invocation.programFolder, env),
     refreshes: invocation.refreshes,
-    configPlace: invocation.configPlace(),
     program: programKind(invocation),
   };
 
-  const evidence = { ...DEFAULT_EVIDENCE, ...settings.evidence };
-  const live = liveSources(evidence, invocation);
-  const asker = new Asker({ ...live.sources, ...engineSource(invocation), ...more }, evidence.timeoutSeconds);
+  const { asker, close } = liveAsker(settings, invocation, { ...engineSource(invocation), ...more });
   const judge: JudgeWith = async (added) => {
     let spent: readonly Spent[] = [];
     function* judgeSteps(run: Run): Asking<void> {
@@ -75,6 +66,6 @@ export async function withPresentChange<Result>(
   try {
     return await use(judge);
   } finally {
-    live.close();
+    close();
   }
 }

@@ -37,7 +37,12 @@ export interface Evidence {
   readonly timeoutSeconds: number;
 }
 
-export const DEFAULT_EVIDENCE: Evidence = { provider: true, chart: true, cluster: true, git: true, timeoutSeconds: 30 };
+const DEFAULT_EVIDENCE: Evidence = { provider: true, chart: true, cluster: true, git: true, timeoutSeconds: 30 };
+
+/** A file may set some of these alone. */
+export function evidenceOf(settings: Settings): Evidence {
+  return { ...DEFAULT_EVIDENCE, ...settings.evidence };
+}
 
 export const DEFAULT_SETTINGS: Settings = {
   version: SETTINGS_VERSION,

@@ -2,7 +2,7 @@ import { liveSources } from "../../evidence";
 import { withholding } from "../../evidence/masks";
 import type { FORMATS } from "../../report/formats";
 import { Asker } from "../../run/answers";
-import { DEFAULT_EVIDENCE } from "../../settings/schema";
+import { evidenceOf } from "../../settings/schema";
 import { checkClusters } from "./cluster-check";
 import { MADE_UP_SERVER } from "./edits";
 import { examine } from "./examine";
@@ -17,7 +17,7 @@ export interface AuditOptions extends Request {
 /** Says what a deployed stack stands to lose. It changes nothing. */
 export async function audit(options: AuditOptions): Promise<{ output: string; exitCode: 0 }> {
   const subject = await findSubject(options, process.env);
-  const evidence = { ...DEFAULT_EVIDENCE, ...subject.rulebook.settings().evidence };
+  const evidence = evidenceOf(subject.rulebook.settings());
   const live = liveSources(evidence, subject.invocation);
   try {
     const { isForAnother, addTo } = await new Asker(live.sources, evidence.timeoutSeconds).answer(

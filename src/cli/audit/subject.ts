@@ -25,7 +25,7 @@ import { Invocation } from "../../pulumi/invocation";
 import { rulebookFor } from "../../run/whole-run";
 import { SETTINGS_FILE } from "../../settings/config-file";
 import { readSettings } from "../../settings/find-settings";
-import { DEFAULT_EVIDENCE } from "../../settings/schema";
+import { evidenceOf } from "../../settings/schema";
 import { CONFIG_PREFIX } from "../../settings/waiver-key";
 import { load } from "../check";
 
@@ -78,7 +78,7 @@ export async function findSubject(
     !project &&
       "This is an export alone, so nobody was asked and no project was read. Others' objects, sizes, settings and waivers are missing.",
     project &&
-      !{ ...DEFAULT_EVIDENCE, ...settings.evidence }.cluster &&
+      !evidenceOf(settings).cluster &&
       "The settings turn off the cluster's evidence, so others' objects and sizes are missing.",
     deployed.some(({ inputs }) => holds(inputs.kubeconfig, MASKED)) &&
       `A kubeconfig is encrypted, so its cluster could not be ${project ? "asked, or " : ""}told from another. ${state === undefined ? "Set PULUMI_CONFIG_PASSPHRASE." : "Export with --show-secrets."}`,

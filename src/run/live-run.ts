@@ -1,0 +1,27 @@
+// What the pack, `holdfast check` and a guarded destroy set up alike, before they judge a real stack.
+import { liveSources } from "../evidence";
+import type { Start } from "../inventory/run-context";
+import type { Sources } from "../model/questions";
+import { localHost } from "../pulumi/host";
+import type { Invocation } from "../pulumi/invocation";
+import { evidenceOf, type Settings } from "../settings/schema";
+import { Asker } from "./answers";
+
+/** The part of a run's start that is the same for every command. */
+export function startFrom(invocation: Invocation): Pick<Start, "stack" | "env" | "now" | "host" | "configPlace"> {
+  const { stack, env, programFolder } = invocation;
+  return { stack, env, now: new Date(), host: localHost(programFolder, env), configPlace: invocation.configPlace() };
+}
+
+export interface LiveAsker {
+  readonly asker: Asker;
+  /** Ends all that the live sources have started. */
+  readonly close: () => void;
+}
+
+/** Asks the live sources that the settings allow, and `more`. With no invocation there are no live ones. */
+export function liveAsker(settings: Settings, invocation: Invocation | undefined, more: Sources = {}): LiveAsker {
+  const evidence = evidenceOf(settings);
+  const { sources, close } = liveSources(evidence, invocation);
+  return { asker: new Asker({ ...sources, ...more }, evidence.timeoutSeconds), close };
+}
