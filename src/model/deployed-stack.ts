@@ -16,7 +16,7 @@ const COMPONENT_PACKAGES: ReadonlySet<string> = new Set([
 
 const UID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 
-function dependenciesOf({ dependencies, propertyDependencies, replacedWith }: Deployed): Set<string> {
+export function dependenciesOf({ dependencies, propertyDependencies, replacedWith }: Deployed): Set<string> {
   return new Set([...dependencies, ...Object.values(propertyDependencies).flat(), ...replacedWith]);
 }
 

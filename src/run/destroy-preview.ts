@@ -1,6 +1,8 @@
 // The engine's word on what a destroy deletes. Silence is not taken for "nothing".
+import { dependenciesOf } from "../model/deployed-stack";
 import { CannotJudge } from "../model/errors";
 import type { Deployed } from "../model/resources";
+import { splitReference } from "../model/urn";
 import { isRecord, type Properties } from "../model/values";
 import type { CommandLine } from "../pulumi/command-line";
 import type { Invocation } from "../pulumi/invocation";
@@ -34,15 +36,17 @@ function leavesNothing(
   return isNarrowed && isRecord(digest.changeSummary) && !digest.changeSummary.delete;
 }
 
-/** Whether each resource is protected, or is needed by one that is. In a state, what is needed comes first. */
+/**
+ * Whether each resource is protected, or is needed by one that is. In a state, what is needed comes first.
+ * Unlike `requirementsOf`, this counts providers and the entries that are pending deletion.
+ */
 function isAllProtected(deployed: readonly Deployed[]): boolean {
   const needed = new Set<string | undefined>();
   for (const resource of deployed.toReversed()) {
     if (!resource.protect && !needed.has(resource.urn)) return false;
-    const { parent, providerReference, dependencies, propertyDependencies, replacedWith } = resource;
-    const provider = providerReference?.slice(0, providerReference.lastIndexOf("::"));
-    const others = [...dependencies, ...Object.values(propertyDependencies).flat(), ...replacedWith];
-    for (const urn of [parent, provider, ...others]) needed.add(urn);
+    const { parent, providerReference } = resource;
+    const provider = providerReference && splitReference(providerReference).urn;
+    for (const urn of [parent, provider, ...dependenciesOf(resource)]) needed.add(urn);
   }
   return true;
 }
