@@ -1,5 +1,6 @@
 // The engine as a source: a second preview of the very run that the pack is judging.
 import * as path from "node:path";
+import { errorDiagnostics } from "../model/diagnostics";
 import { CannotJudge } from "../model/errors";
 import { quoted } from "../model/escape";
 import type { Sources, Topics } from "../model/questions";
@@ -75,9 +76,8 @@ function refuseOtherConfiguration({ config }: Properties, env: NodeJS.ProcessEnv
 }
 
 function failureOf({ digest, errors }: PreviewResult): string {
-  const urn = [digest?.diagnostics]
-    .flat()
-    .flatMap((each) => (isRecord(each) && each.severity === "error" ? (knownText(each.urn) ?? []) : []))
+  const urn = errorDiagnostics(digest)
+    .flatMap((error) => knownText(error.urn) ?? [])
     .find((each) => parseUrn(each)?.type !== ROOT_TYPE);
   const [, cause] = CAUSES.find(([pattern]) => errors.some((line) => pattern.test(line))) ?? [];
   return `its preview fails${urn ? ` at ${quoted(nameOf(urn))}` : ""}${cause ? `, as ${cause}` : ""}`;

@@ -1,8 +1,9 @@
 // Has the engine preview what a command is about to do.
+import { errorDiagnostics } from "../model/diagnostics";
 import { CannotJudge } from "../model/errors";
 import { plain } from "../model/escape";
 import { fullName } from "../model/stack-name";
-import { isRecord, type Properties } from "../model/values";
+import type { Properties } from "../model/values";
 import { CommandLine } from "./command-line";
 import { NESTED_VARIABLE } from "./environment";
 import { withoutFlags } from "./flags";
@@ -95,11 +96,7 @@ function digestIn(stdout: Buffer, ok: boolean): Properties | undefined {
 }
 
 function errorsIn(digest: Properties | undefined, complaint: string): string[] {
-  const errors = [digest?.diagnostics]
-    .flat()
-    .flatMap((each) =>
-      isRecord(each) && each.severity === "error" && typeof each.message === "string" ? each.message : [],
-    );
+  const errors = errorDiagnostics(digest).flatMap(({ message }) => (typeof message === "string" ? message : []));
   const lines = (errors.length ? errors : [`error: ${complaint.trim()}`]).flatMap((text) => text.trim().split("\n"));
   return lines.slice(0, MOST_LINES).map(plain);
 }

@@ -1,4 +1,5 @@
 // Reads the steps in the output of `pulumi preview --json`, as they stand there.
+import { errorDiagnostics } from "../../model/diagnostics";
 import { CannotJudge } from "../../model/errors";
 import { quoted, shortened } from "../../model/escape";
 import { LIMITS } from "../../model/limits";
@@ -123,18 +124,15 @@ function proposedBy(entry: StateEntry): Proposed {
 
 /** A policy pack fails a preview at its end, and the JSON says no more than that. Nothing, for any other preview. */
 export function withoutPolicyFailure(preview: Properties): Properties | undefined {
-  const errors = [preview.diagnostics]
-    .flat()
-    .filter((each) => isRecord(each) && each.severity === "error") as Properties[];
+  const errors = errorDiagnostics(preview);
   const isBare =
     errors.length > 0 && errors.every(({ message }) => /^error: preview failed\s*$/.test(knownText(message) ?? ""));
   return isBare ? { changeSummary: {}, ...preview, diagnostics: [] } : undefined;
 }
 
-function refuseFailed({ diagnostics, changeSummary, maybeCorrupt }: Properties): void {
-  const errors = (Array.isArray(diagnostics) ? diagnostics : [])
-    .filter(isRecord)
-    .filter(({ severity }) => severity === "error");
+function refuseFailed(preview: Properties): void {
+  const { changeSummary, maybeCorrupt } = preview;
+  const errors = errorDiagnostics(preview);
   const remedy = "Fix the preview first. If a policy pack failed it, run it again without --policy-pack.";
   // The engine's messages can quote a resource's values, so only the place of the failure is given.
   const place = errors
