@@ -52,6 +52,15 @@ function readAtMost(file: string, mostBytes: number): { bytes: Buffer } | Refusa
   }
 }
 
+export function isProgram(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.X_OK);
+    return fs.statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
 /** Told by the byte order mark, or else by the zero half of a first character that is ASCII. */
 export function encodingOf([first, second]: Buffer): "utf-8" | "utf-16le" | "utf-16be" {
   if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { readSmallFile } from "../os/files";
+import { isProgram, readSmallFile } from "../os/files";
 import { isHoldfast } from "./packs";
 
 const LONGEST_SCRIPT = 64 * 1024;
@@ -21,15 +21,6 @@ export function cliBehind(command: string, env: NodeJS.ProcessEnv): string | und
 function onPath(names: readonly string[], env: NodeJS.ProcessEnv): string[] {
   const folders = (env.PATH ?? env.Path ?? "").split(path.delimiter).filter(Boolean);
   return folders.flatMap((folder) => names.map((name) => path.resolve(folder, name))).filter(isProgram);
-}
-
-function isProgram(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }
 
 /** One in the bin/ of any copy of Holdfast, a link to the command, or a script that calls it. */

@@ -5,6 +5,7 @@ import type { ProviderConfig } from "../../model/plugin-values";
 import { packageOf } from "../../model/urn";
 import { isRecord, knownText, valueAt } from "../../model/values";
 import { parseVersion } from "../../model/versions";
+import { isProgram } from "../../os/files";
 import { environmentForCli, pulumiHome, stackConfigFrom, stackFrom } from "../../pulumi/environment";
 import { projectPlugins } from "../../pulumi/project";
 
@@ -75,15 +76,6 @@ function cached({ name, version }: PluginSpec, cache: string): string | undefine
 
 function isSameVersion(one: string, other: string): boolean {
   return parseVersion(one)?.version === parseVersion(other)?.version;
-}
-
-function isProgram(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }
 
 /** The engine's environment, and of the stack's configuration only this plugin's own. */
