@@ -1,3 +1,4 @@
+import { shellWord } from "../model/escape";
 import { shown } from "./files";
 import type { Fix } from "./types";
 
@@ -7,7 +8,7 @@ interface Shell {
 }
 
 const POSIX: Shell = {
-  quote: (word) => (/^[\w@%+:,./-][\w@%+:,./=-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`),
+  quote: shellWord,
   line: (commands, folder) => (folder ? `(${[`cd ${folder}`, ...commands].join(" && ")})` : commands.join(" && ")),
 };
 

@@ -24,6 +24,11 @@ export function quoted(name: string): string {
   return `"${shortened(name)}"`;
 }
 
+/** One word for a POSIX shell, in quotes unless the shell would read nothing into it. */
+export function shellWord(word: string): string {
+  return /^[\w@%+:,./-][\w@%+:,./=-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
 /** Makes text inert in Markdown. A zero-width space keeps GitHub from linking mentions and issue numbers. */
 export function markdownText(text: string): string {
   return plain(text).replace(

@@ -3,14 +3,11 @@ import type { RunContext } from "../inventory/run-context";
 import { RENDERING_COMPONENTS } from "../kubernetes/kinds";
 import { declared, deployedObject, kindOf } from "../kubernetes/objects";
 import { indexBy } from "../model/collections";
-import { quoted } from "../model/escape";
+import { quoted, shellWord } from "../model/escape";
 import type { Deployed, Proposed } from "../model/resources";
 import { knownText } from "../model/values";
 import { spellingOf } from "./languages";
 import { SAFE_WAYS } from "./safe-ways";
-
-/** What Kubernetes allows in most names, and no shell reads anything into. */
-const SAFE_IN_A_SHELL = /^[\w.:/=-]+$/;
 
 /** The chart or manifest that a resource comes from, or that it is. */
 export function chartOf(resource: Deployed, { stack }: RunContext): Deployed | undefined {
@@ -41,10 +38,9 @@ export function handToRelease(chart: Deployed, release: Proposed, run: RunContex
       ["kubectl", "label", ...common, "app.kubernetes.io/managed-by=Helm"],
     ];
   });
-  const quote = (word: string): string => (SAFE_IN_A_SHELL.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   return [
     retainChildren(chart, run),
     SAFE_WAYS.handToRelease(quoted(release.name)),
-    ...commands.map((words) => `  ${words.map(quote).join(" ")}`),
+    ...commands.map((words) => `  ${words.map(shellWord).join(" ")}`),
   ];
 }
