@@ -27,7 +27,7 @@ export function npmSpec(text: string): Spec {
 }
 
 /** One version in the spelling of Python, NuGet or Maven, as semver. */
-export function toSemver(text: string): string | undefined {
+function toSemver(text: string): string | undefined {
   if (!PRINTABLE.test(text)) return undefined;
   const match =
     /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:\.0)?(?:[._-]?(alpha|beta|rc|dev|a|b|c)[._-]?(\d*))?(?:\.post\d+)?(?:\+.*)?$/i.exec(

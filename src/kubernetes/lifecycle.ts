@@ -20,7 +20,7 @@ export function adoptsExisting(provider: Provider | undefined, env: NodeJS.Proce
   return appliesServerSide(provider, env) && (!isAtLeast(version, REFUSES_EXISTING_SINCE) || isTrue(upsert));
 }
 
-export const PROPAGATION_ANNOTATION = "pulumi.com/deletionPropagationPolicy";
+const PROPAGATION_ANNOTATION = "pulumi.com/deletionPropagationPolicy";
 const PROPAGATION_SINCE = "4.12.0";
 /** Their pods keep running without them. A Namespace's contents and a CRD's instances are not spared this way. */
 const POD_OWNERS: readonly (string | undefined)[] = ["apps/StatefulSet", "apps/Deployment", "apps/DaemonSet"];

@@ -11,7 +11,7 @@ import { objectsDeletedWith, type LossContext } from "./loss";
 import type { SharedDeletion } from "./risk";
 import { identityOf } from "./waiver-keys";
 
-export const ANOTHER_INSTALL = "another Helm release of that name";
+const ANOTHER_INSTALL = "another Helm release of that name";
 
 /** One for all these resources, so that a stack which has been copied whole takes one waiver. */
 export function* sharedDeletions(deleted: readonly Deployed[], context: LossContext): Asking<SharedDeletion[]> {

@@ -8,7 +8,7 @@ export function plain(text: string): string {
 }
 
 /** A character as JSON spells it. */
-export function escaped(character: string): string {
+function escaped(character: string): string {
   return character
     .split("")
     .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)

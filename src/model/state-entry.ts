@@ -135,7 +135,7 @@ export class StateEntry implements Deployed {
 }
 
 /** Leaves out what is large and that nothing reads. */
-export function withoutBulk(properties: unknown): unknown {
+function withoutBulk(properties: unknown): unknown {
   if (!isRecord(properties)) return properties;
   const { metadata } = properties;
   const nameOnly = (entry: Value): Properties => ({ manager: isRecord(entry) ? entry.manager : undefined });

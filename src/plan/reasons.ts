@@ -15,7 +15,7 @@ import { blamedFields } from "./predict/blamed-fields";
 import { inputReasons, optionReasons } from "./predict/input-reasons";
 import { isCloud } from "./predict/worth-asking";
 
-export const FORCED: Reason = { source: "forced", path: "", certain: true };
+const FORCED: Reason = { source: "forced", path: "", certain: true };
 const FOLLOWS: Reason = { source: "replaceWith", path: "", certain: true };
 
 export interface Replacing {

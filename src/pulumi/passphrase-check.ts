@@ -47,7 +47,7 @@ export async function passphraseCheckFor(
 }
 
 /** Nothing, for a salt in a form that Holdfast does not know. */
-export function checkBy(stored: string | undefined): PassphraseCheck | undefined {
+function checkBy(stored: string | undefined): PassphraseCheck | undefined {
   const [salt, nonce, sealed] = (SALT.exec(stored ?? "")?.slice(1) ?? []).map((part) => Buffer.from(part, "base64"));
   if (!salt || !nonce || !sealed || sealed.length <= TAG_BYTES) return undefined;
   return (passphrase) => {

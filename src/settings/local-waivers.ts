@@ -4,7 +4,7 @@ import { RECORD_START, recordIn, splitRecord, type Consent } from "./consent";
 import { isDate } from "./json-schema";
 import { CONFIG_PREFIX } from "./waiver-key";
 
-export const WAIVER_VERSION = 1;
+const WAIVER_VERSION = 1;
 export const ALLOW_VARIABLE = "HOLDFAST_ALLOW";
 
 /** A waiver from the stack's configuration or the environment. */

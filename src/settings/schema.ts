@@ -1,7 +1,7 @@
 import type { Guard } from "../inventory/inventory";
 import type { Schema } from "./json-schema";
 
-export const SETTINGS_VERSION = 1;
+const SETTINGS_VERSION = 1;
 
 /** Leave granted in the policy settings: by `stack` and `urn`, or by `package`, `from` and `to`. */
 export interface CentralWaiver {
