@@ -21,12 +21,11 @@ const NOT_CONTENT = ["apiVersion", "kind", "metadata", "status"];
 
 /** Pulumi's managers among an object's `managedFields`, which hold the names of fields and none of their values. */
 export function pulumiManagers(managedFields: Value | undefined): FieldManager[] {
-  const managers: FieldManager[] = [];
-  for (const entry of Array.isArray(managedFields) ? managedFields : []) {
+  if (!Array.isArray(managedFields)) return [];
+  return managedFields.flatMap((entry) => {
     const name = knownText(valueAt(entry, "manager"));
-    if (name?.startsWith(PULUMI_MANAGER)) managers.push({ name, fields: ownedFields(valueAt(entry, "fieldsV1")) });
-  }
-  return managers;
+    return name?.startsWith(PULUMI_MANAGER) ? { name, fields: ownedFields(valueAt(entry, "fieldsV1")) } : [];
+  });
 }
 
 /** Two levels deep: `spec`, `spec selector`. */

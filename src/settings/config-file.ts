@@ -78,8 +78,8 @@ export function openConfiguration(document: unknown): ConfigFile {
   for (const [id, exception] of Object.entries(exceptions)) {
     const place = `the exception ${quoted(id)}`;
     refuseStrayKey(exception, ["reason", "match"], place);
-    for (const match of isRecord(exception) ? [exception.match].flat() : [])
-      refuseStrayKey(match, ["policies", "targets"], `a match of ${place}`);
+    if (!isRecord(exception)) continue;
+    for (const match of [exception.match].flat()) refuseStrayKey(match, ["policies", "targets"], `a match of ${place}`);
   }
   return {
     policies,
