@@ -9,7 +9,7 @@ import { count, list } from "../model/words";
 import type { Certainty } from "../plan/plan";
 import { objectLabel, knownObjectLabel } from "./words";
 
-const MOST_ROOTS = 8;
+export const MOST_ROOTS = 8;
 const MOST_BRANCHES = 8;
 const MOST_LINES = 24;
 

@@ -9,14 +9,12 @@ import { quoted, shortened } from "../model/escape";
 import type { MissingCommit } from "../model/questions";
 import { isDefaultProvider } from "../model/urn";
 import { count, list } from "../model/words";
-import { fromCluster } from "./casualty-tree";
+import { fromCluster, MOST_ROOTS } from "./casualty-tree";
 import type { Violation } from "./finding";
 import { outermost } from "./message";
 import { SAFE_WAYS } from "./safe-ways";
 import { knownObjectLabel, objectLabel, providerLabel, resourceLabel } from "./words";
 
-/** The tree of casualties is cut short past this many. */
-const MOST_IN_TREE = 8;
 export const MOST_LISTED = 100;
 
 /** `the context "prod", at https://prod.example.com`. A kubeconfig that is given as text may be a secret. */
@@ -129,7 +127,7 @@ export function oldCheckoutViolation(loss: WholeLoss<Removal>, behind: MissingCo
     deletes: true,
     lead: done ? `This update deleted ${count(casualties.length, "object")}${fromCluster(casualties)}:` : undefined,
     advice: [
-      ...(casualties.length > MOST_IN_TREE ? [`In full: ${all}.`] : []),
+      ...(casualties.length > MOST_ROOTS ? [`In full: ${all}.`] : []),
       SAFE_WAYS.mergeDeployed(behind.commit.slice(0, 7)),
     ],
   };
