@@ -87,7 +87,7 @@ export async function keepComment(
 }
 
 /** The verdict, and as many whole findings as fit. A cut inside a code block would let a name out of it. */
-export function shortened(report: string, mostBytes: number, where: string): string {
+export function cutToFit(report: string, mostBytes: number, where: string): string {
   if (Buffer.byteLength(report) <= mostBytes) return report;
   const start = Buffer.from(report).toString("utf8", 0, mostBytes);
   const end = start.lastIndexOf("```\n\n#### ");

@@ -6,7 +6,7 @@ import { constants } from "node:os";
 import * as path from "node:path";
 import { CannotJudge, describeError } from "../model/errors";
 import { plain } from "../model/escape";
-import { keepComment, shortened } from "./comment";
+import { cutToFit, keepComment } from "./comment";
 
 const VERDICTS = ["pass", "block", "error"] as const;
 const NOT_JUDGED = "### Holdfast\n\n**Holdfast could not judge this change.** The job's log has the cause.\n";
@@ -66,7 +66,7 @@ async function comment(report: string, options?: { onlyRewrite: boolean }): Prom
   if (!pull || !token) return;
   const { GITHUB_API_URL: api = "", GITHUB_REPOSITORY: repository = "" } = env;
   const run = `${env.GITHUB_SERVER_URL}/${repository}/actions/runs/${env.GITHUB_RUN_ID}`;
-  const body = `${shortened(report, COMMENT_BYTES, "The run")}\nFor ${pull.head.sha}, from [this run](${run}).\n`;
+  const body = `${cutToFit(report, COMMENT_BYTES, "The run")}\nFor ${pull.head.sha}, from [this run](${run}).\n`;
   await keepComment({ api, repository, number: pull.number, token }, [workDir, stack], body, options).catch(
     (error: Error) =>
       console.log(`::warning::The comment was not written: ${error.message}. The job's summary has the report.`),
@@ -85,7 +85,7 @@ async function main(onlyWithdraw: boolean): Promise<void> {
   process.exitCode = exitCode;
   if (exitCode) console.log(`::error::Holdfast ${exitCode === 1 ? "blocks" : "could not judge"} this change.`);
   fs.appendFileSync(env.GITHUB_OUTPUT ?? "", `verdict=${VERDICTS[exitCode]}\n`);
-  fs.appendFileSync(env.GITHUB_STEP_SUMMARY ?? "", shortened(output, SUMMARY_BYTES, "The job's log"));
+  fs.appendFileSync(env.GITHUB_STEP_SUMMARY ?? "", cutToFit(output, SUMMARY_BYTES, "The job's log"));
   await comment(output);
 }
 

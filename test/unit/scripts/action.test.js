@@ -5,7 +5,7 @@ const path = require("node:path");
 const { describe, test } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
 const yaml = require("js-yaml");
-const { shortened } = require("../../../dist/src/action/comment");
+const { cutToFit } = require("../../../dist/src/action/comment");
 const { ACTION, PERSON, pullRequest } = require("../support/github");
 const { codeSpans, read, rows, section } = require("../support/manual");
 
@@ -93,7 +93,7 @@ test("the manual lists the action's inputs, and the example gives those that are
 test("the first finding alone is too long for a comment", () => {
   const verdict = "### Holdfast: shop/prod\n\n**Blocked.**\n\n";
   const report = `${verdict}#### a\n\n\`\`\`text\n${"é".repeat(100)}\n\`\`\`\n`;
-  assert.equal(shortened(report, 200, "It"), `${verdict}The report is too long to show here. It has all of it.\n`);
+  assert.equal(cutToFit(report, 200, "It"), `${verdict}The report is too long to show here. It has all of it.\n`);
 });
 
 describe("the action", { skip: process.platform === "win32" && "the stand-in for Pulumi is a shell script" }, () => {
