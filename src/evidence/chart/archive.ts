@@ -1,4 +1,4 @@
-// Reads a chart's .tgz. The `tar` package would weigh more than all the rest of Holdfast.
+// Reads a chart's .tgz. `tar`, and even `modern-tar`, would take the install over its 5 MB.
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { CannotJudge } from "../../model/errors";
