@@ -6,6 +6,7 @@ import { same } from "../../model/difference";
 import { plain } from "../../model/escape";
 import { valueAt, type Value } from "../../model/values";
 import { wrongClusterViolation } from "../../report/identity-findings";
+import { SecretNames } from "../../report/secret-names";
 import { Assessment } from "../../run/assessment";
 import type { Audit, Risk } from "./report";
 import { levelOf } from "./standing";
@@ -23,18 +24,20 @@ export interface CheckedClusters {
 export function* checkClusters({ start, rulebook }: Subject): Asking<CheckedClusters> {
   const run = runContext(start, rulebook.settings());
   const wrong = (yield* new Assessment(run).ofClusters(run.stack.live)).filter(({ isCertain }) => isCertain);
+  const secrets = new SecretNames(run.stack.all);
+  const printable = (text: string): string => plain(secrets.inText(text));
   const risks = wrong.map((risk): Risk => {
     const { summary, advice } = wrongClusterViolation(risk, run);
     return {
       edit: null,
       urn: risk.deployed.urn,
-      summary: plain(summary),
+      summary: printable(summary),
       policy: CLUSTER_POLICY,
       level: levelOf(CLUSTER_POLICY, rulebook),
       casualties: [],
       tree: [],
       protectedBy: [],
-      fix: advice.map(plain),
+      fix: advice.map(printable),
     };
   });
   const accesses = wrong.map(({ configured }) => ({ ...accessOf(configured) }));
