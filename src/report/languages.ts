@@ -95,6 +95,9 @@ function dotnetAliases(aliases: readonly Alias[]): string[] {
 const dotnetTransform = (statements: readonly string[]): string =>
   `ResourceTransforms = { async (child, _) => { ${statements.join("; ")}; return new ResourceTransformResult(child.Args, child.Options); } }`;
 
+/** In a YAML program, `${` would start an expression. */
+const yamlLiteral = (value: string): string => value.replaceAll("${", () => "$${");
+
 export const SPELLINGS: Readonly<Record<Language, Spelling>> = {
   nodejs: {
     text,
@@ -166,9 +169,8 @@ export const SPELLINGS: Readonly<Record<Language, Spelling>> = {
     install: (provider, version) => `com.pulumi:${provider}:${version} in pom.xml or build.gradle`,
   },
   yaml: {
-    // `${` would start an expression.
-    text: (value) => text(value.replaceAll("${", () => "$${")),
-    urn: (rest) => text(`urn:pulumi:\${pulumi.stack}${rest}`),
+    text: (value) => text(yamlLiteral(value)),
+    urn: (rest) => text(`urn:pulumi:\${pulumi.stack}${yamlLiteral(rest)}`),
     aliases: (aliases) => objectLiterals(aliases, "noParent: true", "parentUrn"),
     install: (provider, version) => `version: ${version} in the options of the ${provider} provider and its resources`,
   },

@@ -105,6 +105,12 @@ for (const [language, alias, install] of [
   });
 }
 
+test("in YAML, a former parent's name holds what would be an expression", () => {
+  const outOfIt = change((next) => [site, component("${app}"), ...shop(next ? {} : { parent: "${app}" })]);
+  const parentUrn = 'parentUrn: "urn:pulumi:${pulumi.stack}::shop::acme:index:App::$${app}"';
+  assert.ok(messageIn("yaml", outOfIt).includes(parentUrn), messageIn("yaml", outOfIt));
+});
+
 test("a terminal's update has already run its deletes", () => {
   const message = messageIn("python", { deployed: [site, claim()], proposed: [site] }, { preview: false });
   assert.match(message, /pulumi up --plan/);
