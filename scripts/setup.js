@@ -24,9 +24,11 @@ function isCompiled() {
   );
 }
 
+const hasDependencies = () => fs.existsSync(compiler);
+
 /** Without `checkTypes`, the compiler takes a third of the time. */
 async function setUp({ checkTypes = true } = {}) {
-  if (!fs.existsSync(compiler)) {
+  if (!hasDependencies()) {
     progress("Installing the npm dependencies");
     // No install scripts: the one of @pulumi/kubernetes downloads a plugin. A shell, since npm is a .cmd file on Windows.
     await step("npm ci --include=dev --ignore-scripts --no-audit --no-fund", [], {
@@ -41,4 +43,4 @@ async function setUp({ checkTypes = true } = {}) {
   markExecutable();
 }
 
-module.exports = { root, setUp };
+module.exports = { hasDependencies, root, setUp };

@@ -5,8 +5,9 @@ const path = require("node:path");
 const { finished } = require("node:stream/promises");
 const { run } = require("node:test");
 const { spec } = require("node:test/reporters");
-const { root, setUp } = require("./setup");
+const { hasDependencies, root, setUp } = require("./setup");
 const { Failure, main, progress } = require("./shell");
+const { installTools, missingTools, paths } = require("./tools");
 
 const USUAL_SUITES = ["unit", "e2e"];
 /** End-to-end tests of what surrounds the pack. They run only when asked for, which keeps the usual run under 20 minutes. */
@@ -19,6 +20,7 @@ const EXTENDED = [
   "doctor",
   "oldest-cli",
   "package",
+  "set-up",
   "unwritable-home",
   "upgrading",
 ];
@@ -65,7 +67,7 @@ async function runFiles(files) {
     .on("test:fail", count("failed"))
     .on("test:fail", () => (ok = false));
   const report = events.compose(new spec());
-  report.pipe(process.stdout);
+  report.pipe(process.stdout, { end: false });
   await finished(report);
   return { ...counts, ok: ok && counts.passed > 0 };
 }
@@ -76,23 +78,46 @@ function requireEverySafeWay() {
   if (missing.length) throw new Failure(`no test on the real engine followed these safe ways: ${missing.join(", ")}.`);
 }
 
+/** Says what the run will install, and how long it will take. */
+function announce({ needsLab, isWhole }) {
+  if (isWhole)
+    progress("The unit tests run first, and then the end-to-end tests: about 15 minutes in all on two cores.");
+  if (!hasDependencies()) progress("First this installs the npm dependencies into node_modules: about a minute.");
+  const tools = needsLab ? missingTools() : [];
+  if (!tools.length) return;
+  const total = tools.reduce((sum, { minutes }) => sum + minutes, 0);
+  progress(`Before the end-to-end tests, it installs these once, into ${paths.folder}. That adds about ${total} min:`);
+  for (const { title, minutes } of tools) progress(`  ${title} (${minutes} min)`);
+  progress("`npm run test:unit` needs none of them.");
+}
+
+async function openLab() {
+  await installTools();
+  progress("Starting a Kubernetes control plane on loopback");
+  // Short-lived Go programs spend a third of their time collecting garbage.
+  process.env.GOGC = "400";
+  process.env.HOLDFAST_LAB = await require("../test/rig/site").createSite();
+}
+
 main(async () => {
   const args = process.argv.slice(2);
+  const isWhole = !args.length;
   const suites = [...USUAL_SUITES, "extended"].includes(args[0]) ? [args.shift()] : USUAL_SUITES;
-  const files = suites.flatMap((suite) => testFiles(suite, args));
-  const needsLab = files.some((file) => file.startsWith(path.join(root, "test", "e2e")));
-  if (!files.length) throw new Failure(`no test file of ${suites.join(" or ")} matches "${args.join(" ")}".`);
+  const chosen = suites.filter((suite) => testFiles(suite, args).length);
+  if (!chosen.length) throw new Failure(`no test file of ${suites.join(" or ")} matches "${args.join(" ")}".`);
 
+  announce({ needsLab: chosen.some((suite) => suite !== "unit"), isWhole });
   await setUp();
-  if (needsLab) {
-    await require("./tools").installTools();
-    progress("Starting a Kubernetes control plane on loopback");
-    // Short-lived Go programs spend a third of their time collecting garbage.
-    process.env.GOGC = "400";
-    process.env.HOLDFAST_LAB = await require("../test/rig/site").createSite();
+  const results = [];
+  for (const suite of chosen) {
+    if (suite !== "unit") await openLab();
+    const result = await runFiles(testFiles(suite, args));
+    if (chosen.length > 1) console.log(`\n${suite}: ${result.passed} passed, ${result.failed} failed`);
+    results.push(result);
   }
-  const { passed, failed, ok } = await runFiles(files);
-  console.log(`\n${passed} passed, ${failed} failed`);
+  const total = (outcome) => results.reduce((sum, result) => sum + result[outcome], 0);
+  const ok = results.every((result) => result.ok);
+  console.log(`\n${total("passed")} passed, ${total("failed")} failed`);
   if (ok && suites.includes("e2e") && !args.length) requireEverySafeWay();
   return ok ? 0 : 1;
 });

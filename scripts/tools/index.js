@@ -6,7 +6,7 @@ const os = require("node:os");
 const path = require("node:path");
 const { Failure, main, progress, step, which } = require("../shell");
 const { buildBridged, buildCli, buildProvider } = require("./build");
-const { download } = require("./download");
+const { download, downloadsAreOff, isPinned } = require("./download");
 const { RELEASES } = require("./releases");
 
 const ENGINE_GO = "1.26.6"; // what the engine's go.mod asks for
@@ -101,7 +101,7 @@ async function obtainConda(forWhat) {
   if (await downloaded(MICROMAMBA)) return binOf(MICROMAMBA, "micromamba");
   throw new Failure(
     `${forWhat} could not be downloaded, and neither could micromamba, which would install it from conda-forge.\n` +
-      "Put micromamba, mamba or conda on the PATH, or set HOLDFAST_DOWNLOADS to a mirror (docs/development.md).",
+      "Put micromamba, mamba or conda on the PATH, or set HOLDFAST_DOWNLOADS to a mirror (CONTRIBUTING.md).",
   );
 }
 
@@ -173,6 +173,28 @@ async function installTools(tools = Object.values(TOOLS)) {
   if (toBuild.length) await fromSource(toBuild);
 }
 
-module.exports = { TOOLS, binOf, fromRelease, installTools, isInstalled, paths, pythonWithSdk, releaseOf };
+/** What the end-to-end tests still lack, each with about the minutes that it takes on two cores. */
+function missingTools() {
+  const missing = [...Object.values(TOOLS), PYTHON_SDK].filter((tool) => !isInstalled(tool));
+  const isBuilt = (tool) => Boolean(tool.build) && (downloadsAreOff() || !isPinned(releaseOf(tool)));
+  const needsGo = missing.some(isBuilt) && !which("go") && !isInstalled(GO);
+  return [...(needsGo ? [GO] : []), ...missing].map((tool) =>
+    isBuilt(tool)
+      ? { title: `${titleOf(tool)}, built from source`, minutes: tool.minutes }
+      : { title: titleOf(tool), minutes: 1 },
+  );
+}
+
+module.exports = {
+  TOOLS,
+  binOf,
+  fromRelease,
+  installTools,
+  isInstalled,
+  missingTools,
+  paths,
+  pythonWithSdk,
+  releaseOf,
+};
 
 if (require.main === module) main(() => installTools().then(() => console.log(cache)));
