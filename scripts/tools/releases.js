@@ -1,4 +1,6 @@
-// The makers' own downloads, each with a checksum for every platform that one is pinned for. docs/development.md says where they come from.
+// The makers' own downloads, each with a checksum for every platform that one is pinned for.
+// The checksums come from pulumi/homebrew-tap, Kubernetes' changelog, envtest's list of releases, nodenv/node-build, docker-library/golang
+// and cashapp/hermit-packages. That of Pulumi 3.277.0 comes from public Dockerfiles and CI scripts, which agree.
 // An archive loses `strip` leading folders and is unpacked `into` a folder of the tool's; `file` is for a download that is no archive.
 
 const pulumi = (version, checksums) => ({

@@ -1,3 +1,4 @@
+// Only for commands that change no file: `npm prefix`, `poetry env info` and `python3 -c`. Other package managers can write.
 import { startChild } from "../os/start-child";
 import type { Context } from "./types";
 

@@ -1,5 +1,6 @@
 /** The doctor's result, which is also its JSON. docs/upgrading.md describes each field. */
 export interface Report {
+  /** Rises when a field is removed or changes its meaning. */
   readonly version: 1;
   readonly verdict: Verdict;
   readonly project: {

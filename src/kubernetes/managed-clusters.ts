@@ -22,7 +22,7 @@ import {
   type FieldRow,
 } from "./cluster-fields";
 
-/** Read from each provider's newest source, and not run against a cloud. */
+/** Read from the source of google-beta 7.45, azurerm 5.2, digitalocean 2.99 and aws-native 1.79, and not run against a cloud. */
 interface Row {
   readonly kind: string;
   /** Matches the type token, with or without an API version in it. */

@@ -43,6 +43,7 @@ export const SAFE_WAYS = {
   notOntoItself: () =>
     "Set deleteBeforeReplace: true on it, or drop its metadata.name, so that the new one is a second object.",
   keepSelector: () => "A selector cannot change. Keep it, and put new labels on the pod template only.",
+  // Under pulumi.com/skipAwait the create can overtake the delete, and fail.
   orphanWorkload: () =>
     "Or, to keep the old pods running meanwhile, undo the change, add the annotation pulumi.com/deletionPropagationPolicy: orphan, and deploy. Then make the change.",
   dropFilledIn: () => "If you only wrote down a value that the cluster had filled in, take it out again.",

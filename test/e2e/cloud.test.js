@@ -4,9 +4,10 @@ const fs = require("node:fs");
 const path = require("node:path");
 const { after, before, beforeEach, test } = require("node:test");
 const { version } = require("../../package.json");
-const { TOKEN, lab, must, notices, shopProgram, violated, violations } = require("../rig");
+const { TOKEN, lab, must, notices, run, shopProgram, violated, violations } = require("../rig");
 const { ACCESS_TOKEN, ORGANISATION, startCloud } = require("../rig/cloud");
 const { NPM_ENV, copyCheckout } = require("../rig/package");
+const { recipe } = require("./support/recipes");
 
 const PACK = [`${ORGANISATION}/holdfast`, version];
 const EXAMPLES = path.join(lab.pack, "examples/settings");
@@ -48,10 +49,16 @@ before(async () => {
   await must(shop.pulumi(["up", "--yes", "--skip-preview"]));
   const checkout = copyCheckout({ dependencies: true });
   fs.cpSync(path.join(lab.pack, "dist"), path.join(checkout, "dist"), { recursive: true });
-  await must(shop.pulumi(["policy", "publish", ORGANISATION], { cwd: checkout }));
+  const env = { ...shop.envVars, ORG: ORGANISATION, VERSION: version, GROUP: "pilot" };
+  await must(run("sh", ["-ec", recipe("Roll it out")[0]], { cwd: checkout, env }));
 });
 beforeEach(() => Object.assign(cloud, { exceptions: {}, listsExceptions: true, exportFaults: [], packExports: 0 }));
 after(() => cloud?.close());
+
+test("the manual's commands enable the pack for one policy group, where it blocks nothing yet", () => {
+  const { group, config } = cloud.enabled.get("holdfast");
+  assert.deepEqual([group, config.all], ["pilot", { enforcementLevel: "advisory" }]);
+});
 
 test("publishing sends what Cloud shows of each policy", () => {
   const shown = (policies) =>

@@ -4,6 +4,7 @@ const path = require("node:path");
 const { after, before, test } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
 const { lab, must, run, shopProgram, violated } = require("../rig");
+const { recipe } = require("./support/recipes");
 
 const LOCK = path.join(lab.pack, "examples/cluster-lock.yaml");
 const UP = ["up", "--yes", "--skip-preview"];
@@ -34,9 +35,18 @@ before(async () => {
   it = await lab.project({ program: shopProgram({ without: ["web"] }) });
   await must(it.pulumi(UP));
   objects = it.liveObjects();
-  lab.kubectl("label", "namespace", it.tag, "holdfast/lock=true");
+  const [install, label] = recipe("Lock data in the cluster")[0].split("\n");
+  const here = { shop: it.tag, "examples/cluster-lock.yaml": LOCK };
+  const follow = (command) =>
+    lab.kubectl(
+      ...command
+        .split(" ")
+        .slice(1)
+        .map((word) => here[word] ?? word),
+    );
+  follow(label);
   auditBeforeLock = await audit();
-  lab.kubectl("apply", "--filename", LOCK);
+  follow(install);
   for (let tries = 0; tries < 100 && !refusalOf("namespace", it.tag, "--dry-run=server"); tries++) await sleep(200);
 });
 after(() => lab.kubectl("delete", "--filename", LOCK));

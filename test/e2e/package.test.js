@@ -5,7 +5,7 @@ const { before, describe, test } = require("node:test");
 const { pathToFileURL } = require("node:url");
 const { paths } = require("../../scripts/tools");
 const { lab, must, run, shopProgram, violated } = require("../rig");
-const { NPM_ENV, copyCheckout, npm } = require("../rig/package");
+const { NPM_ENV, commitAll, copyCheckout, npm, pathWithIdlePulumi } = require("../rig/package");
 
 const ENTRY_POINTS = {
   "pulumi-holdfast": "policies",
@@ -45,27 +45,10 @@ const SOURCES = {
   "the tarball of npm pack": () => tarball,
   async "a git URL"() {
     const cwd = copyCheckout({ dependencies: false });
-    const git = (...args) =>
-      must(
-        run(
-          "git",
-          ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", ...args],
-          { cwd },
-        ),
-      );
-    await git("init", "--quiet");
-    await git("add", "--all");
-    await git("commit", "--quiet", "--no-verify", "--message=The sources");
+    await commitAll(cwd);
     return `git+${pathToFileURL(cwd)}`;
   },
 };
-
-/** To compile a git dependency npm installs its devDependencies, and @pulumi/kubernetes then asks `pulumi` for a download. */
-function pathWithIdlePulumi() {
-  const folder = lab.folder("bin");
-  fs.writeFileSync(path.join(folder, "pulumi"), "#!/bin/sh\n", { mode: 0o755 });
-  return `${folder}${path.delimiter}${process.env.PATH}`;
-}
 
 before(async () => {
   // As for a user, Pulumi's runner loads its TypeScript compiler.

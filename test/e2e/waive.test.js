@@ -4,6 +4,7 @@ const path = require("node:path");
 const { test } = require("node:test");
 const { lab, must, notices, run, shopProgram, violations } = require("../rig");
 const { onTerminal } = require("../rig/terminal");
+const { recipe, typed } = require("./support/recipes");
 
 const HOLDFAST = path.join(lab.pack, "dist/src/cli/main.js");
 const SECRET = "acme-merger-plans";
@@ -48,19 +49,21 @@ test("a service with a database is retired with waive, up and waive --prune", as
   assert.deepEqual([unasked.code, waiversOf(it)], [2, []], unasked.output);
   assert.match(unasked.stderr, /add --yes/);
 
-  const env = { ...process.env, ...it.envVars };
-  const command = [process.execPath, HOLDFAST, "waive", "the shop has closed"];
-  const asked = await onTerminal(it.workDir, env, command, "Type yes", () => "yes\r");
+  const [waive, deploy, prune] = recipe("Retire a service")[0].split("\n");
+  const PATH = `${path.join(lab.pack, "bin")}${path.delimiter}${process.env.PATH}`;
+  const env = { ...process.env, ...it.envVars, PATH };
+  const asked = await onTerminal(it.workDir, env, ["sh", "-c", waive], "Type yes", () => "yes\r");
   assert.deepEqual([asked.code, waiversOf(it).length], [0, 3], asked.output);
   for (const shown of [/StatefulSet \w+\/db/, /\w+\/data-db-0 \(data/, /\w+\/uploads \(data/, /\w+\/plans \(data/])
     assert.match(asked.output, shown);
 
-  const up = await must(it.wrapped(["up", "--yes", "--skip-preview"]));
-  assert.equal(notices(up).match(/Let through/g).length, 3, up.output);
+  const up = await must(typed(it, deploy));
+  // Once in the preview, and once in the update.
+  assert.equal(notices(up).match(/Let through/g).length, 2 * 3, up.output);
   for (const label of ["StatefulSet/db", "PersistentVolumeClaim/uploads", `PersistentVolumeClaim/${SECRET}`])
     assert.ok(it.lostSince(objects).includes(label), label);
 
-  const pruned = await must(holdfast(it, "waive", "--prune"));
+  const pruned = await must(typed(it, prune));
   assert.deepEqual([pruned.stdout.match(/\(spent\)/g).length, waiversOf(it)], [3, []]);
   assert.ok(![unasked.output, asked.output, notices(up)].join().includes(SECRET));
 });

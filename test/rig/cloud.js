@@ -1,5 +1,5 @@
 // A stand-in for the Pulumi Cloud API on loopback: the calls that the CLI's client (pkg/backend/httpstate/client) makes to publish
-// and enable a policy pack, and to deploy and export a stack. It has one user, one organisation and one policy group.
+// and enable a policy pack, and to deploy and export a stack. It has one user and one organisation, and each stack is in every policy group.
 const { randomUUID } = require("node:crypto");
 const { once } = require("node:events");
 const http = require("node:http");
@@ -56,6 +56,7 @@ function exportState(call) {
 
 function enablePack({
   cloud,
+  params: { group },
   body: {
     addPolicyPack: { name, versionTag, config },
   },
@@ -64,7 +65,15 @@ function enablePack({
     (each) => each.complete && each.name === name && (!versionTag || each.versionTag === versionTag),
   );
   const { version, displayName, location } = found(pack, "Policy pack");
-  cloud.enabled.set(name, { name, version, versionTag: pack.versionTag, displayName, packLocation: location, config });
+  cloud.enabled.set(name, {
+    name,
+    version,
+    versionTag: pack.versionTag,
+    displayName,
+    packLocation: location,
+    config,
+    group,
+  });
 }
 
 function createPack({ cloud, body }) {

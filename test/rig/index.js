@@ -1,4 +1,4 @@
-// What an end-to-end test needs. docs/development.md shows how it is used.
+// What an end-to-end test needs. lab.js has the stacks and projects.
 const { TOKEN } = require("./kubeconfig");
 const { lab } = require("./lab");
 const { attempt, grantWaivers, notices, violated, violations } = require("./outcome");

@@ -32,4 +32,20 @@ function copyCheckout({ dependencies }) {
   return copy;
 }
 
-module.exports = { NPM_ENV, copyCheckout, npm };
+/** Makes a repository of a folder. */
+async function commitAll(cwd) {
+  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+  const git = (...args) => must(run("git", [...identity, ...args], { cwd }));
+  await git("init", "--quiet");
+  await git("add", "--all");
+  await git("commit", "--quiet", "--no-verify", "--message=The sources");
+}
+
+/** To compile a git dependency npm installs its devDependencies, and @pulumi/kubernetes then asks `pulumi` for a download. */
+function pathWithIdlePulumi() {
+  const folder = lab.folder("bin");
+  fs.writeFileSync(path.join(folder, "pulumi"), "#!/bin/sh\n", { mode: 0o755 });
+  return `${folder}${path.delimiter}${process.env.PATH}`;
+}
+
+module.exports = { NPM_ENV, commitAll, copyCheckout, npm, pathWithIdlePulumi };
