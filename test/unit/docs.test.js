@@ -257,6 +257,15 @@ describe("links", () => {
     });
   }
 
+  test("each file and folder that architecture.md names exists", () => {
+    const named = codeSpans(read("docs/architecture.md")).filter((span) => /^(src|policies)\//.test(span));
+    assert.ok(named.length);
+    assert.deepEqual(
+      named.filter((file) => !exists(file.replace(/\/$/, ""))),
+      [],
+    );
+  });
+
   test("each page that the source names exists", () => {
     const sources = ["src", "policies", "scripts", "examples"].flatMap(filesIn);
     const named = sources.flatMap((source) =>
@@ -272,6 +281,17 @@ describe("links", () => {
       [],
     );
   });
+});
+
+test("each recipe that prints commands has an end-to-end test that takes them from the page", () => {
+  const page = read("docs/tasks.md");
+  const tests = filesIn("test/e2e").map(read).join("\n");
+  const recipes = headings(page).filter((title) => title !== "Tasks" && blocks(section(page, title), "sh").length);
+  assert.ok(recipes.length);
+  assert.deepEqual(
+    recipes.filter((title) => !tests.includes(`recipe("${title}")`)),
+    [],
+  );
 });
 
 describe("settings and waivers", () => {
