@@ -1,5 +1,6 @@
 import type { DeclaredStep } from "../src/plan/plan";
 import { keyFor } from "../src/losses/waiver-keys";
+import { RELEASE_TYPE } from "../src/kubernetes/helm";
 import { defineRule, type Context } from "../src/judge/rule";
 import type { ExposedDisk, Repointing } from "../src/losses/risk";
 import type { Provider } from "../src/model/resources";
@@ -7,7 +8,7 @@ import { isTrue } from "../src/model/values";
 import { capitalised } from "../src/model/words";
 import type { Violation } from "../src/report/finding";
 import { SAFE_WAYS } from "../src/report/safe-ways";
-import { providerLabel, resourceLabel } from "../src/report/words";
+import { providerLabel, resourceLabel, stopsRetaining } from "../src/report/words";
 
 const WEAKENINGS: readonly {
   key: string;
@@ -33,14 +34,20 @@ function losesProtect({ proposed, deployed }: DeclaredStep, { run }: Context): b
   return deployed !== undefined && deployed.protect && !proposed.protect && run.inventory.isGuarded(deployed);
 }
 
-function ofVolume({ cause }: ExposedDisk): Violation {
+function ofVolume({ cause, volume }: ExposedDisk): Violation {
   return {
     urn: cause.urn,
-    summary: `${resourceLabel(cause)} goes from Retain to Delete.`,
+    summary: `${stopsRetaining(cause, [volume])}.`,
     advice: [
       "Its disk is then deleted with its claim. Put the policy back, unless this prepares a deletion that is meant.",
     ],
-    key: keyFor(undefined, "unretain", cause, cause.modified ?? ""),
+    key: keyFor(
+      undefined,
+      "unretain",
+      cause,
+      cause.modified ?? "",
+      ...(volume.resource.type === RELEASE_TYPE ? [volume.name] : []),
+    ),
   };
 }
 

@@ -61,7 +61,6 @@ export class Cascade {
   /** Completes losses, and keeps those that do harm. The largest removal comes first. */
   *complete(losses: readonly Loss[]): Asking<WholeLoss[]> {
     if (!losses.length) return [];
-    for (const loss of losses) if (loss.is === "drop") for (const volume of loss.deletingDisks) this.exposes(volume);
     yield* this.#learnManifests(losses.flatMap(({ objects }) => objects));
     const trees = new Map(losses.map((loss) => [loss, new DeletionTree(loss.objects, this.#view, loss.countAnyway)]));
     for (const loss of containedLosses(guardedIn(trees))) trees.delete(loss);

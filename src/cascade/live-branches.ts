@@ -4,6 +4,7 @@ import { RELEASE } from "../kubernetes/kinds";
 import { orphansDependents } from "../kubernetes/lifecycle";
 import { isBuiltIn, objectKey } from "../kubernetes/objects";
 import { STATEFUL_SET } from "../kubernetes/stateful-sets";
+import { unlistedLosses } from "../losses/helm/uninstall";
 import type { LossContext } from "../losses/loss";
 import { together, type Asking } from "../model/asking";
 import type { Branch, DeletionTree } from "./deletion-tree";
@@ -42,7 +43,9 @@ export class LiveBranches {
       const searched = owners.filter(([{ tree }, object]) => !tree.goesWithNamespace(object));
       const scopes = new Map(searched.map(([, object]) => [this.#scopeOf(object), object]));
       const containers = new Set(
-        leaves.map(([, object]) => object).filter(({ ref }) => CONTAINERS.has(ref?.groupKind)),
+        leaves
+          .map(([, object]) => object)
+          .filter(({ ref }) => CONTAINERS.has(ref?.groupKind) || ref?.groupKind === RELEASE),
       );
       yield* together([
         ...[...scopes].map(([scope, object]) => this.#loadGraph(scope, object)),
@@ -90,6 +93,8 @@ export class LiveBranches {
 
   *#loadContents(object: KnownObject): Asking<void> {
     const { ref } = object;
+    if (ref?.groupKind === RELEASE && !this.#contents.has(object))
+      this.#contents.set(object, { objects: yield* unlistedLosses(object, this.context) });
     const find = CONTAINERS.get(ref?.groupKind);
     const isOrphaning = ref?.groupKind === STATEFUL_SET && !this.#takesDependents(object);
     if (ref && find && !isOrphaning && !this.#contents.has(object))

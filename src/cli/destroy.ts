@@ -96,7 +96,11 @@ export async function warnOfOrphans(
     const { inventory } = runContext({ ...start, host: localHost(undefined, env) }, DEFAULT_SETTINGS);
     const managed = deployed.filter(({ custom, external, type }) => custom && !external && !type.startsWith("pulumi:"));
     if (!managed.length) return;
-    const guarded = inventory.guarded().map((object) => ({
+    // A chart can have built its objects' names from a value that is still encrypted.
+    const nameable = inventory
+      .guarded()
+      .filter(({ installed, resource }) => !installed || !resource.conceals(["values"]));
+    const guarded = nameable.map((object) => ({
       object,
       worth: inventory.worthOf(object) ?? "other",
       within: undefined,

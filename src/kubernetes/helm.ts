@@ -44,9 +44,14 @@ function deletePolicies(hook: Value): string[] {
   return hookWords(hook, "helm.sh/hook-delete-policy") ?? ["before-hook-creation"];
 }
 
+/** What Helm runs hooks for. A hook is for `pre-` or `post-` one of these. */
+export type HookAction = "install" | "upgrade" | "rollback" | "delete";
+
 /** Before it runs such a hook, Helm deletes the object of that name, `keep` or not. Under any other policy it fails instead. */
-export function isRemadeByUpgrade(hook: Properties): boolean {
-  const runs = hookWords(hook, "helm.sh/hook")?.some((event) => event === "pre-upgrade" || event === "post-upgrade");
+export function isRemadeBy(action: HookAction, hook: Properties): boolean {
+  const runs = hookWords(hook, "helm.sh/hook")?.some(
+    (event) => event === `pre-${action}` || event === `post-${action}`,
+  );
   return (
     runs === true && hook.kind !== "CustomResourceDefinition" && deletePolicies(hook).includes("before-hook-creation")
   );
@@ -57,8 +62,11 @@ export function outlivesItsRun(hook: Properties): boolean {
 }
 
 /** Whatever their names say, the provider turns an upgrade's hooks off by this input, and an install's by `disableWebhooks`. */
-export function runsUpgradeHooks(inputs: Properties): boolean {
-  return !isTrue(inputs.disableCRDHooks);
+export function runsHooks(action: HookAction, inputs: Properties): boolean {
+  if (action === "delete") return true;
+  if (action === "install") return !isTrue(inputs.disableWebhooks);
+  // Only an atomic upgrade is rolled back.
+  return !isTrue(inputs.disableCRDHooks) && (action === "upgrade" || isTrue(inputs.atomic));
 }
 
 export function revisionOf(release: Deployed): number {

@@ -81,17 +81,15 @@ export interface Removal extends Caused {
   readonly behind?: MissingCommit | undefined;
 }
 
-/** What the upgrade of a Helm Release deletes. */
+/** What the upgrade or install of a Helm Release deletes. */
 export interface Drop extends Caused {
   readonly is: "drop";
   /** The objects that leave the manifest. One that is not guarded can own some that are. */
   readonly leaving: readonly KnownObject[];
-  /** The volumes that stay, and that the new manifest sets to delete their disks. */
-  readonly deletingDisks: readonly KnownObject[];
   /** Whether claims go because a StatefulSet is scaled down. */
   readonly scalesDown: boolean;
-  /** Whether the objects are hooks, which Helm deletes and makes anew. */
-  readonly remakesHooks: boolean;
+  /** Where the objects are hooks, which Helm deletes and makes anew: what it runs them for. */
+  readonly hooksOf: "install" | "upgrade" | "rollback" | undefined;
   /** The inputs that changed, of those that a chart is rendered from. */
   readonly changed: readonly Path[];
   readonly chartVersions: { readonly from: string; readonly to: string } | undefined;

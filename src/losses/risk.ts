@@ -51,7 +51,7 @@ export interface Repointing {
 export interface UnseenUpgrade {
   readonly is: "unseen-upgrade";
   readonly release: Deployed;
-  readonly why: "unknown" | "not-rendered";
+  readonly why: "unknown" | "not-rendered" | "install";
   readonly held: readonly KnownObject[];
 }
 

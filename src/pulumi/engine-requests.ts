@@ -49,7 +49,7 @@ export function keepInputsWithSecrets(whole: boolean): ReadonlyMap<string, Prope
   onRequest(AnalyzerService.analyze, (request, bytes) => {
     const properties = bytes.includes(SECRET_SIGNATURE) ? request.getProperties() : undefined;
     if (!properties) return;
-    const names = ["metadata", "name", "namespace"].map((key) => [
+    const names = ["metadata", "name", "namespace", "values", "valueYamlFiles"].map((key) => [
       key,
       properties.getFieldsMap().get(key)?.toJavaScript(),
     ]);

@@ -10,7 +10,7 @@ import { count } from "../model/words";
 import { editViolation } from "./edits";
 import type { Violation } from "./finding";
 import { SAFE_WAYS } from "./safe-ways";
-import { objectLabel, resourceLabel } from "./words";
+import { objectLabel, resourceLabel, stopsRetaining } from "./words";
 
 export function sideEffectViolation(loss: WholeLoss<SideEffect>): Violation {
   if (loss.edited) return editViolation(loss, loss.edited);
@@ -26,7 +26,7 @@ export function sideEffectViolation(loss: WholeLoss<SideEffect>): Violation {
           advice: [SAFE_WAYS.retainScaled()],
         }
       : {
-          summary: `${subject} goes from Retain to Delete, and its claim is gone or goes in this change.`,
+          summary: `${stopsRetaining(loss.cause, loss.objects)}, and its claim is gone or goes in this change.`,
           advice: [SAFE_WAYS.undo()],
         };
   return { ...loss, urn: loss.cause.urn, ...words };

@@ -71,8 +71,10 @@ export const SAFE_WAYS = {
   keepInChart: () =>
     "To keep it: have the chart annotate it helm.sh/resource-policy: keep, and deploy that first. Then upgrade.",
   keepByHand: (objects: string) => `Or by hand: kubectl annotate --overwrite ${objects} helm.sh/resource-policy=keep`,
-  installOnlyHook: () =>
-    "To keep it: have the chart take pre-upgrade and post-upgrade out of its helm.sh/hook. The keep policy does not hold for a hook.",
+  installOnlyHook: (action: string) =>
+    `To keep it: have the chart take pre-${action} and post-${action} out of its helm.sh/hook. The keep policy does not hold for a hook.`,
+  skipInstallHooks: () =>
+    "To keep it: have the chart leave that hook out, or set disableWebhooks on the Release, which skips all hooks of an install.",
   retainInChart: () =>
     "To keep the claims: have the chart set the StatefulSet's persistentVolumeClaimRetentionPolicy.whenScaled to Retain.",
 

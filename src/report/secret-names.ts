@@ -2,14 +2,17 @@
 import { declared, identityPath, kindOf, KUBERNETES_PROVIDER, objectAt, patchedKind } from "../kubernetes/objects";
 import type { Resource } from "../model/resources";
 import { knownText } from "../model/values";
+import { secretsInChart } from "./chart-secrets";
 
 /** Every cluster has these, so they tell nothing. They are marked secret along with the rest of a secret `metadata`. */
 const PUBLIC = /^(default|kube-(system|public|node-lease))$/;
 /** A secret of this length is taken out even from the middle of a word. */
 const UNMISTAKABLE = 8;
+/** Where a chart's shorter secret is a part of a name, and no word of a sentence: after a kind, a quote, `/` or `-`. */
+const NAME_BEFORE = '(?<=^|[-/."]|\\b[A-Z]\\w+ |--namespace )';
 
 interface Owner {
-  readonly field: "name" | "namespace";
+  readonly field: "name" | "namespace" | "secret value";
   /** The logical name of its resource, or its kind where that name would give the secret away. */
   readonly resource: string;
   readonly isPublic: boolean;
@@ -43,7 +46,8 @@ export class SecretNames {
 
   #read(): void {
     for (const resource of this.#unread) {
-      const secrets = secretsOf(resource);
+      const inChart = secretsInChart(resource).map((value) => ({ field: "secret value" as const, value }));
+      const secrets = [...secretsOf(resource), ...inChart];
       for (const { field, value } of secrets) {
         // One that is its resource's whole logical name stands in the URN, which is never secret.
         const isPublic = value === resource.name;
@@ -60,11 +64,12 @@ export class SecretNames {
     this.#unread = [];
     const secrets = [...this.#owners].filter(([value, { isPublic }]) => !isPublic && !PUBLIC.test(value));
     const patterns = secrets
-      .map(([value]) => value)
-      .sort((a, b) => b.length - a.length)
-      .map((value) => {
+      .sort(([a], [b]) => b.length - a.length)
+      .map(([value, { field }]) => {
         const literal = value.replace(/[^\w\s]/g, "\\$&");
-        return value.length < UNMISTAKABLE ? `(?<![A-Za-z0-9])${literal}(?![A-Za-z0-9])` : literal;
+        if (value.length >= UNMISTAKABLE) return literal;
+        if (field !== "secret value") return `(?<![A-Za-z0-9])${literal}(?![A-Za-z0-9])`;
+        return `${NAME_BEFORE}${literal}(?![a-z])|(?<![A-Za-z])${literal}(?=[-/])`;
       });
     this.#pattern = patterns.length ? new RegExp(patterns.join("|"), "g") : undefined;
   }

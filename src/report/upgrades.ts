@@ -1,5 +1,6 @@
 // The words for Helm upgrades. No value is ever quoted: a policy is not told which new ones are secret.
 import type { WholeLoss } from "../cascade/casualties";
+import { listsItsObjects } from "../kubernetes/helm";
 import type { Drop } from "../losses/loss";
 import type { UnseenUpgrade } from "../losses/risk";
 import { indexBy } from "../model/collections";
@@ -15,7 +16,7 @@ const SAFE_IN_A_SHELL = /^[\w./-]+$/;
 const MOST_COMMANDS = 3;
 
 export function dropViolation(drop: WholeLoss<Drop>, remark = ""): Violation {
-  const { cause, certainty, casualties, doubts, scalesDown, remakesHooks } = drop;
+  const { cause, certainty, casualties, doubts, scalesDown, hooksOf } = drop;
   // An unguarded custom resource is worth naming only if the cluster shows that something goes with one.
   const [guarded, hasOwners] = [
     new Set(casualties.map(({ object }) => object)),
@@ -23,12 +24,17 @@ export function dropViolation(drop: WholeLoss<Drop>, remark = ""): Violation {
   ];
   const leaving = drop.leaving.filter((object) => hasOwners || guarded.has(object));
   const names = list(leaving.map(knownObjectLabel), 3);
-  if (remakesHooks) {
+  if (hooksOf) {
+    const runs =
+      hooksOf === "install"
+        ? `The install of ${resourceLabel(cause)} ${certainty} run ${names}, which exists already,`
+        : `The upgrade of ${resourceLabel(cause)} ${certainty} run ${names} again`;
+    const way = hooksOf === "install" ? SAFE_WAYS.skipInstallHooks() : SAFE_WAYS.installOnlyHook(hooksOf);
     return {
       ...drop,
       urn: cause.urn,
-      summary: `The upgrade of ${resourceLabel(cause)} ${certainty} run ${names} again as a hook, and Helm deletes a hook before it makes it anew${remark}.`,
-      advice: [...doubts.map((doubt) => `It is in doubt because ${doubt}.`), SAFE_WAYS.installOnlyHook()],
+      summary: `${runs} as a hook, and Helm deletes a hook before it makes it anew${remark}.`,
+      advice: [...doubts.map((doubt) => `It is in doubt because ${doubt}.`), way],
     };
   }
   const effect = leaving.length ? `${certainty} drop ${names} from its chart` : `${certainty} scale a StatefulSet down`;
@@ -38,6 +44,9 @@ export function dropViolation(drop: WholeLoss<Drop>, remark = ""): Violation {
     summary: `The upgrade of ${resourceLabel(cause)} ${effect}: ${whatChanged(drop)}${remark}.`,
     advice: [
       ...doubts.map((doubt) => `It is in doubt because ${doubt}.`),
+      ...(listsItsObjects(cause) && leaving.some(({ undeclared }) => undeclared)
+        ? ["Helm's record has more than the state lists, as after a helm upgrade outside Pulumi."]
+        : []),
       ...(drop.isEdited
         ? ["The chart's files are newer than its deployment. This upgrade applies any edit to them."]
         : []),
@@ -73,6 +82,8 @@ function howToKeep({ leaving, seesLiveObjects }: Drop): string[] {
 
 export function unseenUpgradeLine({ release, why, held }: UnseenUpgrade): string {
   const label = capitalised(resourceLabel(release));
+  if (why === "install")
+    return `${label} is installed, and its chart could not be rendered to see whether a hook deletes something.`;
   return why === "unknown"
     ? `${label} has inputs that are not known yet. The update renders its chart and decides, so run it under the pack.`
     : `${label} is upgraded, and its chart was not rendered to see whether it ${held.length ? `drops ${list(held.map(knownObjectLabel))}` : "has a hook that deletes something"}.`;

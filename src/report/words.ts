@@ -1,9 +1,11 @@
 import type { KnownObject } from "../inventory/inventory";
+import { RELEASE_TYPE } from "../kubernetes/helm";
 import { managedCluster } from "../kubernetes/managed-clusters";
 import { kindOf, patchedKind, type ObjectName } from "../kubernetes/objects";
 import { quoted, shortened } from "../model/escape";
 import type { Provider, Resource } from "../model/resources";
 import { isDefaultProvider, isProviderType, packageOf } from "../model/urn";
+import { list } from "../model/words";
 import type { Certainty } from "../plan/plan";
 
 export function thisDeletes(certainty: Certainty = "will"): string {
@@ -29,6 +31,13 @@ export function resourceLabel(resource: Resource): string {
 /** An object as its cluster knows it: `Deployment shop/web`. */
 export function objectLabel({ kind, namespace, name }: Pick<ObjectName, "kind" | "namespace" | "name">): string {
   return `${shortened(kind)} ${shortened(namespace === undefined ? name : `${namespace}/${name}`)}`;
+}
+
+/** Says that a volume stops retaining its disk, by its own resource or by a chart. */
+export function stopsRetaining(cause: Resource, volumes: readonly KnownObject[]): string {
+  return cause.type === RELEASE_TYPE
+    ? `The upgrade of ${resourceLabel(cause)} takes ${list(volumes.map(knownObjectLabel))} from Retain to Delete`
+    : `${resourceLabel(cause)} goes from Retain to Delete`;
 }
 
 /** Adds the program's name for it, where the object's name does not give that away. */

@@ -8,16 +8,17 @@ import { CRD, NAMESPACE } from "../kubernetes/kinds";
 import { identitiesOf, repointing } from "../losses/cluster-identity";
 import { controllerEffects } from "../losses/controller-effects";
 import { editOf, type Edit } from "../losses/edit";
-import { renderAhead, upgradeLosses } from "../losses/helm/upgrade";
+import { installLosses, renderInstallAhead } from "../losses/helm/install";
+import { renderAhead, unretainedByUpgrade, upgradeLosses } from "../losses/helm/upgrade";
 import type { Loss, LossContext, SideEffect } from "../losses/loss";
 import { missingCommit, withOldCheckout } from "../losses/old-checkout";
 import { pendingDeletions } from "../losses/pending-deletion";
 import { providerReplacement } from "../losses/provider-replacement";
-import { reclaimedVolume } from "../losses/reclaimed-volume";
+import { reclaimedVolume, unretainedBy, type Unretained } from "../losses/reclaimed-volume";
 import { releaseTakeovers } from "../losses/release-takeover";
 import { aliasesOntoComponents, countedDeletions, hiddenChildren, removals, stillToDelete } from "../losses/removal";
 import { leavesPodsRunning, replacementLosses } from "../losses/replacement";
-import type { Mismatch, Risk, WrongCluster } from "../losses/risk";
+import type { ExposedDisk, Mismatch, Risk, WrongCluster } from "../losses/risk";
 import { scaleDown } from "../losses/scale-down";
 import { leftByReplacement, sharedDeletions } from "../losses/shared-deletion";
 import { sharedObject, stillDeclared } from "../losses/shared-object";
@@ -40,6 +41,8 @@ export class Assessment {
   readonly #context: LossContext;
   readonly #cascade: Cascade;
   readonly #clusterCheck: ClusterCheck;
+  /** The volumes that the steps so far set to delete their disks. */
+  readonly #unretained: Unretained[] = [];
   /** The URNs that the engine says it imports, once it has been asked. */
   #imports: ReadonlySet<string> | undefined;
 
@@ -79,8 +82,9 @@ export class Assessment {
   }
 
   /** Starts the slow questions that a step will need. */
-  prepare(step: DeclaredStep): Asking<void> {
-    return renderAhead(step, this.#context);
+  *prepare(step: DeclaredStep): Asking<void> {
+    yield* renderAhead(step, this.#context);
+    yield* renderInstallAhead(step, this.#context);
   }
 
   /** What the engine itself deletes for a step, which takes no chart to tell. */
@@ -132,7 +136,7 @@ export class Assessment {
     return { losses: [...losses, ...effects], risks: hiddenChildren(steps, context) };
   }
 
-  /** What Helm or a controller deletes for an update in place. */
+  /** What Helm or a controller deletes for an install, or an update in place. */
   *#ofEdits(step: DeclaredStep): Asking<Outcome> {
     const context = this.#context;
     const edit = editOf(step, context);
@@ -143,17 +147,34 @@ export class Assessment {
       else if (each.is === "drop") losses.push({ ...each, behind: yield* missingCommit(context) });
       else losses.push(each);
     }
+    for (const each of yield* installLosses(step, context)) {
+      if (each.is === "drop") losses.push(each);
+      else risks.push(each);
+    }
     for (const effect of edit ? yield* this.#effectsOf(edit) : []) {
       const isUnknown = effect.edited?.isUnknown ?? effect.certainty === "may";
       const canWait = isUnknown && (step.editCanWait || step.leftToUpdate);
       if (canWait) risks.push({ is: "left-to-update", resource: step.proposed });
       else losses.push(effect);
     }
-    const reclaimed = edit && (yield* reclaimedVolume(edit, (claim) => this.#cascade.deletes(claim), context));
-    if (edit && reclaimed) this.#cascade.exposes(edit.object);
-    if (reclaimed?.is === "side-effect") losses.push(reclaimed);
-    else if (reclaimed) risks.push(reclaimed);
-    return { losses: yield* this.#cascade.complete(losses), risks };
+    const volumes = [
+      ...(edit ? yield* unretainedBy(edit, context) : []),
+      ...(yield* unretainedByUpgrade(step, context)),
+    ];
+    this.#unretained.push(...volumes);
+    for (const { volume } of volumes) this.#cascade.exposes(volume);
+    // One upgrade can drop a claim and stop retaining its volume.
+    const whole = yield* this.#cascade.complete(losses);
+    const disks = this.#fatesOf(volumes);
+    const reclaimed = yield* this.#cascade.complete(disks.filter((each) => each.is === "side-effect"));
+    return {
+      losses: [...whole, ...reclaimed],
+      risks: [...risks, ...disks.filter((each) => each.is === "exposed-disk")],
+    };
+  }
+
+  #fatesOf(volumes: readonly Unretained[]): (SideEffect | ExposedDisk)[] {
+    return volumes.map((each) => reclaimedVolume(each, (claim) => this.#cascade.deletes(claim), this.#context));
   }
 
   *#effectsOf(edit: Edit): Asking<SideEffect[]> {
@@ -188,11 +209,6 @@ export class Assessment {
       .flatMap((step) => editOf(step, context) ?? [])
       .filter(({ object, ref }) => !goes(context.live.object(ref, object)));
     const effects = (yield* together(patches.map((edit) => this.#effectsOf(edit)))).flat();
-    for (const step of context.steps.all) {
-      const edit = editOf(step, context);
-      const reclaimed = edit && (yield* reclaimedVolume(edit, goes, context));
-      if (reclaimed?.is === "side-effect") effects.push(reclaimed);
-    }
-    return effects;
+    return [...effects, ...this.#fatesOf(this.#unretained).filter((each) => each.is === "side-effect")];
   }
 }

@@ -190,7 +190,8 @@ function standsAlone({ certainty, follows }: WholeLoss): boolean {
 
 function cannotWait(loss: WholeLoss, { proposed, providerChange }: DeclaredStep, at: string | undefined): boolean {
   // In the middle of an update, the object may be one that this update has just made.
-  if (loss.is === "takeover" && at !== undefined) return false;
+  const meetsObject = loss.is === "takeover" || (loss.is === "drop" && loss.hooksOf === "install");
+  if (meetsObject && at !== undefined) return false;
   if (loss.is === "replacement" && loss.reasons.some(isBeyondUpdate)) return !loss.follows.length;
   // A masked secret may be an unknown one.
   return standsAlone(loss) && !holds(proposed.inputs, MASKED) && !providerChange?.masked;

@@ -27,6 +27,12 @@ const releases = (rows, next) => (k) => {
 const valued = (before, after, more) => (next) => ({ values: { ...before, ...(next && after) }, ...more });
 const NEW_IMAGE = { image: "depot:2" };
 const NO_CLAIM = { claim: false };
+const extraClaim = (metadata) =>
+  `{ apiVersion: v1, kind: PersistentVolumeClaim, spec: {{ include "depot.claim" . }},
+     metadata: { name: {{ .Release.Name }}-extra, ${metadata} } }`;
+const LOOKUP = 'lookup "v1" "Secret" .Release.Namespace .Release.Name';
+const UNLESS_FOUND = `{{ if not (${LOOKUP}) }}${extraClaim("")}{{ end }}`;
+const LABELLED = extraClaim(`labels: { first: "{{ not (${LOOKUP}) }}" }`);
 
 /** The finding about each Release, by its name. */
 const findingsOf = (result) =>
@@ -101,6 +107,12 @@ test("upgrades that delete guarded objects are blocked, and the others print not
       says: /may drop[^]*decides by lookup/,
       never: /lookup-files/,
     },
+    "lookup-in-value": {
+      inputs: valued({ extra: [UNLESS_FOUND] }, NEW_IMAGE),
+      loses: claim("lookup-in-value-extra"),
+      says: /may drop[^]*decides by lookup/,
+    },
+    "lookup-in-label": { inputs: valued({ extra: [LABELLED] }, NEW_IMAGE) },
     uninstalled: {
       inputs: (next) => !next && { values: { policy: "keep" } },
       loses: ["Deployment/uninstalled-worker-0"],
@@ -119,6 +131,81 @@ test("upgrades that delete guarded objects are blocked, and the others print not
   expect(await it.up(releases(rows, true), { policyPacks: [] }));
   lab.kubectl("wait", "--for=delete", "pvc/data-scaled-db-1", "--namespace", it.tag);
   assert.deepEqual(it.lostSince(before), losses(rows));
+});
+
+test("what the state does not list: hooks, a released volume, an upgrade outside Pulumi and a secret's name", async () => {
+  const volume = (k, policy) =>
+    JSON.stringify({
+      apiVersion: "v1",
+      kind: "PersistentVolume",
+      metadata: { name: k.tag },
+      spec: {
+        accessModes: ["ReadWriteOnce"],
+        capacity: { storage: "1Gi" },
+        csi: { driver: "depot.example.com", volumeHandle: k.tag },
+        claimRef: { namespace: k.tag, name: "gone", uid: "gone" },
+        persistentVolumeReclaimPolicy: policy,
+      },
+    });
+  const leftHook = { values: { hook: "pre-install" } };
+  // Stage 1 is deployed and then forgotten, as a `helm` command's work would be. Stage 2 is the change.
+  const rows = {
+    added: {
+      at: (stage) => ({ values: { database: stage === 1, image: `depot:${stage}` } }),
+      loses: ["StatefulSet/added-db"],
+      says: /outside Pulumi/,
+    },
+    "added-removed": {
+      at: (stage) => stage < 2 && { values: { database: stage === 1, claim: false, workers: 0 } },
+      loses: ["StatefulSet/added-removed-db"],
+      says: /no longer in the program/,
+    },
+    "added-too": { at: (stage) => ({ values: { database: stage > 0 } }) },
+    // With skipAwait, an uninstall gives its hooks no time, and fails.
+    farewell: {
+      at: (stage) => stage < 2 && { skipAwait: false, values: { hook: "pre-install,pre-delete", workers: 0 } },
+      loses: claim("farewell-files"),
+      says: /no longer in the program/,
+    },
+    reinstalled: {
+      at: (stage) => stage !== 1 && leftHook,
+      loses: claim("reinstalled-files"),
+      says: follows("skipInstallHooks"),
+    },
+    unhooked: { at: (stage) => stage !== 1 && { ...leftHook, disableWebhooks: stage === 2 } },
+    fresh: { at: (stage) => stage === 2 && leftHook },
+    atomic: {
+      at: (stage) => ({
+        atomic: true,
+        values: { hook: "pre-install,pre-rollback", image: `depot:${stage >> 1}`, workers: 0 },
+      }),
+      says: /may run \w+ \w+\/atomic-files again[^]*atomic then rolls back/,
+    },
+    released: {
+      at: (stage, k) => ({ values: { extra: [volume(k, stage < 2 ? "Retain" : "Delete")] } }),
+      says: /takes PersistentVolume \w+ from Retain to Delete/,
+    },
+    named: {
+      at: (stage, k) => ({ values: { claimName: k.pulumi.secret(SECRET), claim: stage < 2 } }),
+      says: /will drop PersistentVolumeClaim \w+\/named-\[secret value of named\]/,
+    },
+  };
+  const program = (stage) =>
+    releases(
+      Object.fromEntries(Object.entries(rows).map(([name, { at }]) => [name, { inputs: (_, k) => at(stage, k) }])),
+    );
+  const it = await deployed(program(0));
+  const state = await it.stack.exportStack();
+  expect(await it.up(program(1), { policyPacks: [] }));
+  state.deployment.resources = state.deployment.resources.filter(({ urn }) => !/::(reinstalled|unhooked)$/.test(urn));
+  await it.stack.importStack(state);
+  lab.kubectl("wait", "--for=jsonpath={.status.phase}=Released", `pv/${it.tag}`);
+
+  const before = it.liveObjects();
+  assertFindings(await it.preview(program(2)), rows);
+  expect(await it.up(program(2), { policyPacks: [] }));
+  assert.deepEqual(it.lostSince(before), [...losses(rows), ...claim(`named-${SECRET}`)].sort());
+  lab.kubectl("delete", "pv", it.tag, "--wait=false");
 });
 
 test("charts come from folders, archives, repositories and a registry", async () => {

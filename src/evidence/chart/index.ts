@@ -8,7 +8,7 @@ import { Refusal, type Plugins } from "../plugins";
 import { Downloads } from "./download";
 import { readChart, writeChart, type ChartFiles } from "./files";
 import { locate, type Surroundings } from "./locate";
-import { atRevision, callsLookup, withLookups } from "./templates";
+import { atRevision, textsWithLookup, valuesWithLookups, withLookups } from "./templates";
 
 /** Helm's errors quote values and rendered text, so only these words are printed. */
 const FAILURES: readonly (readonly [RegExp, string])[] = [
@@ -44,12 +44,15 @@ export class Charts {
         : await this.#downloadInTurn(() => this.#downloads.read(question, location.index, signal));
     const edited = "path" in location && location.isLocal ? files.edited.toISOString() : undefined;
     const chart = atRevision(files, question.number);
-    const looking = [...chart.templates.values()].filter(callsLookup);
+    const looking = textsWithLookup(chart, question.inputs.values);
     if (!looking.length) return { ...split(await this.#documents(chart, question, signal)), restOnLookup: [], edited };
 
     // Helm renders it as if `lookup` found nothing, and as if it found everything. What only one has is in doubt.
     const [ifNone, ifAll] = await Promise.all(
-      [false, true].map((finds) => this.#documents(withLookups(chart, finds), question, signal).catch(keepFailure)),
+      [false, true].map((finds) => {
+        const inputs = { ...question.inputs, values: valuesWithLookups(question.inputs.values ?? {}, finds) };
+        return this.#documents(withLookups(chart, finds), { ...question, inputs }, signal).catch(keepFailure);
+      }),
     );
     const namespace = knownText(question.inputs.namespace);
     const keyOf = (document: Properties): string => objectKey(nameInRelease(document, namespace));

@@ -1,9 +1,11 @@
 // The provider renders a chart as a first install, and without the cluster. These edits to a copy make up for that.
+import { isRecord, type Value } from "../../model/values";
 import type { ChartFiles } from "./files";
 
 /** Helm renders the deepest path first, and every template of a chart and its subcharts shares one `.Release`. */
 const FIRST_TEMPLATE = `templates/${"0/".repeat(30)}revision.yaml`;
 
+const DEFAULTS = /^(?:charts\/[^/]+\/)*values\.yaml$/;
 const ACTION = /\{\{(?!(?:- )?\/\*)[^]*?\}\}/g;
 const STRING_OR_WORD = /"(?:[^"\\]|\\.)*"|`[^`]*`|[\w.$]+/g;
 
@@ -17,23 +19,50 @@ export function callsLookup(template: string): boolean {
   return template.includes("lookup") && replacingCalls(template, "lookup", "") !== template;
 }
 
+/** The templates, default values and given values that call `lookup`. A chart can pass any value to `tpl`. */
+export function textsWithLookup({ templates, unpacked }: ChartFiles, values: Value | undefined): string[] {
+  const defaults = [...unpacked].flatMap(([name, content]) => (DEFAULTS.test(name) ? content.toString("latin1") : []));
+  return [...templates.values(), ...defaults, ...textsIn(values)].filter(callsLookup);
+}
+
 /** A chart whose every `lookup` finds an object, or none does. It may not `fail` over that, as many do over a password. */
 export function withLookups(chart: ChartFiles, finds: boolean): ChartFiles {
-  const edited = [...chart.templates].map(([name, template]): [string, string] => {
-    const lenient = replacingCalls(template, "fail", "trunc 0");
-    // `coalesce` gives its first argument, and drops those that were meant for `lookup`.
-    return [name, finds ? replacingCalls(lenient, "lookup", `coalesce ${foundObject(template)}`) : lenient];
-  });
-  return { ...chart, templates: new Map(edited) };
+  const templates = [...chart.templates].map(([name, text]) => [name, supposing(text, finds)] as const);
+  const unpacked = [...chart.unpacked].map(([name, content]): [string, Buffer] => [
+    name,
+    DEFAULTS.test(name) ? Buffer.from(supposing(content.toString("latin1"), finds), "latin1") : content,
+  ]);
+  return { ...chart, templates: new Map(templates), unpacked: new Map(unpacked) };
+}
+
+/** The same for the values that it is given. */
+export function valuesWithLookups(value: Value, finds: boolean): Value {
+  if (typeof value === "string") return supposing(value, finds);
+  if (Array.isArray(value)) return value.map((item) => valuesWithLookups(item, finds));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item = null]) => [key, valuesWithLookups(item, finds)]));
+}
+
+function textsIn(value: Value | undefined): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
+
+function supposing(template: string, finds: boolean): string {
+  const lenient = replacingCalls(template, "fail", "trunc 0");
+  if (!finds || !lenient.includes("lookup")) return lenient;
+  // `coalesce` gives its first argument, and drops those that were meant for `lookup`.
+  return replacingCalls(lenient, "lookup", `coalesce ${foundObject(template)}`);
 }
 
 /** Stands for an object, and for a list of one. Its `data` has each key that the template could be reading. */
 function foundObject(template: string): string {
-  const keys = [...template.matchAll(/"([\w.-]+)"|\.data\.(\w+)/g)].map(([, quoted, field]) => quoted ?? field);
+  const keys = [...template.matchAll(/"([\w.-]+)\\?"|\.data\.(\w+)/g)].map(([, quoted, field]) => quoted ?? field);
   const data = [...new Set(keys)].map((key) => ` "${key}" "eA=="`).join("");
   const metadata = '(dict "name" "found" "namespace" "found" "labels" (dict) "annotations" (dict))';
   const fields = `"metadata" ${metadata} "spec" (dict) "status" (dict) "data" (dict${data})`;
-  return `(dict ${fields} "items" (list (dict ${fields})))`;
+  // Backticks can stand in a quoted string of a values file.
+  return `(dict ${fields} "items" (list (dict ${fields})))`.replaceAll('"', "`");
 }
 
 function replacingCalls(template: string, name: string, replacement: string): string {

@@ -1,16 +1,15 @@
 // What a Helm upgrade deletes: the objects that leave the manifest, the hooks that it runs again, and the claims of a StatefulSet that it scales down.
-import { installedObject } from "../../inventory/inventory";
 import {
   chartOrigin,
   listsItsObjects,
   RESOURCE_POLICY,
   reusesValues,
   revisionOf,
+  runsHooks,
   survivesUpgrade,
 } from "../../kubernetes/helm";
-import { LOAD_BALANCER, VOLUME } from "../../kubernetes/kinds";
+import { LOAD_BALANCER } from "../../kubernetes/kinds";
 import { STATEFUL_SET, templatesOf } from "../../kubernetes/stateful-sets";
-import { diskFate } from "../../kubernetes/volumes";
 import { claimsScaledAway } from "../scale-down";
 import { together, type Asking } from "../../model/asking";
 import type { Rendering } from "../../model/chart-questions";
@@ -32,6 +31,8 @@ import {
   mayMatter,
   mayOwn,
   noteSeen,
+  objectsIn,
+  recordedManifest,
   renderDeployed,
   type Documents,
 } from "./manifests";
@@ -42,19 +43,22 @@ interface Going {
   readonly object: KnownObject;
   readonly doubt: string | undefined;
   /** A `minor` one is not guarded, and matters only for what it owns. */
-  readonly how?: "kept" | "scaled" | "minor" | "hook" | undefined;
+  readonly how?: "kept" | "scaled" | "minor" | "hook" | "rollback" | undefined;
   /** Whether the cluster has shown it. */
   readonly isSeen?: boolean;
 }
 
-const DOUBTS = {
+export const DOUBTS = {
   reused: "reuseValues keeps the deployed chart's defaults, which a render of another chart cannot",
   differs: "a render of the deployed inputs lacks it too, so the chart renders differently than it deploys",
-  lookup: "a template decides by lookup, which only the real upgrade can evaluate",
+  lookup: "a template decides by lookup, which only Helm itself can evaluate",
   edited: "the chart marks it to be kept, but its files are newer than the deployment, so the mark may not be deployed",
   untyped: "a Service may be a LoadBalancer, and the deployed manifest could not be had",
+  atomic: "it happens only if the upgrade fails, and atomic then rolls back",
   unsized: "its claims go when it scales down, and the deployed manifest could not be had",
 };
+
+const HOOKS_OF: Readonly<Record<string, Drop["hooksOf"]>> = { hook: "upgrade", rollback: "rollback" };
 
 /** What a StatefulSet's `spec` defaults to. */
 const UNSCALED = { replicas: 1, persistentVolumeClaimRetentionPolicy: { whenScaled: "Retain" } };
@@ -72,21 +76,23 @@ export function* dropsOf(release: Deployed, next: Proposed, answer: Answer<"char
     : held.map((object) => ({ object, doubt: `the chart could not be rendered: ${answer.unanswered}` }));
   const minor = answer.value ? all.filter((object) => !documents.has(keyOf(object)) && !mayMatter(object, run)) : [];
   const hooks = yield* hooksGoing(release, next, answer, run);
+  const rolledBack = yield* hooksOfRollback(release, next, run);
   const isHook = (going: Going): boolean => hooks.some(({ object }) => object === going.object);
   const untracked = [...leaving, ...minor.map((object) => ({ object, doubt: undefined }))];
   const fates = yield* together([
-    ...untracked.filter((going) => !isHook(going)).map((going) => fateOf(going, run)),
-    ...held.map((object) => scaledAway(object, documents, next, run)),
+    ...untracked.filter((going) => !isHook(going)).map((going) => fateOf(going, release, run)),
+    ...held.map((object) => scaledAway(object, { release, next, documents }, run)),
   ]);
 
   // A waiver holds for these objects of this revision. So does one for more of them, granted with less evidence.
   const waivedBy = (objects: readonly KnownObject[]): WaiverKey =>
     keyFor("drop", "drop", release, `${revision}`, ...objects.map(keyOf).sort());
   const everything = waivedBy(held.filter((object) => counts(object, run)));
-  const groups = indexBy([...fates.flat(), ...hooks], ({ how, doubt }) => [
-    how === "minor" || how === "hook" ? how : doubt ? "may" : "will",
+  const onFailure = rolledBack.filter((going) => !isHook(going));
+  const groups = indexBy([...fates.flat(), ...hooks, ...onFailure], ({ how, doubt }) => [
+    how === "minor" || how === "hook" || how === "rollback" ? how : doubt ? "may" : "will",
   ]);
-  return (["will", "may", "minor", "hook"] as const).flatMap((group): Drop[] => {
+  return (["will", "may", "minor", "hook", "rollback"] as const).flatMap((group): Drop[] => {
     const members = groups.get(group) ?? [];
     const going = members.filter(({ how }) => how !== "kept");
     if (!going.length) return [];
@@ -105,17 +111,13 @@ export function* dropsOf(release: Deployed, next: Proposed, answer: Answer<"char
         isEdited: answer.value !== undefined && isEdited(release, answer.value),
         doubts: [...new Set(going.flatMap(({ doubt }) => doubt ?? []))],
         leaving: going.filter(({ how }) => how !== "scaled").map(({ object }) => object),
-        deletingDisks: held.filter(
-          (object) =>
-            object.ref?.groupKind === VOLUME && diskFate(documents.get(keyOf(object))?.document.spec) === "deleted",
-        ),
         scalesDown,
-        remakesHooks: group === "hook",
+        hooksOf: HOOKS_OF[group],
         seesLiveObjects: going.some(({ isSeen }) => isSeen),
         key: own,
         partOf: [
           waivedBy(members.map(({ object }) => object)),
-          ...(scalesDown || group === "minor" || group === "hook" ? [] : [everything]),
+          ...(scalesDown || group === "minor" || HOOKS_OF[group] ? [] : [everything]),
         ],
       },
     ];
@@ -127,20 +129,27 @@ function* hooksGoing(release: Deployed, next: Proposed, answer: Answer<"chart">,
   const rendering = answer.value;
   const deployed = rendering ? undefined : yield* deployedManifest(release, run);
   const hooks = rendering?.hooks ?? [...(deployed?.hooks.values() ?? [])].map(({ document }) => document);
-  return (yield* remadeHooks(release, next, hooks, run)).map((object) => {
+  const remade = yield* remadeHooks({ action: "upgrade", release, inputs: next.inputs, hooks, earlier: release }, run);
+  return remade.map((object) => {
     if (!rendering) return { object, how: "hook", doubt: `the chart could not be rendered: ${answer.unanswered}` };
     return { object, how: "hook", doubt: rendering.restOnLookup.includes(keyOf(object)) ? DOUBTS.lookup : undefined };
   });
 }
 
+/** A rollback runs the hooks of the revision that it goes back to. */
+function* hooksOfRollback(release: Deployed, { inputs }: Proposed, run: LossContext): Asking<Going[]> {
+  const manifest = runsHooks("rollback", inputs) ? yield* recordedManifest(release, run) : undefined;
+  const hooks = [...(manifest?.hooks.values() ?? [])].map(({ document }) => document);
+  const remade = yield* remadeHooks({ action: "rollback", release, inputs, hooks, earlier: release }, run);
+  return remade.map((object) => ({ object, how: "rollback", doubt: DOUBTS.atomic }));
+}
+
 /** The objects that Helm compares with. */
-function* heldBy(release: Deployed, run: LossContext): Asking<{ objects: KnownObject[]; revision: number }> {
-  const listed = new Map(run.inventory.installedBy(release).map((object) => [keyOf(object), object]));
-  const manifest = listsItsObjects(release) ? undefined : yield* deployedManifest(release, run);
-  const found = [...(manifest?.documents ?? [])].map(
-    ([key, { ref }]) => listed.get(key) ?? installedObject(ref, release),
-  );
-  const objects = manifest?.revision === undefined ? new Set([...listed.values(), ...found]) : found;
+export function* heldBy(release: Deployed, run: LossContext): Asking<{ objects: KnownObject[]; revision: number }> {
+  const listed = run.inventory.installedBy(release);
+  const manifest = yield* (listsItsObjects(release) ? recordedManifest : deployedManifest)(release, run);
+  const found = manifest ? objectsIn(manifest, release, run) : [];
+  const objects = manifest?.revision === undefined ? new Set([...listed, ...found]) : found;
   return {
     objects: [...objects],
     revision: manifest?.revision ?? revisionOf(release),
@@ -173,7 +182,7 @@ function* leavingOf(
 }
 
 /** Whether an object that leaves the manifest counts, and whether Helm deletes it. */
-function* fateOf({ object, doubt }: Going, run: LossContext): Asking<Going[]> {
+function* fateOf({ object, doubt }: Going, release: Deployed, run: LossContext): Asking<Going[]> {
   const { live } = run;
   const seen = object.ref && (yield* live.clusterOf(object).get({ ...object.ref, whole: true }));
   if (seen !== undefined) {
@@ -184,7 +193,7 @@ function* fateOf({ object, doubt }: Going, run: LossContext): Asking<Going[]> {
   }
   if (!mayMatter(object, run)) return [];
 
-  const manifest = yield* deployedManifest(object.resource, run);
+  const manifest = yield* deployedManifest(release, run);
   describe([object], manifest, run);
   const document = live.manifests.get(object);
   if (!counts(object, run)) {
@@ -202,13 +211,17 @@ function counts(object: KnownObject, { live }: LossContext): boolean {
 }
 
 /** The claims that go with the pods that a StatefulSet loses. */
-function* scaledAway(set: KnownObject, documents: Documents, next: Proposed, run: LossContext): Asking<Going[]> {
+function* scaledAway(
+  set: KnownObject,
+  { release, next, documents }: { release: Deployed; next: Proposed; documents: Documents },
+  run: LossContext,
+): Asking<Going[]> {
   const { ref } = set;
   const spec = documents.get(keyOf(set))?.document.spec;
   if (ref?.groupKind !== STATEFUL_SET || !isRecord(spec) || !templatesOf(spec).length) return [];
   // With `forceUpdate` Helm overwrites the whole object, an autoscaler's count too.
   const after = isTrue(next.inputs.forceUpdate) ? { ...UNSCALED, ...spec } : spec;
-  const manifest = yield* deployedManifest(set.resource, run);
+  const manifest = yield* deployedManifest(release, run);
   const before = manifest?.isCurrent ? manifest.documents.get(keyOf(set))?.document.spec : undefined;
   const believed = before ?? { ...after, replicas: Number(after.replicas ?? 1) + 1 };
 

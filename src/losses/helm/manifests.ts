@@ -28,10 +28,15 @@ export interface Manifest {
 
 /** Helm's own record, or else a render of the deployed inputs. */
 export function* deployedManifest(release: Deployed, run: LossContext): Asking<Manifest | undefined> {
+  return (yield* recordedManifest(release, run)) ?? (yield* renderDeployed(release, run));
+}
+
+/** Unlike the state, it has what a `helm upgrade` outside Pulumi has done. */
+export function* recordedManifest(release: Deployed, run: LossContext): Asking<Manifest | undefined> {
   const object = run.inventory.objectOf(release);
   const { name = "", namespace = "" } = object?.ref ?? {};
   const record = object && (yield* run.live.clusterOf(object).ask("releaseRecord", { namespace, name }));
-  if (!record) return yield* renderDeployed(release, run);
+  if (!record) return undefined;
   const { objects, hooks, revision } = record;
   return {
     documents: documentsOf(release, objects, run),
@@ -39,6 +44,18 @@ export function* deployedManifest(release: Deployed, run: LossContext): Asking<M
     revision,
     isCurrent: true,
   };
+}
+
+/** One that the state does not list is the Release's own all the same. */
+export function objectsIn({ documents }: Manifest, release: Deployed, { inventory, live }: LossContext): KnownObject[] {
+  const own = inventory.objectOf(release);
+  if (!own) return [];
+  const listed = new Map(inventory.installedBy(release).map((object) => [keyOf(object), object]));
+  return [...documents].map(([key, { ref }]) => {
+    const object = listed.get(key) ?? live.object(ref, own);
+    if (object.undeclared) live.deployedBy.set(object, own);
+    return object;
+  });
 }
 
 export function* renderDeployed(release: Deployed, run: RunContext): Asking<Manifest | undefined> {

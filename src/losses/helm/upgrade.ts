@@ -9,9 +9,10 @@ import { holds, UNKNOWN } from "../../model/values";
 import type { DeclaredStep } from "../../plan/plan";
 import { hidesOutputs } from "../../plan/unknown-values";
 import type { Drop, LossContext, SideEffect } from "../loss";
+import type { Unretained } from "../reclaimed-volume";
 import type { UnseenUpgrade } from "../risk";
 import { dropsOf } from "./dropped-objects";
-import { effectsInChart } from "./edited-objects";
+import { effectsInChart, unretainedInChart } from "./edited-objects";
 import { chartQuestion, deployedValues } from "./manifests";
 
 export function* upgradeLosses(
@@ -35,6 +36,13 @@ export function* upgradeLosses(
   return held.length || question
     ? [{ is: "unseen-upgrade", release, why: question ? "not-rendered" : "unknown", held }]
     : [];
+}
+
+export function* unretainedByUpgrade(step: DeclaredStep, context: LossContext): Asking<Unretained[]> {
+  const release = upgradedRelease(step, context);
+  const question = release && questionFor(step, release, context);
+  const rendering = question && (yield* ask("chart", question)).value;
+  return release && rendering ? yield* unretainedInChart(release, rendering, context) : [];
 }
 
 /** Starts the render of an upgrade, so that several run side by side. */

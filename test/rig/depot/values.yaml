@@ -20,3 +20,5 @@ unsteady: ""
 password: ""
 cache:
   enabled: false
+# More objects, each as the text of a template.
+extra: []

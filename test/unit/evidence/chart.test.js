@@ -9,7 +9,12 @@ const tar = require("tar");
 const { Charts } = require("../../../dist/src/evidence/chart");
 const { readChart } = require("../../../dist/src/evidence/chart/files");
 const { locate } = require("../../../dist/src/evidence/chart/locate");
-const { callsLookup, withLookups } = require("../../../dist/src/evidence/chart/templates");
+const {
+  callsLookup,
+  textsWithLookup,
+  valuesWithLookups,
+  withLookups,
+} = require("../../../dist/src/evidence/chart/templates");
 const { Refusal } = require("../../../dist/src/evidence/plugins");
 const { CannotJudge } = require("../../../dist/src/model/errors");
 const { identify } = require("../../../dist/src/os/process-table");
@@ -22,7 +27,7 @@ const says = (pattern) => (error) =>
   error instanceof CannotJudge && pattern.test(error.message) && !inspect(error).includes(TOKEN);
 
 describe("the copy that Helm renders", () => {
-  const chartOf = (text) => ({ templates: new Map([["templates/a.yaml", text]]) });
+  const chartOf = (text) => ({ templates: new Map([["templates/a.yaml", text]]), unpacked: new Map() });
   const edited = (text, finds) => withLookups(chartOf(text), finds).templates.get("templates/a.yaml");
 
   for (const text of [
@@ -39,6 +44,18 @@ describe("the copy that Helm renders", () => {
   test("the words lookup and fail in text, a comment, a string and a value's name are left alone", () => {
     const text = '# lookup fail\n{{/* lookup */}}{{- /* fail */ -}}{{ eq .Values.lookup $fail "a \\" lookup" `fail` }}';
     assert.deepEqual([callsLookup(text), edited(text, true)], [false, text]);
+  });
+
+  test("a lookup in a default or a given value is found, and answered without breaking its quotes", () => {
+    const call = '{{ lookup "v1" "Secret" "a" "b" }}';
+    const file = "charts/cache/values.yaml";
+    const chart = { templates: new Map(), unpacked: new Map([[file, Buffer.from(`extra: ${JSON.stringify(call)}`)]]) };
+    const values = { extra: [{ when: call }], count: 1, word: "lookup" };
+    assert.equal(textsWithLookup(chart, values).length, 2);
+    const found = withLookups(chart, true);
+    assert.deepEqual(textsWithLookup(found, valuesWithLookups(values, true)), []);
+    assert.match(JSON.parse(found.unpacked.get(file).toString().slice("extra: ".length)), /^\{\{ coalesce/);
+    assert.deepEqual(valuesWithLookups(values, false), values);
   });
 
   const claim = (name) => ({ apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name } });

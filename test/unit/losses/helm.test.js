@@ -3,7 +3,15 @@ const { describe, test } = require("node:test");
 const { secret, unknown } = require("pulumi-holdfast/testing");
 const { upgradeValues } = require("../../../dist/src/kubernetes/helm");
 const { blocking, cases, granted, judge, lost } = require("../support/cases");
-const { TOKEN, configMap, deployment, namespace, provider, release } = require("../support/literals");
+const {
+  TOKEN,
+  claim: declaredClaim,
+  configMap,
+  deployment,
+  namespace,
+  provider,
+  release,
+} = require("../support/literals");
 
 const REMOVAL = "no-guarded-removal";
 const manifest = (apiVersion, kind) => (name, fields, annotations) => ({
@@ -163,6 +171,10 @@ describe("an upgrade that the cluster knows more of", () => {
   };
   const volume = (policy) =>
     manifest("v1", "PersistentVolume")("disk", { spec: { persistentVolumeReclaimPolicy: policy } });
+  const unretaining = upgrade([volume("Retain")], [volume("Delete")]);
+  const retaining = live(volume("Retain"), { namespace: undefined });
+  const released = { ...retaining, status: { phase: "Released" } };
+  const bound = { ...retaining, spec: { ...retaining.spec, claimRef: { namespace: "shop", name: "files" } } };
   cases({
     "the claim was marked to be kept by hand": on(upgrade([files], []), live(withPolicy(files))),
     "its mark was taken off by hand": { ...on(upgrade([withPolicy(files)], []), live(files)), blocks: REMOVAL },
@@ -203,6 +215,36 @@ describe("an upgrade that the cluster knows more of", () => {
       ),
       blocks: REMOVAL,
       says: /disk deleted with it/,
+    },
+    "a released volume stops retaining": {
+      ...on(unretaining, released),
+      blocks: REMOVAL,
+      loses: ["PersistentVolume disk"],
+      says: /upgrade of Release "store" takes PersistentVolume disk from Retain to Delete/,
+    },
+    "a released volume was set to retain by hand": {
+      ...on(upgrade([volume("Delete")], [volume("Delete")]), released),
+      blocks: REMOVAL,
+    },
+    "a released volume goes on retaining": on(upgrade([volume("Retain")], [volume("Retain")]), released),
+    "a volume stops retaining, and its claim stays": {
+      ...on(unretaining, bound, live(files)),
+      advises: "no-weakened-protection",
+    },
+    "a bound volume never retained": {
+      ...on(upgrade([volume("Delete")], [volume("Delete")]), live(volume("Delete"), { namespace: undefined })),
+      advises: [],
+    },
+    "a volume stops retaining, and the same upgrade drops its claim": {
+      ...on(upgrade([files, volume("Retain")], [volume("Delete")]), bound, live(files)),
+      blocks: [REMOVAL, REMOVAL],
+      says: /from Retain to Delete, and its claim is gone or goes/,
+    },
+    "a volume stops retaining, and the program removes its claim": {
+      ...on(unretaining, bound, live(files)),
+      deployed: [...unretaining.deployed, declaredClaim({ metadata: { name: "files" } })],
+      blocks: [REMOVAL, REMOVAL],
+      says: /from Retain to Delete, and its claim is gone or goes/,
     },
     "forceUpdate resets a count that the chart leaves out": {
       ...on(
@@ -274,6 +316,41 @@ describe("a hook", () => {
     "is a Job": { ...rerun([hook(manifest("batch/v1", "Job")("migrate"))]), notes: /^$/ },
     "is turned off": rerun([hook(files)], { to: { disableCRDHooks: true } }),
     "is turned off for installs only": { ...rerun([hook(files)], { to: { disableWebhooks: true } }), ...LOST },
+  });
+
+  describe("of an install", () => {
+    const install = (hooks, inputs, ...others) => ({
+      deployed: [provider(), ...others],
+      proposed: [provider(), ...others, holding([], inputs)],
+      answers: { chart: { store: { proposed: hooks } } },
+    });
+    const first = hook(files, "pre-install");
+    const replaced = {
+      deployed: [provider(), holding([])],
+      proposed: [provider(), holding([], { name: "other" })],
+      answers: { chart: { store: { deployed: [first], proposed: [first] } } },
+    };
+    const BOTH = {
+      blocks: ["no-guarded-replacement", REMOVAL],
+      says: /install of Release "store" will run \w+ shop\/files/,
+    };
+    cases({
+      "meets a claim that was left": { ...on(install([first]), inShop(files)), ...LOST, says: /exists already/ },
+      "meets it in the update": { ...on(install([first]), inShop(files)), preview: false, ...LOST },
+      "meets a Namespace of the program's": { ...install([space], {}, namespace()), blocks: REMOVAL },
+      "meets the claim of the Release that it replaces": { ...on(replaced, inShop(files)), ...BOTH },
+      "meets that claim, and the cluster is not asked": { ...replaced, ...BOTH },
+      "meets nothing": { ...on(install([first])), notes: /^$/ },
+      "is not known to meet anything": { ...install([first]), notes: /^$/ },
+      "is only for upgrades": on(install([hook(files, "pre-upgrade")]), inShop(files)),
+      "fails rather than deletes": on(install([deletedWhen("hook-failed")]), inShop(files)),
+      "is turned off": on(install([first], { disableWebhooks: true }), inShop(files)),
+      "cannot be rendered": {
+        ...install(),
+        answers: { chart: { store: { unanswered: "why" } } },
+        notes: /could not be rendered to see whether a hook/,
+      },
+    });
   });
 });
 

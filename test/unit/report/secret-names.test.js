@@ -37,6 +37,35 @@ for (const [situation, deployed, proposed, says] of [
   });
 }
 
+const chartWith = (inputs, ...names) =>
+  release(inputs, { outputs: { resourceNames: { "PersistentVolumeClaim/v1": names.map((name) => `shop/${name}`) } } });
+const removalOf = (chart) => judge({ deployed: [site, chart], proposed: [site] });
+
+for (const [situation, inputs, name, shown] of [
+  ["as it is", { values: { tenant: secret(NAME) } }, `data-${NAME}-0`, "data-*-0"],
+  ["in a list", { values: { tenants: secret([{ id: NAME }]) } }, NAME, "*"],
+  ["as a key", { values: { tenants: secret({ [NAME]: true }) } }, `${NAME}-db`, "*-db"],
+  ["among values that are all secret", { values: secret({ tenant: NAME }) }, `${NAME}-db`, "*-db"],
+  ["from a secret file", { values: { tenant: NAME }, valueYamlFiles: secret(["a"]) }, `${NAME}-db`, "*-db"],
+  ["made fit for a name", { values: { tenant: secret("Acme_Merger") } }, `${NAME}-db`, "*-db"],
+  ["cut short", { values: { tenant: secret(`${NAME}-of-2027`) } }, `${NAME}-db`, "*-db"],
+  ["that is short", { values: { tenant: secret("acme") } }, "db-acme", "db-*"],
+  ["that is a number", { values: { account: secret(4711) } }, "db-4711", "db-*"],
+  ["that is still encrypted", { values: { fullnameOverride: "[secret]" } }, `${NAME}-db`, "*"],
+]) {
+  test(`a chart builds a name from a secret value ${situation}`, () => {
+    const verdict = removalOf(chartWith(inputs, name));
+    assert.ok(blocking(verdict)[0].message.includes(`shop/${shown.replace("*", "[secret value of store]")} `));
+    assert.doesNotMatch(JSON.stringify(verdict), /acme|4711/);
+  });
+}
+
+test("secret values that are in no name, or that the Release's own name shows, change no finding", () => {
+  const values = { password: "store", word: "the", mode: "Release", url: "files-server://a", replicas: 1 };
+  const messageWith = (given) => blocking(removalOf(chartWith({ values: given }, "store-files-1")))[0].message;
+  assert.equal(messageWith(secret(values)), messageWith(values));
+});
+
 test("a workload with a secret name is removed with only a notice", () => {
   const worker = object("apps/v1:Deployment", "worker", { metadata: { name: secret(NAME) } });
   const { notices } = judge({ deployed: [site, deployment(), worker], proposed: [site, deployment()] });

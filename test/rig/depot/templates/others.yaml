@@ -26,3 +26,7 @@ spec:
   names: { plural: crates, kind: Crate }
   versions: [{ name: v1, served: true, storage: true, schema: { openAPIV3Schema: { type: object } } }]
 {{- end }}
+{{- range .Values.extra }}
+---
+{{ tpl . $ }}
+{{- end }}
