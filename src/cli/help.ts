@@ -81,6 +81,7 @@ ${EXIT_CODES}
 
 Previews the change, shows all that it deletes, asks once, and writes its waivers to the stack's configuration.
 They hold for 14 days, and for no more than was shown.
+It never waives the wrong cluster or an unreadable state. For those, run the command in the finding.
 
   REASON          Why it is meant, for whoever reviews it
   -y, --yes       Do not ask. Needed where there is no terminal

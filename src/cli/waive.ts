@@ -9,16 +9,13 @@ import { render, type Report } from "../report/formats";
 import type { JudgeWith } from "../run/present-change";
 import { RECORD_START } from "../settings/consent";
 import { dropWaivers, writeWaivers } from "../settings/stack-waivers";
-import { CONFIG_PREFIX, offeredValue } from "../settings/waiver-key";
+import { CONFIG_PREFIX, offeredValue, WAIVED_ONLY_BY_HAND } from "../settings/waiver-key";
 import { withPresentStack, type Place } from "./present-stack";
 
 interface Outcome {
   readonly output: string;
   readonly exitCode: 0 | 1;
 }
-
-/** These say that the verdict itself is unsound, so each takes the command in its own finding. */
-const NOT_WAIVED_HERE: readonly string[] = ["deployed-state-readable", "no-wrong-cluster"];
 
 export async function waive(given: string, place: Place, yes: boolean): Promise<Outcome> {
   const reason = given.replace(/[\s\p{C}]+/gu, " ").trim();
@@ -67,7 +64,7 @@ async function waiversFor(
     const before = waived.length;
     for (const finding of report.findings) {
       const { level, policy, waiver } = finding;
-      if (level !== "mandatory" || !waiver || NOT_WAIVED_HERE.includes(policy)) continue;
+      if (level !== "mandatory" || !waiver || WAIVED_ONLY_BY_HAND.includes(policy)) continue;
       if (CONFIG_PREFIX + waiver.key in values) continue;
       values[CONFIG_PREFIX + waiver.key] = [dated, waiver.covers].filter(Boolean).join(" ");
       waived.push(finding);
@@ -91,7 +88,7 @@ function confirm(question: string): Promise<boolean> {
 export function prune(place: Place): Promise<Outcome> {
   return withPresentStack(place, async (judge, invocation): Promise<Outcome> => {
     const { report, spent } = await judge({});
-    if (report.findings.some(({ level, policy }) => level === "mandatory" && NOT_WAIVED_HERE.includes(policy)))
+    if (report.findings.some(({ level, policy }) => level === "mandatory" && WAIVED_ONLY_BY_HAND.includes(policy)))
       return { output: `${render(report, "text", false)}No waiver was dropped.\n`, exitCode: 1 };
     if (!spent.length) return { output: `No waiver of ${plain(report.stack)} is spent or expired.\n`, exitCode: 0 };
     await dropWaivers(

@@ -12,7 +12,15 @@ import { SecretNames } from "../report/secret-names";
 import { SharedAdvice } from "../report/shared-advice";
 import { recordOf } from "../settings/consent";
 import { readLocalWaivers } from "../settings/local-waivers";
-import { inDoubt, offeredValue, waivable, waiverCommand, waiverKey, type Waivable } from "../settings/waiver-key";
+import {
+  inDoubt,
+  offeredValue,
+  waivable,
+  waiverCommand,
+  waiverKey,
+  WAIVED_ONLY_BY_HAND,
+  type Waivable,
+} from "../settings/waiver-key";
 import { Waivers, type Answer } from "../settings/waivers";
 import type { Context, Violations } from "./rule";
 import type { Entry, Rulebook } from "./rulebook";
@@ -38,7 +46,7 @@ export class Judge {
   readonly #waived: { entry: Entry; violation: Violation }[] = [];
   readonly #usedWaivers = new Set<string>();
   readonly #counts = new Map<Entry, number>();
-  readonly #blocking: Violation[] = [];
+  readonly #blocking: { policy: string; violation: Violation }[] = [];
   readonly #advice = new SharedAdvice();
 
   constructor(
@@ -83,12 +91,14 @@ export class Judge {
   /** One line for a run that several findings block. Nothing for any other. */
   summary(): string | undefined {
     if (this.#blocking.length < 2) return undefined;
-    const casualties = this.#blocking.flatMap((violation) => deletionIn(violation)?.casualties ?? []);
+    const casualties = this.#blocking.flatMap(({ violation }) => deletionIn(violation)?.casualties ?? []);
     const deleted = new Map(casualties.map((each): [unknown, Casualty] => [each.object, each]));
     const isWaivable =
       this.rulebook.settings().allowLocalOverrides &&
       !this.run.start.destroys &&
-      this.#blocking.every(({ key, done }) => key && !done);
+      this.#blocking.every(
+        ({ policy, violation: { key, done } }) => key && !done && !WAIVED_ONLY_BY_HAND.includes(policy),
+      );
     return runSummary(this.#blocking.length, [...deleted.values()], isWaivable);
   }
 
@@ -196,7 +206,7 @@ export class Judge {
     const { rule } = entry;
     const { urn = "" } = violation;
     const level = entry.level === "advisory" ? "advisory" : "mandatory";
-    if (level === "mandatory") this.#blocking.push(violation);
+    if (level === "mandatory") this.#blocking.push({ policy: rule.name, violation });
     const count = (this.#counts.get(entry) ?? 0) + 1;
     this.#counts.set(entry, count);
     if (count > MOST_SHOWN) {

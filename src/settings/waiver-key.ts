@@ -18,6 +18,9 @@ const POLICY_OF: Readonly<Record<LossKind, string>> = {
   "wrong-cluster": "no-wrong-cluster",
 };
 
+/** These say that the verdict itself is unsound. So `holdfast waive` leaves each to the command in its own finding. */
+export const WAIVED_ONLY_BY_HAND: readonly string[] = ["deployed-state-readable", "no-wrong-cluster"];
+
 /** A change, as waivers know it. */
 export interface Waivable extends WaiverKey {
   readonly policy: string;
