@@ -22,7 +22,8 @@ export const consistentProviderVersions = defineRule({
     const version = memoised(versionOf);
     const uses = steps.flatMap(({ proposed, deployed }) => {
       const provider = usersOwnProvider(proposed, run.stack);
-      const [now, old] = [provider && version(provider), deployed && (run.stack.providerOf(deployed) ?? deployed)];
+      const now = provider && version(provider);
+      const old = deployed && (run.stack.providerOf(deployed) ?? deployed);
       return provider && now ? [{ user: proposed, provider, version: now, before: old && version(old) }] : [];
     });
     const users = (group: typeof uses): string => {

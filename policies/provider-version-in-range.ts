@@ -35,7 +35,8 @@ export const providerVersionInRange = defineRule({
     } = context;
     const provider = ranges && usersOwnProvider(proposed, run.stack);
     if (!provider) return undefined;
-    const [name, version] = [packageOf(provider.type), versionOf(provider)];
+    const name = packageOf(provider.type);
+    const version = versionOf(provider);
     const range = Object.hasOwn(ranges, name) ? ranges[name] : undefined;
     if (range === undefined || (version !== undefined && satisfies(version, range))) return undefined;
 

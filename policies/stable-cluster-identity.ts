@@ -37,7 +37,8 @@ export const stableClusterIdentity = defineRule({
   onRisk(risk, { run: { stack, clusters, inventory } }) {
     if (risk.is !== "repointing") return undefined;
     const { from, to, identities } = risk;
-    const [before, after] = [clusters.server(from), clusters.server(to)];
+    const before = clusters.server(from);
+    const after = clusters.server(to);
     const vouchedFor =
       from.inputs.clusterIdentifier !== undefined && from.inputs.clusterIdentifier === to.inputs.clusterIdentifier;
     // An identifier vouches for a new address, but not for another context of the same file.

@@ -36,7 +36,8 @@ export function settingsFileOf(line: CommandLine, cwd: string): string | undefin
 
 /** The command's packs with Holdfast among them once. One configuration more than there are packs is Holdfast's. */
 function packsOf(line: CommandLine, cwd: string): { own: Pack; packs: Pack[] } {
-  const [folders, configs] = [line.values("policy-pack"), line.values("policy-pack-config")];
+  const folders = line.values("policy-pack");
+  const configs = line.values("policy-pack-config");
   if (configs.length > folders.length + 1) {
     throw new CannotJudge(
       "there are more --policy-pack-config files than packs",

@@ -107,7 +107,8 @@ function withdrawn(subject: Case): Trouble | undefined {
 }
 
 function unknownVersion({ view: { name, next, own }, survey }: Case): Trouble | undefined {
-  const [vague, deployed] = [next.find(({ range }) => range === undefined), own.at(-1)];
+  const vague = next.find(({ range }) => range === undefined);
+  const deployed = own.at(-1);
   if (!vague || !deployed) return undefined;
   const message = `${name} ${deployed} is deployed, and ${shownPlace(vague)} gives nothing to compare it with: ${vague.text}.`;
   const fix = survey.pin(vague, substituteFor(name, deployed) ?? deployed);
@@ -125,7 +126,8 @@ function downgradeAfterInstall({ view, survey }: Case): Trouble | undefined {
 /** The first of `actual` that one of `wanted` does not allow. */
 function mismatch(actual: readonly Sighting[], wanted: readonly Sighting[]): [Sighting, Sighting] | undefined {
   for (const found of actual) {
-    const [{ version }, rules] = [found, wanted.filter(({ sdk }) => sdk === found.sdk)];
+    const { version } = found;
+    const rules = wanted.filter(({ sdk }) => sdk === found.sdk);
     // A lock file may hold one version for each platform, and any of them will do.
     if (version && rules[0] && !rules.some((rule) => admits(rule, version))) return [found, rules[0]];
   }

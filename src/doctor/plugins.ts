@@ -55,7 +55,8 @@ export async function pluginsRequested({ project, env }: Context): Promise<Sight
     const { stdout } = await runPulumi(call);
     return listAt(parseJson(stdout.toString("utf8")), "plugins")
       .flatMap((plugin) => {
-        const [provider, version] = [textAt(plugin, "name"), textAt(plugin, "version")];
+        const provider = textAt(plugin, "name");
+        const version = textAt(plugin, "version");
         return provider && version && textAt(plugin, "kind") === "resource"
           ? [{ provider, sdk: provider, path: file, ...exactSpec(version) }]
           : [];

@@ -58,7 +58,9 @@ export function compareProviders(
       sightings.filter(({ provider }) => isIt(provider));
     const deployed = stack.providers.filter(([other]) => isIt(other)).map(([, entry]) => entry);
     const own = deployed.flatMap(({ version, broughtBy }) => (version && !broughtBy ? version : []));
-    const [declared, locked, installed] = [only(survey.declared), only(survey.locked), only(survey.installed)];
+    const declared = only(survey.declared);
+    const locked = only(survey.locked);
+    const installed = only(survey.installed);
 
     // An install keeps to the lock file only as far as the declaration allows.
     const held = locked.filter(

@@ -8,7 +8,10 @@ type Paint = (code: number, text: string) => string;
 type Cell = readonly [version: string, where: string];
 type Row = readonly [label: string, ...Cell];
 
-const [BOLD, RED, GREEN, YELLOW] = [1, 31, 32, 33];
+const BOLD = 1;
+const RED = 31;
+const GREEN = 32;
+const YELLOW = 33;
 const LEVELS: Readonly<Record<Finding["level"], readonly [label: string, colour: number]>> = {
   block: ["error:", RED],
   unknown: ["cannot judge:", RED],

@@ -18,7 +18,8 @@ export function liveSources(
   invocation: Invocation | undefined,
 ): LiveSources {
   if (!invocation) return { sources: {}, close: () => undefined };
-  const [plugins, cluster] = [lazyPlugins(invocation), lazyCluster(invocation)];
+  const plugins = lazyPlugins(invocation);
+  const cluster = lazyCluster(invocation);
   return {
     sources: withoutMasks({
       savedIds: async (_, signal) =>

@@ -103,7 +103,8 @@ export class Judge {
   }
 
   misconfiguration(entry: Entry): Finding[] {
-    const [summary, advice] = [`The configuration of ${entry.rule.name} is wrong:`, entry.errors.slice(0, MOST_SHOWN)];
+    const summary = `The configuration of ${entry.rule.name} is wrong:`;
+    const advice = entry.errors.slice(0, MOST_SHOWN);
     return advice.length ? this.#weigh(entry, { summary, advice }) : [];
   }
 

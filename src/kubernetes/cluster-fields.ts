@@ -65,7 +65,9 @@ export function fieldChanges(field: Field, old: Deployed, next: Proposed, compar
   };
   return expand(field.pattern, next.inputs).flatMap((path) => {
     if (field.keptAt.some((depth) => isLeftOut(valueAt(next.inputs, ...path.slice(0, depth))))) return [];
-    const [written, live, wanted] = [read(old.inputs, path), read(old.outputs, path), read(next.inputs, path)];
+    const written = read(old.inputs, path);
+    const live = read(old.outputs, path);
+    const wanted = read(next.inputs, path);
     const prefersLive = compared === "live" && !holds(live, MASKED);
     const before = (prefersLive ? (live ?? written) : (written ?? live)) ?? fallback;
     const after = wanted ?? fallback;

@@ -90,7 +90,8 @@ export class Clusters {
     if (!provider) return ["no provider"];
     const { clusterIdentifier, renderYamlToDirectory, kubeconfig, context, cluster } = provider.inputs;
     if (isRendering(provider)) return [provider.urn, `folder ${JSON.stringify(renderYamlToDirectory)}`];
-    const [server, selection] = [this.server(provider), [kubeconfig ?? null, context ?? null, cluster ?? null]];
+    const server = this.server(provider);
+    const selection = [kubeconfig ?? null, context ?? null, cluster ?? null];
     const isPlain = !server && !selection.includes(UNKNOWN) && !selection.includes(MASKED);
     const marks = {
       server: server && onLoopback(server),
@@ -106,10 +107,8 @@ export class Clusters {
     if (!one || !other) return "perhaps";
     if (isRendering(one) || isRendering(other))
       return one.inputs.renderYamlToDirectory === other.inputs.renderYamlToDirectory ? "same" : "different";
-    const [identifier, otherIdentifier] = [
-      knownText(one.inputs.clusterIdentifier),
-      knownText(other.inputs.clusterIdentifier),
-    ];
+    const identifier = knownText(one.inputs.clusterIdentifier);
+    const otherIdentifier = knownText(other.inputs.clusterIdentifier);
     if (identifier && identifier === otherIdentifier) return "same";
     const byAddress = this.#compareAddresses(one, other);
     return identifier && otherIdentifier && byAddress === "same"
@@ -120,7 +119,8 @@ export class Clusters {
   }
 
   #compareAddresses(one: Provider, other: Provider): Sameness {
-    const [server, otherServer] = [this.server(one), this.server(other)];
+    const server = this.server(one);
+    const otherServer = this.server(other);
     if (!server || !otherServer) {
       const inputs = (["kubeconfig", "context", "cluster"] as const).map((key) => [one.inputs[key], other.inputs[key]]);
       if (inputs.flat().some((value) => value === UNKNOWN || value === MASKED)) return "perhaps";

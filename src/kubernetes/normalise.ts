@@ -66,7 +66,8 @@ export function canonicalQuantity(value: Value | undefined): Value | undefined {
       : null;
   if (!match) return value;
   const [, digits = "", suffix = ""] = match;
-  const [binary, decimal] = [BINARY_SUFFIXES.indexOf(suffix), DECIMAL_SUFFIXES.indexOf(suffix)];
+  const binary = BINARY_SUFFIXES.indexOf(suffix);
+  const decimal = DECIMAL_SUFFIXES.indexOf(suffix);
   if (binary >= 0) return `${Number(digits) * 1024 ** (binary + 1)} binary`;
   return decimal >= 0 ? `${Number(`${digits}e${3 * (decimal - 3)}`)} decimal` : value;
 }

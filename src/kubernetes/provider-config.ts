@@ -66,7 +66,8 @@ function kubernetesReasons(old: Provider, next: Provider, clusters: Clusters): C
   const rendering = changed("renderYamlToDirectory", old, next);
   if (!edited.length && !rendering.length) return [];
 
-  const [before, after] = [clusters.kubeconfig(old), clusters.kubeconfig(next)];
+  const before = clusters.kubeconfig(old);
+  const after = clusters.kubeconfig(next);
   const unknown = edited.filter((key) =>
     key === "kubeconfig" ? after.is === "unknown" : next.inputs[key] === UNKNOWN,
   );
@@ -101,7 +102,8 @@ function entryReasons(
   edited: readonly string[],
   behaviour: Behaviour,
 ): ConfigReason[] {
-  const [before, after] = [select(oldConfig, old.inputs).cluster, select(newConfig, next.inputs).cluster];
+  const before = select(oldConfig, old.inputs).cluster;
+  const after = select(newConfig, next.inputs).cluster;
   if (!before || !after) {
     if (before === after || !behaviour.oneSideReplaces) return [];
     return edited.map((key) => ({
@@ -123,7 +125,8 @@ function entryReasons(
 }
 
 function changed(key: string, old: Provider, next: Provider): ConfigReason[] {
-  const [before, after] = [old.inputs[key], next.inputs[key]];
+  const before = old.inputs[key];
+  const after = next.inputs[key];
   if (same(before, after)) return [];
   if (!isCertain({ before, after })) return [notKnown(key)];
   return [

@@ -61,7 +61,8 @@ function isHidden(value: Value | undefined): boolean {
 
 /** The ordinals of its pods. Nothing, if they are not known. */
 export function rangeOf(spec: Value | undefined): { start: number; end: number } | undefined {
-  const [start, replicas] = [Number(valueAt(spec, "ordinals", "start") ?? 0), Number(valueAt(spec, "replicas") ?? 1)];
+  const start = Number(valueAt(spec, "ordinals", "start") ?? 0);
+  const replicas = Number(valueAt(spec, "replicas") ?? 1);
   return Number.isInteger(start + replicas) ? { start, end: start + replicas } : undefined;
 }
 

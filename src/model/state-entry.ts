@@ -66,7 +66,8 @@ export class StateEntry implements Deployed {
     this.dependencies = texts(raw.dependencies, "dependencies");
     this.ignoreChanges = texts(raw.ignoreChanges, "ignoreChanges");
     this.replaceOnChanges = texts(raw.replaceOnChanges, "replaceOnChanges");
-    const [replaceWith, deletedWith] = [texts(raw.replaceWith, "replaceWith"), text(raw.deletedWith, "deletedWith")];
+    const replaceWith = texts(raw.replaceWith, "replaceWith");
+    const deletedWith = text(raw.deletedWith, "deletedWith");
     this.replacedWith = deletedWith ? [...replaceWith, deletedWith] : replaceWith;
     this.deletedWith = deletedWith;
     record(raw.inputs, "inputs");

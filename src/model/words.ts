@@ -28,7 +28,8 @@ export function suggest(typed: string, known: readonly string[]): string {
 export function withinOneEdit(a: string, b: string): boolean {
   let start = 0;
   while (start < a.length && a[start] === b[start]) start++;
-  const [x, y] = [a.slice(start), b.slice(start)];
+  const x = a.slice(start);
+  const y = b.slice(start);
   const swapped = x[0] === y[1] && x[1] === y[0] && x.slice(2) === y.slice(2);
   return x.slice(1) === y.slice(1) || x.slice(1) === y || x === y.slice(1) || swapped;
 }

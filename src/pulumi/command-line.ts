@@ -146,7 +146,9 @@ function urnMatcher(patterns: readonly string[]): (urn: string) => boolean {
 export function splitArguments(line: string): string[] {
   const args: string[] = [];
   const pieces = line.split(" ");
-  let [commandSeen, wantsValue, inValue] = [false, false, false];
+  let commandSeen = false;
+  let wantsValue = false;
+  let inValue = false;
   for (const [index, piece] of pieces.entries()) {
     const next = pieces[index + 1];
     const isCommand: boolean =

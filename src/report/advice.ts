@@ -75,7 +75,8 @@ export function providerAdvice(loss: ProviderReplacement, run: RunContext): stri
 
 /** For an audit, whose change of address has not been made. */
 function beforehand({ cause, identities }: ProviderReplacement, run: RunContext): string[] {
-  const [component, cluster] = [run.stack.broughtBy(cause), clusterBehind(cause, run)];
+  const component = run.stack.broughtBy(cause);
+  const cluster = clusterBehind(cause, run);
   if (component) return [takesNoIdentifier(component)];
   const isTooOld = !isAtLeast(versionOf(cause), CLUSTER_IDENTIFIER_SINCE);
   const uid = identities?.before ? ` Here that is ${quoted(identities.before)}.` : "";

@@ -71,7 +71,8 @@ export function openConfiguration(document: unknown): ConfigFile {
   if (typeof document.version !== "number") return { policies: rest, hasEnvironments, exceptions: [] };
   if (document.version !== 2)
     throw new CannotJudge(`the configuration has version ${document.version}`, "Holdfast reads version 2, or none.");
-  const [policies, exceptions] = [document.policies ?? {}, document.exceptions ?? {}];
+  const policies = document.policies ?? {};
+  const exceptions = document.exceptions ?? {};
   if (!isRecord(policies) || !isRecord(exceptions))
     throw new CannotJudge('"policies" and "exceptions" in the configuration must be objects');
   refuseStrayKey(document, ["version", "policies", "exceptions", "environments"], "the configuration");

@@ -39,7 +39,9 @@ export function* examine(subject: Subject): Asking<Audit> {
   const managed = run.stack.live.filter((each) => each.custom && !each.external && !each.pendingReplacement);
   const secrets = new SecretNames(run.stack.all);
   const trials = new Trials(run, strict);
-  const [risks, lost, holdings] = [[] as Risk[], new Set<Deployed>(), new Holdings(run)];
+  const risks: Risk[] = [];
+  const lost = new Set<Deployed>();
+  const holdings = new Holdings(run);
   for (const edit of EDITS) {
     const all = edit.trials(managed, run);
     for (let first = 0; first < all.length; first += AT_ONCE) {

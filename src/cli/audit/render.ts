@@ -22,7 +22,8 @@ export function render(audit: Audit, format: (typeof FORMATS)[number], colour: b
     const gap = entries.some((entry) => entry.length > 1) ? [""] : [];
     return entries.flatMap((entry, index) => [...(index ? gap : []), ...entry]);
   };
-  const [name, parts] = [shortened(audit.stack), sections(audit)];
+  const name = shortened(audit.stack);
+  const parts = sections(audit);
   const blocks =
     format === "markdown"
       ? [

@@ -22,7 +22,9 @@ const TOKEN = /\/\/.*|"[^"]*"|`[^`]*`|=>|[()]|(?:(?!\/\/|=>)[^\s()])+/gs;
 
 /** go.mod and go.work, which share a syntax. */
 export function parseGoFile(text: string): { requires: Required[]; replaces: Replaced[]; uses: string[] } {
-  const [requires, replaces, uses]: [Required[], Replaced[], string[]] = [[], [], []];
+  const requires: Required[] = [];
+  const replaces: Replaced[] = [];
+  const uses: string[] = [];
   let block: string | undefined;
   let isEmpty = true;
   for (const [index, written] of linesOf(text).entries()) {

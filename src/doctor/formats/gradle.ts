@@ -34,7 +34,8 @@ function withoutComments(text: string): string {
 /** A build script is a program: this reads the usual ways to write a dependency or a variable, and runs nothing. */
 export function parseBuildScript(text: string): BuildScript {
   const code = withoutComments(text).replace(PROPERTY, "$1");
-  const [artifacts, variables]: [BuildScript["artifacts"], Map<string, string>] = [[], new Map<string, string>()];
+  const artifacts: BuildScript["artifacts"] = [];
+  const variables = new Map<string, string>();
   // How many braces are open in a block that configures subprojects.
   let depth = 0;
   for (const [index, written] of code.split("\n").entries()) {

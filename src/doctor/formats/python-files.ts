@@ -27,7 +27,8 @@ function parseRequirement(text: string): Requirement | undefined {
 }
 
 export function parseRequirements(text: string): Requirements {
-  const [requirements, includes]: [Requirement[], Requirements["includes"][number][]] = [[], []];
+  const requirements: Requirement[] = [];
+  const includes: Requirements["includes"][number][] = [];
   const lines = linesOf(text).map((line) => line.replace(/(^|\s)#.*/s, ""));
   for (let index = 0; index < lines.length; index++) {
     const line = index + 1;

@@ -35,7 +35,8 @@ export function survey({ project, files }: Context): Survey | undefined {
         name: valueOf(element, "Include") ?? valueOf(element, "Update") ?? "",
       })),
     );
-  const [references, central] = [items("PackageReference"), items("PackageVersion")];
+  const references = items("PackageReference");
+  const central = items("PackageVersion");
 
   const included = references.filter(({ element }) => valueOf(element, "Include"));
   const declared = distinct(included, ({ name }) => name.toLowerCase()).flatMap((reference): Sighting[] => {

@@ -31,7 +31,9 @@ export function survey({ project, files, env }: Context): Survey | undefined {
       each.flatMap((program) => program[key]),
       ({ sdk, text }) => `${sdk} ${text}`,
     );
-  const [declared, locked, next] = [all("declared"), all("locked"), all("next")];
+  const declared = all("declared");
+  const locked = all("locked");
+  const next = all("next");
   // The build tool's cache is shared by all projects: the highest version in it that this one allows is the one last built with.
   const gradleCache = path.join(
     env.GRADLE_USER_HOME || path.join(os.homedir(), ".gradle"),

@@ -47,7 +47,9 @@ export async function survey(context: Context): Promise<Survey | undefined> {
   const workspace = { root, manager: manager.name, member: textAt(manifest, "name"), appliesOverrides };
   const tree = walkTree(home, manifest, files);
 
-  const [declared, locked, installed]: [Sighting[], Sighting[], Sighting[]] = [[], [], []];
+  const declared: Sighting[] = [];
+  const locked: Sighting[] = [];
+  const installed: Sighting[] = [];
   const settledElsewhere = new Map<string, string>();
   for (const [name, written] of distinct(dependenciesOf(manifest, "devDependencies"), ([name]) => name)) {
     const present = tree.direct.get(name) ?? inFolder(name, written, home, files);
@@ -144,7 +146,8 @@ function indirectSdks(tree: Tree, manager: Manager, cwd: string): { installed: S
     const sighting = asSdk(found);
     return sighting ? [{ found, sighting }] : [];
   });
-  const [installed, copies]: [Sighting[], Copy[]] = [[], []];
+  const installed: Sighting[] = [];
+  const copies: Copy[] = [];
   for (const { found, sighting } of sdks.filter(({ found }) => !direct.has(found))) {
     const namesakes = sdks.filter((other) => other.found.name === found.name).map((other) => other.found);
     const first =

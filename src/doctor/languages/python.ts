@@ -121,7 +121,8 @@ function describe({ folder, python, chosenBy, sites }: Environment, { env }: Con
 }
 
 function readRequirements(first: string, files: Files): { wanted: Located[]; constraints: Located[] } {
-  const [wanted, constraints]: [Located[], Located[]] = [[], []];
+  const wanted: Located[] = [];
+  const constraints: Located[] = [];
   const queue = [{ file: first, isConstraint: false }];
   const seen = new Set<string>();
   for (const { file, isConstraint } of queue) {

@@ -48,10 +48,8 @@ export class Plugins {
 
   /** The new provider answers. It need not be configured for this, so its inputs may hold unknown values. */
   diffConfig(request: DiffQuestion, signal: AbortSignal): Promise<ProviderDiff> {
-    const [oldInputs, newInputs] = [
-      messages.withoutInternal(request.oldInputs),
-      messages.withoutInternal(request.newInputs),
-    ];
+    const oldInputs = messages.withoutInternal(request.oldInputs);
+    const newInputs = messages.withoutInternal(request.newInputs);
     return this.#use(request.provider, false, signal, (plugin) =>
       plugin
         .call(calls.diffConfig, messages.diff({ ...request, oldInputs, newInputs }))

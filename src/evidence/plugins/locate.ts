@@ -29,7 +29,8 @@ export interface PluginSpec {
 
 export function specOf({ type, inputs }: ProviderConfig): PluginSpec {
   const internal = (key: string): string | undefined => knownText(valueAt(inputs, "__internal", key));
-  const [value, version] = [internal("parameterization"), knownText(inputs.version)];
+  const value = internal("parameterization");
+  const version = knownText(inputs.version);
   const mappings = valueAt(inputs, "__internal", "envVarMappings");
   return {
     name: internal("name") ?? packageOf(type),

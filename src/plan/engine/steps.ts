@@ -67,7 +67,8 @@ function entryKey({ oldState, urn }: Properties): string {
 /** The engine shows every step that it counts as one of these. A file with fewer has been filtered. */
 function refuseThinned(steps: readonly Properties[], summary: Properties): void {
   for (const kind of ["delete", "replace"]) {
-    const [counted, shown] = [summary[kind], steps.filter(({ op }) => op === kind).length];
+    const counted = summary[kind];
+    const shown = steps.filter(({ op }) => op === kind).length;
     if (typeof counted === "number" && counted > shown) {
       throw new CannotJudge(
         `its summary counts ${counted} to ${kind}, but its steps show ${shown}`,

@@ -34,7 +34,8 @@ export function inputReasons(
   replaceOnChanges = old.replaceOnChanges,
 ): Reason[] {
   const object = deployedObject(old) ?? deletedTarget(old, next.provider, clusters.host.env);
-  const [kind, cluster] = [kindOf(next) ?? patchedKind(next), managedCluster(next.type)];
+  const kind = kindOf(next) ?? patchedKind(next);
+  const cluster = managedCluster(next.type);
   const found =
     object && kind
       ? objectReasons(old, next, object, kind, clusters)
@@ -131,7 +132,8 @@ function fieldChanges(
 ): Difference[] {
   const normalise = (inputs: Properties): Properties =>
     comparesLive && kind.groupKind === "/Secret" ? foldStringData(inputs) : inputs;
-  const [shape, after] = [normalise(old.inputs), normalise(next.inputs)];
+  const shape = normalise(old.inputs);
+  const after = normalise(next.inputs);
   const live = comparesLive && old.outputs.metadata !== undefined ? old.outputs : shape;
   return [...new Set(rules.map(([key = ""]) => key))].flatMap((key) =>
     differences(pruneToShape(live[key], shape[key]), after[key])
