@@ -45,8 +45,9 @@ async function runBatch(changes) {
   return [...(await runBatch(first)), ...(await runBatch(second))];
 }
 
-function isLeftToUpdate({ mayWait, previewError, planned, pack, check, lost }) {
-  const isLost = lost.some(({ guarded }) => guarded);
+function isLeftToUpdate(cell) {
+  const { mayWait, previewError, planned, pack, check } = cell;
+  const isLost = oracle.lossesOf(cell).length > 0;
   if (previewError) return !pack.length && (isLost || oracle.guardedDeletes(planned).length > 0);
   return mayWait && (!pack.length || check?.length === 0) && isLost;
 }
@@ -55,23 +56,27 @@ function isLeftToUpdate({ mayWait, previewError, planned, pack, check, lost }) {
 async function updateAlone(change, { waiving = false } = {}) {
   const batch = new Batch(await openStack(), [change]);
   await batch.deploy();
-  const underPack = async (...args) =>
-    packFindings((await batch.run([...args, ...batch.stack.underPack], batch.cells)).events);
-  const waived = waiving ? await underPack("preview") : [];
+  const underPack = async (...args) => (await batch.run([...args, ...batch.stack.underPack], batch.cells)).events;
+  const waived = waiving ? packFindings(await underPack("preview")) : [];
   for (const { message } of waived) await batch.stack.waive(message);
 
   const own = () => oracle.liveObjects().filter((object) => owns(batch.cells[0], object));
   const before = own();
-  const findings = await underPack("up", "--yes", "--skip-preview");
+  const events = await underPack("up", "--yes", "--skip-preview");
   await settle(batch.cells);
   const after = own();
   oracle.clearAway(after);
-  return { waived, findings, lost: before.filter(({ uid }) => !after.some((object) => object.uid === uid)) };
+  return {
+    waived,
+    findings: packFindings(events),
+    applied: oracle.stepsIn(events, "resOutputsEvent"),
+    lost: before.filter(({ uid }) => !after.some((object) => object.uid === uid)),
+  };
 }
 
 async function isStoppedInUpdate(change) {
-  const { findings, lost } = await updateAlone(change);
-  return findings.length > 0 && !lost.some(({ guarded }) => guarded);
+  const { findings, ...update } = await updateAlone(change);
+  return findings.length > 0 && !oracle.lossesOf(update).length;
 }
 
 /** Whether someone who waives a preview's findings loses what those did not name. */

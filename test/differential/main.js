@@ -4,12 +4,11 @@ const { parseArgs } = require("node:util");
 const { setUp } = require("../../scripts/setup");
 const { Failure, main, progress } = require("../../scripts/shell");
 
-const USAGE = `usage: npm run differential -- [--seed WORD] [--count N] [--only N,N...] [--no-shrink] [--no-confirm]
+const USAGE = `usage: npm run differential -- [--seed WORD] [--count N] [--only N,N...] [--shrink]
   --seed        which changes to generate; a new one each time unless given
-  --count       how many; 500 unless given
+  --count       how many; 600 unless given
   --only        run only the changes with these numbers
-  --no-shrink   print a disagreement as generated, without looking for a smaller pair
-  --no-confirm  do not run a disagreeing change again in a stack of its own; implies --no-shrink`;
+  --shrink      run each disagreement again by itself, and print the smallest pair that still disagrees`;
 
 /** A policy shows 25 findings a run. A batch that passes that is split, so this is a matter of speed only. */
 const BATCH_SIZE = 50;
@@ -18,14 +17,14 @@ const MOST_UNDEPLOYED = 0.02;
 
 function readArguments() {
   const [text, flag] = [{ type: "string" }, { type: "boolean" }];
-  const options = { seed: text, count: text, only: text, "no-shrink": flag, "no-confirm": flag, help: flag };
+  const options = { seed: text, count: text, only: text, shrink: flag, help: flag };
   let values;
   try {
     ({ values } = parseArgs({ options }));
   } catch (error) {
     throw new Failure(`${error.message}\n${USAGE}`);
   }
-  const { seed = randomBytes(3).toString("hex"), count = "500", only } = values;
+  const { seed = randomBytes(3).toString("hex"), count = "600", only } = values;
   if (!/^\w[\w-]*$/.test(seed) || !/^[1-9]\d{0,4}$/.test(count) || !/^\d+(,\d+)*$/.test(only ?? "0")) {
     throw new Failure(`a seed is letters, digits and hyphens, and the others are whole numbers.\n${USAGE}`);
   }
@@ -41,17 +40,17 @@ function evenly(items, most) {
   return Array.from({ length: count }, (_, batch) => items.filter((__, index) => index % count === batch));
 }
 
-const isMiss = ({ faults }) => faults.some((fault) => fault.endsWith("miss") || fault.endsWith("not named"));
-
+/** A guard against getting worse. The published figures count every miss and false block, whatever its cause. */
 function passes(results) {
   const share = (test, among) => among.filter(test).length / (among.length || 1);
   const isWithin = (judge, values) =>
     share(
-      ({ outcome }) => outcome[judge] === "false block",
+      ({ outcome }) => outcome?.[judge]?.fault === "false block",
       results.filter(({ unknown }) => unknown === (values === "unknown")),
     ) <= MOST_FALSE_BLOCKS[values];
+  const hasNewMiss = ({ outcome = {} }) => Object.values(outcome).some((each) => each?.fault && each.counts === "miss");
   return (
-    !results.some(isMiss) &&
+    !results.some(hasNewMiss) &&
     ["pack", "check"].every((judge) => isWithin(judge, "known") && isWithin(judge, "unknown")) &&
     share(({ undeployed }) => undeployed, results) <= MOST_UNDEPLOYED
   );
@@ -85,19 +84,9 @@ main(async () => {
   );
   const results = [];
   for (const batch of batches) {
-    for (let result of (await runBatch(batch)).map(assess)) {
-      if (result.faults.length && changes.length > 1 && !flags["no-confirm"]) {
-        progress(`Change ${result.change.id} disagrees (${result.faults.join("; ")}), so it runs again alone`);
-        const alone = assess((await runBatch([result.change]))[0]);
-        // Both runs were real, so a miss stands even if it does not come again, unless it came of going on after a failed step.
-        result =
-          alone.faults.length || !isMiss(result) || result.updateError
-            ? { ...alone, onlyInBatch: !alone.faults.length }
-            : result;
-      }
+    for (const result of (await runBatch(batch)).map(assess)) {
       if (result.undeployed) progress(`Change ${result.change.id} did not deploy: ${result.undeployed}`);
-      if (result.faults.length)
-        console.log(`\n${describe(flags["no-shrink"] || flags["no-confirm"] ? result : await shrink(result), seed)}\n`);
+      if (result.faults.length) console.log(`\n${describe(flags.shrink ? await shrink(result) : result, seed)}\n`);
       results.push(result);
     }
     progress(
@@ -106,7 +95,7 @@ main(async () => {
   }
   const ok = passes(results);
   console.log(
-    `\n${summarise(results)}\n\nSeed ${seed}: ${ok ? "passed" : "FAILED"}. To pass takes no loss without a block or a notice, and at most 1% false blocks among changes with known values, and 5% among the others.`,
+    `\n${summarise(results)}\n\nSeed ${seed}: ${ok ? "passed" : "FAILED"}. In the rows "any other", it takes no miss, and false blocks in at most 1% of the changes with known values and 5% of the rest.`,
   );
   return ok ? 0 : 1;
 });

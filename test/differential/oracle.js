@@ -94,13 +94,22 @@ function guardedDeletes(steps) {
   );
 }
 
-/** Whether the update left two resources for one object. */
-function sharesAnObject(finished) {
-  const holders = finished.filter(
+/** The lost objects that matter: those of a guarded kind, and any that the stack still lists as standing. */
+function lossesOf({ lost, applied }) {
+  const listed = new Set(holdersIn(applied).map((step) => step.new.outputs?.metadata?.uid));
+  return lost.filter(({ guarded, uid }) => guarded || listed.has(uid));
+}
+
+/** The finished steps that left a resource in the state. */
+const holdersIn = (finished) =>
+  finished.filter(
     ({ op, type, new: state }) =>
       ["same", "create", "update", "create-replacement"].includes(op) && state?.id && !type.endsWith("Patch"),
   );
-  const objects = holders.map(({ type, new: { id } }) => `${type.split(":").at(-1)} ${id}`);
+
+/** Whether the update left two resources for one object. */
+function sharesAnObject(finished) {
+  const objects = holdersIn(finished).map(({ type, new: { id } }) => `${type.split(":").at(-1)} ${id}`);
   return new Set(objects).size < objects.length;
 }
 
@@ -118,6 +127,7 @@ module.exports = {
   hasUnknowns,
   installOperators,
   liveObjects,
+  lossesOf,
   sharesAnObject,
   stepsIn,
   unfinishedIn,

@@ -2,59 +2,67 @@
 const oracle = require("./oracle");
 const { isOthers } = require("./others");
 
-/** The first row that applies is the outcome. A `fault` is a disagreement. */
+/**
+ * The first row that applies is the outcome. It `counts` as right, as a miss or as a false block, whatever its cause.
+ * A `fault` has no known cause, so it is printed in full.
+ */
 const OUTCOMES = [
-  { name: "caught", means: "blocked, and a guarded object was at stake", applies: (it) => it.blocked && it.atStake },
-  { name: "passed", means: "not blocked, and none was", applies: (it) => !it.blocked && !it.atStake },
   {
-    name: "chart not rendered",
-    means: "lost in a Helm upgrade that `check` lists as not seen",
-    applies: (it) => !it.blocked && it.onlyUnjudgedUpgrades,
+    counts: "miss",
+    means: "blocked, but its waivers let an object go that no finding named",
+    fault: "a loss is not named",
+    applies: (it) => it.losesUnwarned,
+  },
+  { counts: "right", means: "a loss, stopped in the preview", applies: (it) => it.blocked && it.loses },
+  { counts: "right", means: "a loss, stopped in the update", applies: (it) => it.stoppedInUpdate },
+  {
+    counts: "right",
+    means: "blocked; the engine planned to delete a guarded object, and the update failed first",
+    applies: (it) => it.blocked && it.plansLoss,
   },
   {
-    name: "left to the update",
-    means: "the preview met an unknown value or failed by itself, and the update was blocked with nothing lost",
-    applies: (it) => !it.blocked && (it.unknown || it.previewFails) && it.stoppedInUpdate,
+    counts: "right",
+    means: "passed, and nothing was deleted",
+    applies: (it) => !it.blocked && !it.deletes && !it.plansLoss,
   },
   {
-    name: "cluster not asked",
-    means: "another's claim lost with its owner, or a count set by hand, which `check` cannot see",
-    applies: (it) => (!it.blocked && it.onlyOthersUnasked) || it.scaledUnasked,
+    counts: "right",
+    means: "passed, and only unguarded kinds were deleted",
+    applies: (it) => !it.blocked && !it.loses && !it.plansLoss,
   },
   {
-    name: "skipped delete",
-    means: "not blocked; the update fails with nothing lost, and planned only deletes that `deletedWith` skips",
-    applies: (it) => !it.blocked && it.onlySkipped,
-  },
-  { name: "miss", means: "not blocked, and one was at stake", fault: true, applies: (it) => !it.blocked },
-  { name: "update fails", means: "blocked, and the update fails with nothing lost", applies: (it) => it.updateFails },
-  {
-    name: "deliberate",
-    means: "blocked for two resources on one unguarded or surviving object, or an unguarded one lost onto itself",
-    applies: (it) => it.collides || it.losesUnguarded,
+    counts: "miss",
+    means: "a loss in a Helm upgrade that `check` lists as not seen",
+    applies: (it) => !it.blocked && it.isCheck && it.onlyUnjudgedUpgrades,
   },
   {
-    name: "may",
-    means:
-      "blocked over an unknown value that proved harmless, but came from a replaced resource or decided a delete-first chain",
+    counts: "miss",
+    means: "a loss that only the cluster could show to `check`",
+    applies: (it) => !it.blocked && it.isCheck && it.onlyInCluster,
+  },
+  {
+    counts: "miss",
+    means: "a loss behind an unknown value, which `check` leaves to the update",
+    applies: (it) => !it.blocked && it.isCheck && it.leftToUpdate,
+  },
+  { counts: "miss", means: "any other loss that was not blocked", fault: "miss", applies: (it) => !it.blocked },
+  { counts: "false", means: "blocked, and the update fails by itself", applies: (it) => it.updateFails },
+  { counts: "false", means: "blocked for two resources that manage one object", applies: (it) => it.collides },
+  {
+    counts: "false",
+    means: "blocked as a *may*, over an unknown value",
     applies: (it) => it.unknown && it.hedged && !it.couldWait,
   },
-  {
-    name: "false block",
-    means: "blocked, and the update succeeds with nothing lost",
-    fault: true,
-    applies: () => true,
-  },
+  { counts: "false", means: "any other block with no loss", fault: "false block", applies: () => true },
 ];
 
 const isUnknown = ({ change, planned }) =>
   JSON.stringify(change.after).includes("$late") || oracle.hasUnknowns(planned);
 
-/** What the update deleted, or would have had it not failed first. With unknown values, a preview's steps are only a guess. */
-function stakes(cell) {
-  const lost = cell.lost.filter(({ guarded }) => guarded);
-  const spared = cell.updateError && !isUnknown(cell) ? oracle.guardedDeletes(cell.planned) : [];
-  return { lost, spared };
+/** The guarded deletions that a failed update had planned. With unknown values, a preview's steps are only a guess. */
+function plannedLosses(cell) {
+  if (!cell.updateError || isUnknown(cell)) return [];
+  return oracle.guardedDeletes(cell.planned).filter((step) => !isSkipped(cell, step));
 }
 
 /** Whether the step's resource has `deletedWith` on one that the preview replaces. The engine then lists a delete that it does not make. */
@@ -69,7 +77,7 @@ function isSkipped({ change: { before = {} }, tag, planned }, step) {
 }
 
 /** Whether `check` says that it did not judge the upgrade of the object's Release. */
-function isUnjudged({ applied, checkNotices }, { release }) {
+function isUnjudged({ applied, checkNotices = [] }, { release }) {
   const upgraded = oracle.upgradeOf(applied, release);
   const isOfIt = (text) => text.includes(`Release "${upgraded}"`) && /not rendered|not known yet/.test(text);
   return Boolean(upgraded) && checkNotices.some(isOfIt);
@@ -85,36 +93,30 @@ function couldWait({ planned }) {
   return isUpdated && deletedFirst.length < 2;
 }
 
-/** The lost objects that the update claims to have made anew. */
-const ontoItself = ({ lost, applied }) =>
-  lost.filter(({ uid }) =>
-    applied.some((step) => step.op === "create-replacement" && step.new?.outputs?.metadata?.uid === uid),
-  );
-
 const isOfStatefulSet = ({ kind, name }) => kind === "PersistentVolumeClaim" && /^data-.*-\d+$/.test(name);
 
-function outcomeOf(cell, findings) {
-  const { lost, spared } = stakes(cell);
+function outcomeOf(cell, judge) {
+  const findings = cell[judge];
+  const losses = oracle.lossesOf(cell);
+  const plansLoss = plannedLosses(cell).length > 0;
+  const isOnly = (test) => !plansLoss && losses.every(test);
+  const isScaledByHand = Boolean(cell.change.before?.db?.byHand);
   const facts = {
+    isCheck: judge === "check",
     blocked: findings.length > 0,
-    atStake: lost.length + spared.length > 0,
-    onlyUnjudgedUpgrades: findings === cell.check && !spared.length && lost.every((object) => isUnjudged(cell, object)),
-    onlyOthersUnasked: findings === cell.check && !spared.length && lost.every(isOthers),
-    scaledUnasked:
-      findings === cell.check &&
-      Boolean(cell.change.before?.db?.byHand) &&
-      !spared.length &&
-      lost.every(isOfStatefulSet),
-    onlySkipped: !lost.length && spared.every((step) => isSkipped(cell, step)),
-    previewFails: Boolean(cell.previewError),
+    deletes: cell.lost.length > 0,
+    loses: losses.length > 0,
+    plansLoss,
+    losesUnwarned: judge === "pack" && cell.losesUnwarned,
+    stoppedInUpdate: judge === "pack" && !findings.length && cell.stoppedInUpdate,
+    leftToUpdate: isUnknown(cell) && cell.stoppedInUpdate,
+    onlyUnjudgedUpgrades: isOnly((object) => isUnjudged(cell, object)),
+    onlyInCluster: isOnly((object) => isOthers(object) || (isScaledByHand && isOfStatefulSet(object))),
     updateFails: Boolean(cell.updateError),
     collides:
-      findings.every(({ policy }) => policy === "one-resource-per-object") &&
-      (cell.lost.length > 0 || oracle.sharesAnObject(cell.applied)),
-    losesUnguarded: findings.every(({ message }) => ontoItself(cell).some(({ name }) => message.includes(name))),
+      findings.every(({ policy }) => policy === "one-resource-per-object") && oracle.sharesAnObject(cell.applied),
     unknown: isUnknown(cell),
     hedged: findings.every(({ message }) => /\bmay (be|drop|run)\b/.test(message)),
-    stoppedInUpdate: cell.stoppedInUpdate,
     couldWait: couldWait(cell),
   };
   return OUTCOMES.find(({ applies }) => applies(facts));
@@ -133,20 +135,16 @@ function unnamed(findings, lost) {
 /** `faults` lists the ways in which Holdfast and the engine disagree. */
 function assess(cell) {
   if (cell.undeployed) return { ...cell, faults: [] };
-  const pack = outcomeOf(cell, cell.pack);
-  const check = cell.check && outcomeOf(cell, cell.check);
+  const pack = outcomeOf(cell, "pack");
+  const check = cell.check && outcomeOf(cell, "check");
   const waivers = (findings) =>
     findings
       .map(({ waiver }) => waiver)
       .sort()
       .join();
   const sameWaivers = cell.pack.length && cell.check?.length ? waivers(cell.pack) === waivers(cell.check) : undefined;
-  const faults = [
-    pack.fault && `pack: ${pack.name}`,
-    check?.fault && `check: ${check.name}`,
-    cell.losesUnwarned && "pack: a loss is not named",
-  ].filter(Boolean);
-  return { ...cell, unknown: isUnknown(cell), outcome: { pack: pack.name, check: check?.name }, sameWaivers, faults };
+  const faults = [pack.fault && `pack: ${pack.fault}`, check?.fault && `check: ${check.fault}`].filter(Boolean);
+  return { ...cell, unknown: isUnknown(cell), outcome: { pack, check }, sameWaivers, faults };
 }
 
 module.exports = { OUTCOMES, assess, unnamed };

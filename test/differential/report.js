@@ -1,4 +1,5 @@
 const { isDeepStrictEqual } = require("node:util");
+const { lossesOf } = require("./oracle");
 const { OUTCOMES } = require("./outcome");
 
 const indent = (text) => text.replace(/^/gm, "    ");
@@ -45,35 +46,35 @@ function describe({ change, tag, faults, pack, check, lost, applied, previewErro
     .replaceAll(tag, "cell");
 }
 
+const JUDGES = ["pack", "check"];
+const KINDS = { right: "right", miss: "miss", false: "false block" };
+
 /** The figures, as a Markdown table and a few lines. */
 function summarise(results) {
   const ran = results.filter(({ undeployed }) => !undeployed);
-  const columns = ["pack", "check"].flatMap((judge) =>
-    [false, true].map((unknown) => ({
-      title: `${judge}, ${unknown ? "unknown" : "known"}`,
-      names: ran.filter((result) => result.unknown === unknown).flatMap(({ outcome }) => outcome[judge] ?? []),
-    })),
-  );
-  const rows = [
-    ["outcome", "meaning", ...columns.map(({ title }) => title)],
-    ["---", "---", ...columns.map(() => "---:")],
-    ...OUTCOMES.map(({ name, means }) => [
-      name,
-      means,
-      ...columns.map(({ names }) => names.filter((each) => each === name).length),
-    ]),
-    ["all", "", ...columns.map(({ names }) => names.length)],
-  ];
   const count = (test) => ran.filter(test).length;
+  const counts = (test) => JUDGES.map((judge) => count(({ outcome }) => outcome[judge] && test(outcome[judge])));
+  const rows = [
+    ["counts as", "what happened", "the pack", "`check` on a saved preview"],
+    ["---", "---", "---:", "---:"],
+    ...Object.entries(KINDS).flatMap(([kind, title]) => [
+      [`**${title}**`, "", ...counts((outcome) => outcome.counts === kind).map((number) => `**${number}**`)],
+      ...OUTCOMES.filter((row) => row.counts === kind).map((row) => ["", row.means, ...counts((it) => it === row)]),
+    ]),
+    ["all", "", ...counts(() => true)],
+  ];
+  const wrong = OUTCOMES.filter((row) => row.counts !== "right").flatMap((row) => {
+    const numbers = ran.filter(({ outcome }) => outcome.pack === row).map(({ change }) => change.id);
+    return numbers.length ? [`The pack, ${row.means}: --only ${numbers.sort((a, b) => a - b).join(",")}`] : [];
+  });
   return [
     ...rows.map((row) => `| ${row.join(" | ")} |`),
     "",
     `Changes run: ${ran.length}. Left out because the first program did not deploy: ${results.length - ran.length}.`,
+    `Changes with a loss: ${count((result) => lossesOf(result).length)}. With an unknown value: ${count(({ unknown }) => unknown)}.`,
     `Previews that failed by themselves, which check is not given: ${count(({ previewError }) => previewError)}.`,
-    `Caught with a guarded object really lost: ${count(({ outcome, lost }) => outcome.pack === "caught" && lost.some(({ guarded }) => guarded))}.`,
-    `Caught, but with a lost object that no finding or notice covers: ${count(({ faults }) => faults.includes("pack: a loss is not named"))}.`,
-    `Disagreed among others but not alone, and counted as alone: ${count(({ onlyInBatch }) => onlyInBatch)}.`,
     `Blocked by both, with the same waiver keys: ${count(({ sameWaivers }) => sameWaivers)} of ${count(({ sameWaivers }) => sameWaivers !== undefined)}.`,
+    ...wrong,
   ].join("\n");
 }
 

@@ -11,28 +11,19 @@ test("Holdfast and the engine agree on a batch of generated changes", async () =
     path.join(lab.pack, "test/differential/main.js"),
     "--seed=ci",
     "--only=5,14,17,18,24,25,43,45,51,137,563",
-    "--no-confirm",
   ]);
   assert.equal(code, 0, output);
   assert.doesNotMatch(output, /npm run differential/);
-  for (const outcome of ["caught", "passed"])
-    assert.match(output, new RegExp(`^\\| ${outcome} \\|[^|]+\\| [1-9]`, "m"));
+  for (const outcome of ["a loss, stopped in the preview", "passed, and nothing was deleted"])
+    assert.match(output, new RegExp(`\\| ${outcome} \\| [1-9]`));
 });
 
 test("the comparison is shown verdicts that are wrong", () => {
   const claim = { uid: "1", kind: "PersistentVolumeClaim", namespace: "shop", name: "uploads", guarded: true };
   const finding = (message) => [{ policy: "no-guarded-replacement", message }];
-  const faults = (cell) =>
-    assess({
-      change: { after: {} },
-      planned: [],
-      applied: [],
-      notices: [],
-      checkNotices: [],
-      lost: [],
-      pack: [],
-      ...cell,
-    }).faults;
+  const harmless = { change: { after: {} }, planned: [], applied: [], notices: [], lost: [], pack: [] };
+  const faults = (cell) => assess({ ...harmless, ...cell }).faults;
+  const counts = (cell, judge = "pack") => assess({ ...harmless, ...cell }).outcome[judge].counts;
   assert.deepEqual(faults({}), []);
   assert.deepEqual(faults({ lost: [claim], pack: finding("PersistentVolumeClaim shop/uploads") }), []);
   assert.deepEqual(faults({ lost: [claim], check: [] }), ["pack: miss", "check: miss"]);
@@ -65,4 +56,18 @@ test("the comparison is shown verdicts that are wrong", () => {
   assert.deepEqual(faults({ ...upgrade, notices: unrendered(), check: [], checkNotices: unrendered() }), [
     "pack: miss",
   ]);
+
+  // A known cause excuses nothing.
+  assert.equal(counts({ ...upgrade, check: [], checkNotices: unrendered() }, "check"), "miss");
+  assert.equal(counts({ pack: finding("Deployment shop/web"), updateError: "refused" }), "false");
+  const settings = { uid: "2", kind: "ConfigMap", namespace: "shop", name: "settings", guarded: false };
+  const created = {
+    op: "create",
+    type: "ConfigMap",
+    new: { id: "shop/settings", outputs: { metadata: { uid: "2" } } },
+  };
+  assert.equal(counts({ lost: [settings] }), "right");
+  assert.equal(counts({ lost: [settings], applied: [created] }), "miss");
+  const twice = { pack: [{ policy: "one-resource-per-object", message: "" }], applied: [created, created] };
+  assert.equal(counts(twice), "false");
 });
