@@ -256,7 +256,7 @@ function packFindings(events) {
 function attribute(cells, findings) {
   const byCell = new Map(cells.map((cell) => [cell, []]));
   for (const { policy, message } of findings) {
-    const own = message.replace(/^The advice is the same as for .*/gm, "");
+    const own = message.replace(/^The (other )?advice is the same as for .*/gm, "");
     const named = cells.filter(({ tag }) => cells.length === 1 || own.includes(tag));
     const listsEveryCause = policy === "no-guarded-removal" && !/^ {0,2}and \d+ more$/m.test(message);
     if (!named.length || (named.length > 1 && !listsEveryCause)) return undefined;

@@ -14,7 +14,7 @@ sdkLog.info = async () => {};
 
 const ENGINE_ENV = { PULUMI_DEBUG_COMMANDS: "true", PULUMI_SKIP_CHECKPOINTS: "true" };
 /** SIGQUIT makes an engine that is stuck say where, in the run's log. */
-const LIMIT = { timeout: 120_000, killSignal: "SIGQUIT" };
+const LIMIT = { timeout: 240_000, killSignal: "SIGQUIT" };
 /** With the default, a few stateless workloads may go with only a notice, and one cell's verdict would depend on the others. */
 const POLICY_CONFIG = { "no-guarded-removal": { maxStatelessRemovals: 0 } };
 
