@@ -9,13 +9,14 @@ export class SharedAdvice {
   unsaid(advice: readonly string[], subject: string): string[] {
     const pieces = advice.length ? advice.join("\n").split(/\n(?! )/) : [];
     const earlier = pieces.flatMap((piece) => this.#printedFor.get(piece) ?? []);
+    const place = pieces.findIndex((piece) => this.#printedFor.has(piece));
     const fresh = pieces.filter((piece) => !this.#printedFor.has(piece));
     for (const piece of fresh) this.#printedFor.set(piece, subject);
-    const lines = fresh.flatMap((piece) => piece.split("\n"));
-    if (!earlier.length) return lines;
-    return [
-      ...lines,
-      `The ${fresh.length ? "other " : ""}advice is the same as for ${list([...new Set(earlier)], 3)}.`,
-    ];
+    if (earlier.length) {
+      // It stands in the place of the first piece left out, since the next can start with "Or".
+      const pointer = `The ${fresh.length ? "other " : ""}advice is the same as for ${list([...new Set(earlier)], 3)}.`;
+      fresh.splice(place, 0, pointer);
+    }
+    return fresh.flatMap((piece) => piece.split("\n"));
   }
 }
