@@ -1,6 +1,6 @@
 // Large states and previews, made by copying what the engine wrote for a stack of ten resources.
 const { must } = require("../../test/rig");
-const { deployedStack } = require("./stack");
+const { deployed, shops } = require("./stack");
 
 const isOwn = ({ urn }) => urn.includes("::kubernetes:");
 
@@ -14,11 +14,11 @@ function multiplied(entries, size) {
 }
 
 async function capture() {
-  const project = await deployedStack(10);
+  const project = await deployed(10, (it) => ({ resources: shops(it, 10) }));
   const json = async (...args) => JSON.parse((await must(project.pulumi(args))).stdout);
   const preview = () => json("preview", "--json", "--show-sames");
   const [state, unchanged] = [await json("stack", "export", "--show-secrets"), await preview()];
-  project.respell(true);
+  project.declare({ resources: shops(project, 10, { host: "localhost" }) });
   const previews = { unchanged, "provider replaced": await preview() };
   return {
     project,

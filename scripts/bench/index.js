@@ -3,7 +3,8 @@ const os = require("node:os");
 const { setUp } = require("../setup");
 const { Failure, main } = require("../shell");
 
-const PARTS = ["small", "large", "scale", "check", "namespace", "size"];
+const USUAL_PARTS = ["small", "large", "scale"];
+const PARTS = [...USUAL_PARTS, "shapes", "check", "namespace", "size"];
 
 main(async () => {
   const asked = process.argv.slice(2);
@@ -11,16 +12,16 @@ main(async () => {
   await setUp();
   // These need the dependencies that setUp installs.
   const { namespace } = require("./namespace");
-  const { previews } = require("./previews");
-  const { check, scale } = require("./scale");
+  const { runs } = require("./runs");
+  const { check, scale, shapes } = require("./scale");
   const { size } = require("./size");
-  const measures = { small: () => previews(10, 15), large: () => previews(1000, 5), scale, check, namespace, size };
+  const measures = { small: () => runs(10, 5), large: () => runs(1000, 1), scale, shapes, check, namespace, size };
 
   console.log(
     `${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GB, ${os.type()}, Node ${process.versions.node}`,
   );
   let met = true;
-  for (const part of asked.length ? asked : PARTS) {
+  for (const part of asked.length ? asked : USUAL_PARTS) {
     const { heading, rows } = await measures[part]();
     const lines = [
       [...heading, "target"],

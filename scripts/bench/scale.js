@@ -6,7 +6,7 @@ const { lab, run } = require("../../test/rig");
 const { copies } = require("./copies");
 const { measured } = require("./measured");
 const { SHAPES } = require("./shapes");
-const { interleaved, median, medianRatio, medianSeconds, seconds } = require("./timing");
+const { interleaved, median, ratios, seconds } = require("./timing");
 
 const [MOST_GROWTH, MOST_MEGABYTES, MOST_CHECK] = [12, 500, 3];
 
@@ -69,33 +69,27 @@ async function fed({ shape, change, says }, size) {
     PULUMI_NODEJS_STACK: project.stackName,
     PULUMI_NODEJS_DRY_RUN: "true",
   };
-  const runs = [];
-  while (runs.length < 3) runs.push(await measured("feed.js", [lines], { env }));
-  const text = runs[0].messages.join("\n");
+  const { ms, megabytes, messages } = await measured("feed.js", [lines], { env });
+  const text = messages.join("\n");
   assert.match(text, says);
-  return {
-    ms: median(runs.map(({ ms }) => ms)),
-    megabytes: median(runs.map(({ megabytes }) => megabytes)),
-    lines: text.split("\n").filter(Boolean).length,
-  };
+  return { ms, megabytes, lines: text.split("\n").filter(Boolean).length };
 }
 
-async function scale() {
+const scale = () => growth(Object.entries(CASES).map(([label, scenario]) => [label, (size) => fed(scenario, size)]));
+
+const shapes = () =>
+  growth(Object.keys(SHAPES).map((name) => [name, (size) => measured("shapes.js", [name, `${size}`])]));
+
+/** `measures` are pairs of a label and a function from a size to what that size cost. */
+async function growth(measures) {
   const rows = [];
-  const measures = [
-    ...Object.entries(CASES).map(([label, scenario]) => [label, (size) => fed(scenario, size)]),
-    ...Object.keys(SHAPES).map((name) => [
-      `${name} (\`evaluate\`, CPU time)`,
-      (size) => measured("shapes.js", [name, `${size}`]),
-    ]),
-  ];
   for (const [label, measure] of measures) {
     const [few, many] = [await measure(1000), await measure(10_000)];
-    const growth = Math.max(many.ms / few.ms, many.megabytes / few.megabytes);
+    const factor = Math.max(many.ms / few.ms, many.megabytes / few.megabytes);
     const costs = [few, many].map(({ ms, megabytes }) => `${seconds(ms)}, ${Math.round(megabytes)} MB`);
     rows.push({
-      cells: [label, ...costs, growth.toFixed(1), many.lines],
-      ok: growth <= MOST_GROWTH && many.megabytes < MOST_MEGABYTES,
+      cells: [label, ...costs, factor.toFixed(1), many.lines],
+      ok: factor <= MOST_GROWTH && many.megabytes < MOST_MEGABYTES,
     });
   }
   return {
@@ -121,18 +115,20 @@ async function check() {
     const node =
       (expected, ...args) =>
       async () => {
+        const started = performance.now();
         const result = await run(process.execPath, args);
         assert.equal(result.code, expected, result.output);
+        return performance.now() - started;
       };
     const times = await interleaved(5, [
       node(0, "--eval", 'JSON.parse(fs.readFileSync(process.argv[1], "utf8"))', file),
       node(code, path.join(lab.pack, "dist/src/cli/main.js"), "check", file),
     ]);
-    const ratio = medianRatio(times[1], times[0]);
+    const ratio = median(ratios(times[1], times[0]));
     rows.push({
       cells: [
         `${kind}, ${Math.round(fs.statSync(file).size / 2 ** 20)} MB`,
-        ...times.map(medianSeconds),
+        ...times.map((each) => seconds(median(each))),
         ratio.toFixed(1),
       ],
       ok: ratio <= MOST_CHECK,
@@ -144,4 +140,4 @@ async function check() {
   };
 }
 
-module.exports = { check, scale };
+module.exports = { check, scale, shapes };

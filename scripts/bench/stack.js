@@ -1,8 +1,9 @@
+const path = require("node:path");
 const { lab, must, shopProgram } = require("../../test/rig");
 const { progress } = require("../shell");
 
-/** A provider, and `size` resources in tens: a Namespace with a claim, two Secrets, and three Deployments that each use a ConfigMap. */
-const program = (size, kubeconfig) => (project) => {
+/** `size` resources in tens: a Namespace with a claim, two Secrets, and three Deployments that each use a ConfigMap. */
+function shops(project, size, kubeconfig) {
   const { cluster, shop, web, uploads } = shopProgram({ kubeconfig })(project).resources;
   const resources = { cluster };
   for (let group = 0; group < size / 10; group++) {
@@ -25,22 +26,42 @@ const program = (size, kubeconfig) => (project) => {
       add(name, web.type, { spec });
     }
   }
-  return { resources };
-};
-
-/** `respell(true)` changes the server in the provider's kubeconfig, which Holdfast blocks. */
-async function deployedStack(size) {
-  const project = await lab.project({ program: program(size) });
-  progress(`Deploying ${size} resources`);
-  await must(
-    project.pulumi(["up", "--yes", "--skip-preview"], {
-      env: { PULUMI_SKIP_CHECKPOINTS: "true", PULUMI_EXPERIMENTAL: "true" },
-    }),
-  );
-  return {
-    ...project,
-    respell: (changed) => project.declare(program(size, changed ? { host: "localhost" } : undefined)),
-  };
+  return resources;
 }
 
-module.exports = { deployedStack };
+/** The shops on the machine's kubeconfig, with a Release and a spare ConfigMap. The last argument holds what a change can edit. */
+function everydayProgram(project, size, { image = "web:1", chartImage = "store:1", note = "first", without } = {}) {
+  const resources = shops(project, size);
+  const { options, properties } = resources["web-0"];
+  const { namespace } = properties.metadata;
+  resources.cluster.properties = {};
+  properties.spec.template.spec.containers[0].image = image;
+  resources.store = {
+    type: "kubernetes:helm.sh/v3:Release",
+    options,
+    properties: {
+      chart: path.join(lab.pack, "test/rig/chart"),
+      name: "store",
+      namespace,
+      skipAwait: true,
+      values: { image: chartImage },
+    },
+  };
+  resources.spare = {
+    type: "kubernetes:core/v1:ConfigMap",
+    options,
+    properties: { metadata: { name: "spare", namespace }, data: { note } },
+  };
+  delete resources[without];
+  return { resources };
+}
+
+async function deployed(size, program) {
+  const project = await lab.project({ program });
+  progress(`Deploying ${size} resources`);
+  const env = { PULUMI_SKIP_CHECKPOINTS: "true", PULUMI_EXPERIMENTAL: "true", GOGC: "400" };
+  await must(project.pulumi(["up", "--yes", "--skip-preview", "--parallel=64"], { env }));
+  return project;
+}
+
+module.exports = { deployed, everydayProgram, shops };
