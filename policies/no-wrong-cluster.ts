@@ -7,7 +7,8 @@ export const noWrongCluster = defineRule({
   description: "A run must change only the cluster that its stack was deployed to.",
   level: "mandatory",
   severity: "critical",
-  remediation: "Switch back to the stack's context, and pin it. After a rebuild or a restore, run `pulumi refresh`.",
+  remediation:
+    "Switch back to the stack's context, and pin it. After a rebuild or a restore, waive this and run `pulumi refresh`.",
   link: "https://www.pulumi.com/registry/packages/kubernetes/installation-configuration/",
   compares: true,
 

@@ -27,7 +27,7 @@ export async function withPassphrase(
   if (hasPassphrase(env) || !wouldPrompt(line, env)) return env;
   const [named] = line.values("config-file");
   const configFile = named ? path.resolve(command.cwd, named) : undefined;
-  const isRight = await passphraseCheckFor(command, env, { configFile, orState: line.command === "destroy" }).catch(
+  const isRight = await passphraseCheckFor(command, env, { configFile, orState: line.operation !== "update" }).catch(
     (error: unknown) => {
       // With no login or no stack selected, Pulumi has other questions to ask first.
       if (error instanceof CannotJudge) return undefined;
@@ -44,7 +44,7 @@ export async function withPassphrase(
 }
 
 function wouldPrompt(line: CommandLine, env: NodeJS.ProcessEnv): boolean {
-  const isTerminal = [0, 1, 2].every((descriptor) => isatty(descriptor)) && env.TERM?.toLowerCase() !== "dumb";
+  const isTerminal = [0, 1].every((descriptor) => isatty(descriptor)) && env.TERM?.toLowerCase() !== "dumb";
   const isCi = !env.PULUMI_DISABLE_CI_DETECTION && CI_VARIABLES.some((name) => env[name]);
   return isTerminal && !isCi && !line.isOn("non-interactive") && !line.isOn("remote");
 }

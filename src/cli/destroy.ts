@@ -13,7 +13,9 @@ import { variablesTelling, type Command } from "../pulumi/told-command";
 import { casualtyTree, inOrderOfWorth } from "../report/casualty-tree";
 import { render } from "../report/formats";
 import { SecretNames } from "../report/secret-names";
-import { judgeDestroy, type DestroyReport } from "../run/destroy";
+import { judgeDestroy } from "../run/destroy";
+import type { CommandReport } from "../run/packless";
+import { judgeRefresh } from "../run/refresh";
 import { readConfigFile } from "../settings/config-file";
 import { DEFAULT_SETTINGS } from "../settings/schema";
 import { handOver, SIGNALS, type Ending } from "./hand-over";
@@ -22,7 +24,8 @@ import { settingsFileOf } from "./pack-flags";
 /** Standard output is Pulumi's alone. */
 const say = (text: string): void => console.error("%s", text.trimEnd());
 
-export async function destroy(line: CommandLine, command: Command, env: NodeJS.ProcessEnv): Promise<Ending> {
+/** Runs a destroy or a refresh, if nothing blocks it. */
+export async function runJudged(line: CommandLine, command: Command, env: NodeJS.ProcessEnv): Promise<Ending> {
   const stop = new AbortController();
   const onSignal = (signal: NodeJS.Signals): void => stop.abort(signal);
   // They stay through the hand-over: Node drops a signal that is on its way when the last listener goes.
@@ -49,20 +52,21 @@ async function judge(
   command: Command,
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
-): Promise<DestroyReport | undefined> {
+): Promise<CommandReport | undefined> {
   try {
     if (line.isOn("remote")) throw new CannotJudge("it is remote", "To run it unguarded, call Pulumi's own binary.");
     const settingsFile = settingsFileOf(line, command.cwd);
-    const report = await judgeDestroy(command, env, settingsFile ? readConfigFile(settingsFile) : {}, signal);
+    const judgeCommand = line.operation === "refresh" ? judgeRefresh : judgeDestroy;
+    const report = await judgeCommand(command, env, settingsFile ? readConfigFile(settingsFile) : {}, signal);
     const colour = process.stderr.isTTY && !env.NO_COLOR && line.values("color")[0] !== "never";
     if (report.findings.length || report.notices.length)
-      say(`Holdfast has judged this destroy:\n\n${render(report, "text", colour)}`);
+      say(`Holdfast has judged this ${line.operation}:\n\n${render(report, "text", colour)}`);
     return report;
   } catch (error) {
     if (signal.aborted) return undefined;
     if (error instanceof FailedPreview) say(error.said.join("\n"));
     const remedy = error instanceof CannotJudge ? error.remedy : undefined;
-    throw new CannotJudge(`cannot judge this destroy: ${describeError(error)}`, remedy);
+    throw new CannotJudge(`cannot judge this ${line.operation}: ${describeError(error)}`, remedy);
   }
 }
 

@@ -29,6 +29,7 @@ Runs Pulumi with those arguments, under Holdfast. With Holdfast's bin/ first on 
 
   preview, up, watch   get the policy pack, beside any others
   destroy              is previewed and judged first
+  refresh              first checks that it reads the stack's own cluster
   stack rm --force     first says what it will orphan
   do, deployment run   can delete, and say that they are not judged
 
@@ -39,7 +40,7 @@ Examples:
   export PATH="$HOME/holdfast/bin:$PATH"
   holdfast pulumi destroy --stack prod
 
-Exit code: Pulumi's own. For a destroy, 1 when it is blocked and 2 when Holdfast cannot judge it.
+Exit code: Pulumi's own. For a destroy or a refresh, 1 when it is blocked and 2 when Holdfast cannot judge it.
 `,
   audit: `Usage: holdfast audit [DIR] [--stack NAME] [--state EXPORT] [--format text|json|markdown]
 

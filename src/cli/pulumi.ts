@@ -24,13 +24,15 @@ export async function pulumi(args: readonly string[], given: NodeJS.ProcessEnv):
   const env = { ...given, [DEPTH_VARIABLE]: `${depth + 1}` };
   const line = new CommandLine(args, env);
   const cwd = workingFolder(line);
-  if (line.isOn("help")) return handOver(command, args, env);
+  // A remote refresh uses no kubeconfig of this machine's.
+  if (line.isOn("help") || (line.command === "refresh" && line.isOn("remote"))) return handOver(command, args, env);
 
   const planned = { executable: command, args, cwd };
   switch (line.command) {
     case "preview":
     case "up":
     case "watch":
+    case "refresh":
     case "destroy":
       return (await import("./guarded-command.js")).runGuarded(line, planned, env);
     case "stack":

@@ -13,16 +13,27 @@ const MOST_OUTPUT = 1024 * 1024;
 /** Its code is null where git is not installed, or was killed. */
 type Git = (...args: string[]) => Promise<{ code: number | null; output: string }>;
 
-/** Null, if it does. Nothing, where git cannot tell: with no repository, or in a shallow clone that lacks the commit. */
+/** Null, if it does. Nothing, where git cannot tell: with no repository, or in a shallow clone that may be cut off above the commit. */
 export async function findMissingCommit(
   invocation: Invocation,
   signal: AbortSignal,
 ): Promise<MissingCommit | null | undefined> {
   const git = gitIn(invocation.project.cwd, invocation.cli.env ?? {}, signal);
   const repository = await git("rev-parse", "--is-shallow-repository", "HEAD");
-  if (repository.code !== 0 || !repository.output.startsWith("false")) return undefined;
-  for (const origin of await lastOrigins(invocation, signal)) if (!(await contains(git, origin.commit))) return origin;
+  if (repository.code !== 0) return undefined;
+  const isShallow = !repository.output.startsWith("false");
+  const { last, earlier } = await lastOrigins(invocation, signal);
+  for (const origin of last) {
+    if (isShallow && !(await reachesBackTo(git, [origin.commit, ...earlier]))) return undefined;
+    if (!(await contains(git, origin.commit))) return origin;
+  }
   return null;
+}
+
+/** Whether a shallow clone is cut off only at or below these commits, and so has all that came after them. */
+async function reachesBackTo(git: Git, commits: readonly string[]): Promise<boolean> {
+  const cuts = await git("rev-list", "--ignore-missing", "--max-parents=0", "HEAD", "--not", ...commits, "--");
+  return cuts.code === 0 && cuts.output === "";
 }
 
 async function contains(git: Git, commit: string): Promise<boolean> {

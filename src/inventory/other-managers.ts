@@ -1,5 +1,5 @@
 // Who manages a live object, apart from this stack.
-import { declaresWhole, isSurelyPatch, PULUMI_MANAGER } from "../kubernetes/field-managers";
+import { declaresWhole, isClientSide, isSurelyPatch } from "../kubernetes/field-managers";
 import { RELEASE } from "../kubernetes/kinds";
 import { existedBefore } from "../kubernetes/lifecycle";
 import { ANOTHER_STACK, listOf, managerOf, MARKS, marksOf, textAt } from "../kubernetes/live-objects";
@@ -23,9 +23,12 @@ export class OtherManagers {
 
   /** Who else manages an object that this stack has. */
   besides(object: KnownObject, live: LiveObject, document = statedDocument(object)): string | undefined {
+    // A server-side update takes over the client-side manager's fields, so one that is left beside it is not this stack's past.
+    const ownName = textAt(object.resource.outputs, "__fieldManager");
+    const hasApplied = live.managers.some((each) => each.name === ownName && !isClientSide(each));
     const isShared = live.managers.some(
       (each) =>
-        each.name.startsWith(`${PULUMI_MANAGER}-`) &&
+        (hasApplied || !isClientSide(each)) &&
         !this.#own().has(each.name) &&
         declaresWhole(each, live.groupKind, document),
     );

@@ -3,7 +3,9 @@ import type { FieldManager } from "../model/cluster-questions";
 import { isRecord, knownText, valueAt, type Properties, type Value } from "../model/values";
 
 /** Server-side apply adds a suffix to it for each resource. Client-side apply uses it bare, in every stack. */
-export const PULUMI_MANAGER = "pulumi-kubernetes";
+const PULUMI_MANAGER = "pulumi-kubernetes";
+/** A resource that names its own manager does so with an annotation, which that manager then owns. */
+const OWN_NAME_FIELD = ["f:metadata", "f:annotations", "f:pulumi.com/patchFieldManager"];
 
 /** The fields that every whole declaration of a kind has, and that a Patch has no reason to repeat. */
 const REQUIRED_FIELDS: ReadonlyMap<string, readonly string[]> = new Map([
@@ -24,8 +26,14 @@ export function pulumiManagers(managedFields: Value | undefined): FieldManager[]
   if (!Array.isArray(managedFields)) return [];
   return managedFields.flatMap((entry) => {
     const name = knownText(valueAt(entry, "manager"));
-    return name?.startsWith(PULUMI_MANAGER) ? { name, fields: ownedFields(valueAt(entry, "fieldsV1")) } : [];
+    const fields = valueAt(entry, "fieldsV1");
+    const isNamed = valueAt(entry, "operation") === "Apply" && valueAt(fields, ...OWN_NAME_FIELD) !== undefined;
+    return name && (isNamed || name.startsWith(PULUMI_MANAGER)) ? { name, fields: ownedFields(fields) } : [];
   });
+}
+
+export function isClientSide({ name }: FieldManager): boolean {
+  return name === PULUMI_MANAGER || name === `${PULUMI_MANAGER}.exe`;
 }
 
 /** Two levels deep: `spec`, `spec selector`. */

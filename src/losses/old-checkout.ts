@@ -1,5 +1,6 @@
 // A program that lacks the last deployment's commit removes whatever was added since it branched.
 import type { KnownObject } from "../inventory/inventory";
+import type { RunContext } from "../inventory/run-context";
 import { ask, type Asking } from "../model/asking";
 import type { MissingCommit } from "../model/questions";
 import type { Deployed } from "../model/resources";
@@ -9,9 +10,17 @@ import type { LossContext, Removal } from "./loss";
 import { identityOf } from "./waiver-keys";
 
 /** Nothing, if the checkout has that commit, or git cannot tell. No program decides a destroy or an audit's edit. */
-export function* missingCommit({ start, isDisposable }: LossContext): Asking<MissingCommit | undefined> {
+export function* missingCommit({
+  start,
+  isDisposable,
+}: Pick<RunContext, "start" | "isDisposable">): Asking<MissingCommit | undefined> {
   if (start.destroys || start.thorough || isDisposable) return undefined;
   return (yield* ask("checkout", {})).value ?? undefined;
+}
+
+/** Whether the checkout is behind, and the stack has anything that this could remove. */
+export function* mayRollBack(context: RunContext): Asking<boolean> {
+  return context.stack.live.some(isReallyDeleted) && (yield* missingCommit(context)) !== undefined;
 }
 
 /** What surely goes for these steps, of any kind, guarded or not. */

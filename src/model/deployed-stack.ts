@@ -14,7 +14,8 @@ const COMPONENT_PACKAGES: ReadonlySet<string> = new Set([
   "synced-folder",
 ]);
 
-const UID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
+/** In JSON: a UID anywhere, or a string that is only a `resourceVersion`. */
+const OBJECT_STAMP = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=")\d+(?=")/g;
 
 export function dependenciesOf({ dependencies, propertyDependencies, replacedWith }: Deployed): Set<string> {
   return new Set([...dependencies, ...Object.values(propertyDependencies).flat(), ...replacedWith]);
@@ -113,14 +114,15 @@ export class DeployedStack {
   readonly #byTrigger = once(() =>
     indexBy(
       this.live,
-      ({ replacementTrigger: trigger }) => new Set(trigger === null ? [] : JSON.stringify(trigger).match(UID)),
+      ({ replacementTrigger: trigger }) => new Set(trigger === null ? [] : JSON.stringify(trigger).match(OBJECT_STAMP)),
     ),
   );
-  /** The resources whose `replacementTrigger` holds this object's UID. */
+  /** The resources whose `replacementTrigger` holds this object's UID or `resourceVersion`. */
   triggeredBy(resource: Deployed): readonly Deployed[] {
-    return this.#byTrigger().size
-      ? (this.#byTrigger().get(knownText(valueAt(resource.outputs, "metadata", "uid")) ?? "") ?? [])
-      : [];
+    const index = this.#byTrigger();
+    if (!index.size) return [];
+    const stamps = ["uid", "resourceVersion"].map((key) => knownText(valueAt(resource.outputs, "metadata", key)));
+    return [...new Set(stamps.flatMap((stamp) => index.get(stamp ?? "") ?? []))];
   }
 
   readonly #providerPackages = once(() => new Set(this.providers.map((provider) => packageOf(provider.type))));

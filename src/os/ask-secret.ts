@@ -4,7 +4,8 @@ import { createInterface } from "node:readline";
 export function askSecret(prompt: string): Promise<string | undefined> {
   // With no output it echoes nothing. It comes before the prompt, so that the terminal has stopped echoing too.
   const reader = createInterface({ input: process.stdin, terminal: true, historySize: 0 });
-  process.stderr.write(prompt);
+  const screen = process.stderr.isTTY ? process.stderr : process.stdout;
+  screen.write(prompt);
   return new Promise((resolve) => {
     let typed: string | undefined;
     reader.once("line", (line) => {
@@ -12,7 +13,7 @@ export function askSecret(prompt: string): Promise<string | undefined> {
       reader.close();
     });
     reader.once("close", () => {
-      process.stderr.write("\n");
+      screen.write("\n");
       resolve(typed);
     });
   });

@@ -3,7 +3,7 @@ import type { ResourceValidationPolicy, StackValidationPolicy } from "@pulumi/po
 import { servePoliciesWith, type HoldfastPolicy } from "../judge/policy";
 import type { Rule } from "../judge/rule";
 import { once } from "../model/collections";
-import { onConfiguration } from "../pulumi/engine-requests";
+import { beforeEngineStarts, onConfiguration } from "../pulumi/engine-requests";
 import type { Finding } from "../report/finding";
 import { RULES } from "../run/rules";
 import { Session } from "./session";
@@ -11,6 +11,7 @@ import { Session } from "./session";
 /** The policies share what they learn about the run, in whichever pack they stand. */
 export const session = once(() => new Session(process.env));
 onConfiguration((sent) => session().configured(sent));
+beforeEngineStarts(() => session().refusalOfRefresh());
 
 const ruleNamed = (name: string): Rule => RULES.find((rule) => rule.name === name) as Rule;
 

@@ -52,6 +52,18 @@ export async function readStart(
   }
 }
 
+/** Whether the engine is about to save a refresh, and no preview has just checked the cluster for it. */
+export function refreshesUnseen(stack: StackName, settings: Settings, env: NodeJS.ProcessEnv): boolean {
+  try {
+    const { operation, refreshes, confirms, commandLine } = new Invocation(stack, settings, env);
+    // With --run-program, the root Stack is judged before anything is refreshed.
+    return operation === "update" && refreshes && confirms !== "at once" && !commandLine?.isOn("run-program");
+  } catch {
+    // The ordinary start meets the same error, and reports it.
+    return false;
+  }
+}
+
 function destroyScope({ operation, commandLine }: Invocation): Start["destroys"] {
   if (operation !== "destroy") return undefined;
   return commandLine?.flags("scope").length ? "some" : "all";

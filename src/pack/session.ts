@@ -1,5 +1,5 @@
 import type { ResourceValidationArgs, StackValidationArgs } from "@pulumi/policy";
-import { previewBeforeUpdate } from "../../policies";
+import { noWrongCluster, previewBeforeUpdate } from "../../policies";
 import { installSource } from "../doctor/install-source";
 import { engineSource } from "../evidence/engine";
 import type { Rule } from "../judge/rule";
@@ -27,7 +27,7 @@ import { Update } from "../run/update";
 import { underExceptions } from "./exceptions";
 import { headStartWith, type HeadStart } from "./head-start";
 import { localConfig, localConfigErrors } from "./local-config";
-import { readStart, type Setting } from "./read-start";
+import { readStart, refreshesUnseen, type Setting } from "./read-start";
 
 type Configurable = Pick<ResourceValidationArgs, "getConfig">;
 
@@ -72,6 +72,25 @@ export class Session {
     this.#mayAskEngine = gate?.level !== "disabled" && gate?.options.mode !== "off";
     const own = sent.get(SETTINGS_POLICY);
     this.headStart ??= headStartWith(() => (own?.level === "disabled" ? {} : own?.options), this.env);
+  }
+
+  /** An update saves its refresh before any policy is called. Nothing, if that refresh may run. */
+  async refusalOfRefresh(): Promise<string | undefined> {
+    const rulebook = this.#rulebook;
+    if (!this.stack || isPreview(this.env) || !rulebook.entries.has(noWrongCluster.name)) return undefined;
+    if (!refreshesUnseen(this.stack, rulebook.settings(), this.env)) return undefined;
+    const { start, invocation } = await readStart(this.stack, rulebook.settings(), undefined, this.env);
+    rulebook.exceptions = this.#localExceptions() ?? [];
+    const verdict = await (await import("../run/refresh.js")).refreshVerdict(start, invocation, rulebook);
+    if (!verdict.blocked) {
+      for (const text of verdict.notices) this.#notices.say(text);
+      // The refreshed state will no longer show what the advice is about.
+      for (const { summary } of verdict.findings) this.#notices.say(summary);
+      return undefined;
+    }
+    const { render } = await import("../report/formats.js");
+    const report = render({ ...verdict, stack: "", unseen: [] }, "text", false);
+    return `Holdfast has stopped this update before its refresh.\n\n${report}`;
   }
 
   async onResource(rule: Rule, args: ResourceValidationArgs): Promise<Finding[]> {

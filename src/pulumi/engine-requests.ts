@@ -1,7 +1,10 @@
 // What the policy SDK keeps from a policy, read from the engine's requests on their way in. It has no hook for this.
 // Each function must be called before `new PolicyPack`. docs/performance.md has what the first is worth.
+import type * as grpc from "@grpc/grpc-js";
+import { createRequire } from "node:module";
 import { AnalyzerService } from "@pulumi/pulumi/proto/analyzer_grpc_pb";
 import { EnforcementLevel } from "@pulumi/pulumi/proto/analyzer_pb";
+import { describeError } from "../model/errors";
 import { SECRET_SIGNATURE, type Properties } from "../model/values";
 
 export interface Sent {
@@ -38,6 +41,28 @@ export function onConfiguration(listener: (sent: ReadonlyMap<string, Sent>) => v
     });
     listener(sent);
   });
+}
+
+/**
+ * Keeps the engine waiting once it has sent the configuration, which is the last that a pack hears before a refresh.
+ * If `refusal` gives a text, the engine prints that and ends.
+ */
+export function beforeEngineStarts(refusal: () => Promise<string | undefined>): void {
+  const { Server, status } = createRequire(require.resolve("@pulumi/policy"))("@grpc/grpc-js") as typeof grpc;
+  // eslint-disable-next-line @typescript-eslint/unbound-method
+  const { addService } = Server.prototype;
+  Server.prototype.addService = function (service, handlers) {
+    if (service.configure?.path !== AnalyzerService.configure.path) return addService.call(this, service, handlers);
+    const accept = handlers.configure as grpc.handleUnaryCall<unknown, unknown>;
+    const configure: typeof accept = (call, reply) => {
+      const refuse = (details: string): void => reply({ code: status.FAILED_PRECONDITION, details });
+      refusal().then(
+        (text) => (text === undefined ? accept(call, reply) : refuse(text)),
+        (error: unknown) => refuse(describeError(error)),
+      );
+    };
+    addService.call(this, service, { ...handlers, configure });
+  };
 }
 
 /**

@@ -21,7 +21,7 @@ export type PassphraseCheck = (passphrase: string) => boolean;
 interface Where {
   /** In place of the stack's own file. */
   readonly configFile: string | undefined;
-  /** Where the file names no secrets provider, a destroy takes the state's. */
+  /** Where the file names no secrets provider, a destroy or a refresh takes the state's. */
   readonly orState: boolean;
 }
 

@@ -19,18 +19,32 @@ export interface Origin {
   readonly author: string | undefined;
 }
 
-/** The origins of the last update that changed the stack and succeeded, and of those that have since changed it and failed. */
-export async function lastOrigins(invocation: Invocation, signal: AbortSignal): Promise<Origin[]> {
-  const origins: Origin[] = [];
+export interface Origins {
+  /** Of the last update that changed the stack and succeeded, and of those that have since changed it and failed. */
+  readonly last: readonly Origin[];
+  /** The commits that were deployed before any of those, as far as the same page of the history goes. */
+  readonly earlier: readonly string[];
+}
+
+export async function lastOrigins(invocation: Invocation, signal: AbortSignal): Promise<Origins> {
+  const last: Origin[] = [];
   for (let page = 1; page <= MOST_PAGES; page++) {
     const updates = await historyPage(invocation, page, signal);
     for (const update of updates.filter(hasChanged)) {
-      origins.push(...originOf(update));
-      if (update.result === "succeeded") return origins;
+      last.push(...originOf(update));
+      if (update.result === "succeeded") return { last, earlier: deployedBefore(last, updates) };
     }
     if (updates.length < PAGE_SIZE) break;
   }
-  return origins;
+  return { last, earlier: [] };
+}
+
+/** A rollback deploys a commit for a second time, so it is the first time that counts. */
+function deployedBefore(origins: readonly Origin[], updates: readonly Properties[]): string[] {
+  const deployments = updates.filter(({ kind, result }) => kind === "update" && result === "succeeded");
+  const commits = deployments.flatMap(originOf).map(({ commit }) => commit);
+  const first = commits.findLastIndex((each) => origins.some(({ commit }) => commit === each));
+  return first < 0 ? [] : commits.slice(first + 1);
 }
 
 async function historyPage(invocation: Invocation, page: number, signal: AbortSignal): Promise<Properties[]> {

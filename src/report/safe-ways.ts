@@ -111,7 +111,7 @@ export const SAFE_WAYS = {
     `Switch back with \`kubectl config use-context\`. To keep the stack to its cluster, set ${setting}.`,
   correctContext: (setting: string) => `Correct ${setting}, or the kubeconfig that it is looked up in.`,
   refreshRebuilt: () =>
-    "Only if this is the stack's own cluster, rebuilt or restored: run `pulumi refresh`, and then deploy.",
+    "Only if this is the stack's own cluster, rebuilt or restored: grant the waiver, run `pulumi refresh`, and then deploy.",
   leaveToOthers: (resources: string, next: string) =>
     `To leave it to them, first deploy ${resources} with retainOnDelete. Then ${next}.`,
   forgetRelease: () =>

@@ -1,6 +1,7 @@
 // What the pack, `holdfast check` and a guarded destroy set up alike, before they judge a real stack.
 import { liveSources } from "../evidence";
 import type { Start } from "../inventory/run-context";
+import type { Asking } from "../model/asking";
 import type { Sources } from "../model/questions";
 import { localHost } from "../pulumi/host";
 import type { Invocation } from "../pulumi/invocation";
@@ -24,4 +25,23 @@ export function liveAsker(settings: Settings, invocation: Invocation | undefined
   const evidence = evidenceOf(settings);
   const { sources, close } = liveSources(evidence, invocation);
   return { asker: new Asker({ ...sources, ...more }, evidence.timeoutSeconds), close };
+}
+
+/** Answers one computation from the live sources, and then ends them. */
+export async function askLive<Result>(
+  asking: Asking<Result>,
+  settings: Settings,
+  invocation: Invocation | undefined,
+  signal?: AbortSignal,
+): Promise<Result> {
+  const { asker, close } = liveAsker(settings, invocation);
+  signal?.addEventListener("abort", close);
+  try {
+    const result = await asker.answer(asking);
+    signal?.throwIfAborted();
+    return result;
+  } finally {
+    signal?.removeEventListener("abort", close);
+    close();
+  }
 }

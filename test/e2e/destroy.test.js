@@ -127,7 +127,7 @@ test("the passphrase is typed, first wrongly, and serves the judging, the pack a
 
   // Under Pulumi's own prompt, an update with no preview cannot be planned.
   prod.declare(shopProgram({ image: "web:2" }));
-  const deployed = await typingPassphrase({ ...prod, envVars }, [...UP, "--suppress-progress"]);
+  const deployed = await typingPassphrase({ ...prod, envVars }, [...UP, "--suppress-progress"], { hidesErrors: true });
   assert.equal(deployed.verdict, "pass", deployed.output);
   assert.equal(deployed.output.match(/Enter your passphrase/g).length, 1);
   assert.doesNotMatch(blocked.output + deployed.output, new RegExp(process.env.PULUMI_CONFIG_PASSPHRASE));
@@ -137,9 +137,9 @@ test("`pulumi do` says that its delete is not judged, and the CLI has no command
   const { stderr } = await prod.wrapped(["do", "kubernetes:core/v1:ConfigMap", "delete", "absent", "--dry-run"]);
   assert.match(stderr, /`pulumi do … delete` is not judged/);
 
-  const JUDGED = "up destroy preview watch";
+  const JUDGED = "up destroy preview watch refresh";
   const SAYS_SO = "do deployment delivery stack neo api";
-  const DELETE_NO_OBJECT = `new config console import refresh state install cancel env login logout whoami org project insights
+  const DELETE_NO_OBJECT = `new config console import state install cancel env login logout whoami org project insights
     policy plugin schema package version about gen-completion convert logs template`;
   const known = `${JUDGED} ${SAYS_SO} ${DELETE_NO_OBJECT}`.split(/\s+/);
   const listed = (await must(prod.pulumi(["--help"]))).stdout.match(/(?<=^ {2})[a-z-]+(?= {2,}\S)/gm);

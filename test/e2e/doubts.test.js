@@ -34,3 +34,18 @@ test("with the mode off, a removal in an update says that it is too late", async
   const said = violations(expect(await it.up((k) => k.namespace(), off), "no-guarded-removal"));
   assert.match(said, /has already run its deletes/);
 });
+
+test("a replacementTrigger is a resourceVersion, which only the real update changes", async () => {
+  const program =
+    (tier, note = "a") =>
+    (k) => {
+      const notes = new k.k8s.core.v1.ConfigMap("notes", { metadata: { namespace: "default", labels: { note } } });
+      const { metadata } = k.namespace({}, { labels: { tier } });
+      k.claim(k.tag, { replacementTrigger: metadata.resourceVersion, dependsOn: [notes] });
+    };
+  const it = await deployed(program("a"));
+  expect(await it.up(program("a", "b")));
+  const said = violations(expect(await it.up(program("b", "b")), "no-guarded-replacement"));
+  assert.match(said, /its replacementTrigger changed/);
+  assert.deepEqual(it.lost(), []);
+});

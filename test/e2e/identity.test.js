@@ -24,6 +24,12 @@ function shop(tag, options) {
   return { resources };
 }
 
+/** Grants the waiver that the wrapper has printed. */
+function grant(it, output) {
+  const [, key, date] = /pulumi config set .*(holdfast:\S+) "(\S+)/.exec(output);
+  return must(it.pulumi(["config", "set", key, `${date} the cluster was rebuilt`]));
+}
+
 test("kubectl is left on production while the staging stack is deployed, audited and destroyed", async () => {
   await lab.open();
   const file = path.join(lab.folder(), "config");
@@ -59,14 +65,44 @@ test("kubectl is left on production while the staging stack is deployed, audited
 
   // To the state, a cluster with the same names and new UIDs is also what a restored one looks like.
   await must(staging.pulumi(["config", "rm", "kubernetes:context"]));
-  await must(staging.pulumi(["refresh", "--yes", "--skip-preview"]));
+  const exported = async () =>
+    JSON.parse((await must(staging.pulumi(["stack", "export"]))).stdout).deployment.resources;
+  const state = await exported();
+  const refreshing = await staging.pulumi([...UP, "--refresh", ...GUARDED]);
+  assert.notEqual(refreshing.code, 0);
+  assert.match(refreshing.output, /stopped this update before its refresh[^]*not the cluster that the stack/);
+  const REFRESH = ["refresh", "--yes", "--skip-preview"];
+  const refused = await staging.wrapped(REFRESH);
+  assert.equal(refused.code, 1);
+  assert.match(refused.output, follows("refreshRebuilt"));
+  assert.deepEqual(await exported(), state);
+
+  await grant(staging, refused.output);
+  await must(staging.wrapped(REFRESH));
   expect(await staging.pulumi(["preview", ...GUARDED]));
   assert.deepEqual(prod.lostSince(before), []);
 });
 
+test("a refresh finds none of the stack's objects, as on another cluster or a rebuilt one", async () => {
+  await lab.open();
+  const file = path.join(lab.folder(), "config");
+  const it = await lab.project({ program: ({ tag }) => shop(tag), envVars: { KUBECONFIG: file } });
+  fs.writeFileSync(file, await twoContexts("staging"));
+  await must(it.pulumi(UP));
+
+  fs.writeFileSync(file, await twoContexts("prod"));
+  const destroy = await it.wrapped(["destroy", "--yes", "--refresh"]);
+  assert.equal(destroy.code, 1, destroy.output);
+  assert.match(destroy.output, /not the cluster that the stack was deployed to[^]*is missing/);
+
+  await grant(it, destroy.output);
+  const rebuilt = expect(await it.pulumi([...UP, "--refresh", ...GUARDED]));
+  assert.match(rebuilt.output, /3 created/);
+});
+
 test("a service is copied to a second stack, and then removed from the first", async () => {
-  const secret = (k, opts) =>
-    new k.k8s.core.v1.Secret("login", { metadata: k.meta("login", k.tag), stringData: { word: "a" } }, opts);
+  const secret = (k, opts, more) =>
+    new k.k8s.core.v1.Secret("login", { metadata: k.meta("login", k.tag, more), stringData: { word: "a" } }, opts);
   const worker = (k, name, opts) => k.deployment(k.tag, opts, { logical: name, name });
   const original =
     ({ removes, retainOnDelete, release = "store", image = "store:1" } = {}) =>
@@ -87,7 +123,7 @@ test("a service is copied to a second stack, and then removed from the first", a
   const copy = () => {
     const k = kit(first.tag, lab.port);
     worker(k, "worker");
-    secret(k);
+    secret(k, {}, { annotations: { "pulumi.com/patchFieldManager": "team-b" } });
     new k.k8s.apps.v1.DeploymentPatch("more", { metadata: k.meta("patched", k.tag, { labels: { team: "b" } }) });
     new k.k8s.core.v1.ConfigMap("flags", flags, { import: `${k.tag}/flags` });
     k.release(k.tag, {}, { image: "store:other" });

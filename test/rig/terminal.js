@@ -29,13 +29,13 @@ function onTerminal(cwd, env, words, prompt, ...answers) {
 }
 
 /** The passphrase is not in the environment, and the lab's is typed at the prompt. */
-function typingPassphrase({ workDir, envVars }, args, { wrongFirst = false } = {}) {
+function typingPassphrase({ workDir, envVars }, args, { wrongFirst = false, hidesErrors = false } = {}) {
   const { PULUMI_CONFIG_PASSPHRASE: passphrase, ...env } = { ...process.env, ...envVars };
   const typed = wrongFirst ? ["not this one", passphrase] : [passphrase];
   return onTerminal(
     workDir,
     env,
-    [...PULUMI, ...args],
+    [...(hidesErrors ? ["sh", "-c", 'exec "$@" 2>/dev/null', "sh"] : []), ...PULUMI, ...args],
     "Enter your passphrase",
     ...typed.map((each) => () => `${each}\r`),
   );

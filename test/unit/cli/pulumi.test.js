@@ -46,6 +46,7 @@ describe("the pack", { ...POSIX_ONLY, concurrency: 2 }, () => {
   const own = `--policy-pack=${PACK}`;
   for (const [situation, given, expected, env] of [
     ["another command is untouched", ["config", "set", "up", "--", "-x y", ""]],
+    ["a remote refresh is untouched", ["refresh", "--remote", "https://example.com/shop.git"]],
     ["help is untouched", ["up", "--help"]],
     ["a variable asks for help, which the CLI ignores", ["up"], ["up", own], { PULUMI_OPTION_HELP: "true" }],
     ["a flag comes before the command", ["-s", "up", "pre", "-j"], ["-s", "up", "pre", own, "-j"]],

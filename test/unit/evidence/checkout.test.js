@@ -53,7 +53,7 @@ function missing(cwd, history, script = 'cat "$0.json"') {
 }
 
 describe("the last deployment's commit", { skip: process.platform === "win32" }, () => {
-  const { cwd, base, tip } = repository();
+  const { cwd, git, base, tip } = repository();
   const TIP = { commit: tip, branch: "feature", author: "Ada" };
 
   test("is in the checkout", async () => assert.equal(await missing(cwd, [update(base)]), null));
@@ -91,11 +91,28 @@ describe("the last deployment's commit", { skip: process.platform === "win32" },
     assert.equal(await missing(it.cwd, [update(it.tip)]), null);
   });
 
-  test("is beyond a shallow clone", async () => {
+  function shallow(branch, depth = 1) {
     const clone = folder();
-    execFileSync("git", ["clone", "--depth=1", "--branch=feature", pathToFileURL(cwd).href, clone], { stdio: "pipe" });
-    assert.equal(await missing(clone, [update(base)]), undefined);
-  });
+    const args = ["clone", `--depth=${depth}`, `--branch=${branch}`, pathToFileURL(cwd).href, clone];
+    execFileSync("git", args, { stdio: "pipe" });
+    return clone;
+  }
+  const NEWER = "a".repeat(40);
+
+  test("is beyond a shallow clone", async () =>
+    assert.equal(await missing(shallow("feature"), [update(base), update(NEWER)]), undefined));
+  test("is a shallow clone's own", async () => assert.equal(await missing(shallow("feature"), [update(tip)]), null));
+  test("came after the deployment of a shallow clone's own", async () =>
+    assert.equal((await missing(shallow("feature"), [update(NEWER), update(tip)])).commit, NEWER));
+  test("came after the deployment of a commit that a shallow clone has branched from", async () =>
+    assert.equal(
+      (await missing(shallow("feature", 2), [update(NEWER), update(git("rev-parse", "feature~"))])).commit,
+      NEWER,
+    ));
+  test("is a rollback, from which a shallow clone goes forward again", async () =>
+    assert.equal(await missing(shallow("feature"), [update(base), update(tip), update(base)]), undefined));
+  test("came after a failed deployment of a shallow clone's own", async () =>
+    assert.equal(await missing(shallow("feature"), [update(base), update(tip, { result: "failed" })]), undefined));
 
   test("has no repository to be in", async () => assert.equal(await missing(folder(), [update(tip)]), undefined));
   test("is in a history that cannot be read", () => assert.rejects(missing(cwd, [], "exit 1"), /history` failed/));

@@ -14,6 +14,11 @@ const manager = (name, top, ...keys) => ({
   manager: name,
   fieldsV1: { [`f:${top}`]: Object.fromEntries(keys.map((key) => [`f:${key}`, {}])) },
 });
+function named(name, ...keys) {
+  const { fieldsV1 } = manager(name, "spec", ...keys);
+  const metadata = { "f:annotations": { "f:pulumi.com/patchFieldManager": {} } };
+  return { manager: name, operation: "Apply", fieldsV1: { ...fieldsV1, "f:metadata": metadata } };
+}
 function live({ type, inputs }, managedFields, metadata) {
   const [, apiVersion, kind] = type.replace("core/", "").split(":");
   return { apiVersion, kind, metadata: { ...inputs.metadata, managedFields, ...metadata } };
@@ -63,6 +68,19 @@ cases({
   "a removed Secret declares Helm's marks itself": removed(object("core/v1:Secret", "login", { metadata: HELM }), []),
   "a removed worker is only this stack's": removed(WORKER, [manager(OWN, "spec", "selector")]),
   "a removed worker was once applied client-side": removed(WORKER, [manager("pulumi-kubernetes", "spec", "selector")]),
+  "a removed worker was made by a stack that applies client-side": {
+    ...removed(WORKER, [manager("pulumi-kubernetes", "spec", "selector"), manager(OWN, "spec", "selector")]),
+    blocks: REMOVAL,
+  },
+  "a removed worker is also declared by a stack that names its manager": {
+    ...removed(WORKER, [named("team-b", "selector", "template")]),
+    blocks: REMOVAL,
+  },
+  "a stack that names its manager patches a removed worker": removed(WORKER, [named("team-b", "replicas")]),
+  "a new worker is declared by a stack that names its manager": {
+    ...created(WORKER, [named("team-b", "selector", "template")]),
+    blocks: TAKEOVER,
+  },
   "another stack patches a removed worker": removed(WORKER, [manager(OTHER, "spec", "replicas", "template")]),
   "another stack patches one key of a removed Secret": removed(LOGIN, [manager(OTHER, "data", "word", "more")]),
   "a shared worker is retained": removed({ ...WORKER, retainOnDelete: true }, [WHOLE]),
