@@ -15,8 +15,8 @@ test("a refresh has a configuration file of its own, with a plain waiver and a s
   };
   const script = `#!/bin/sh
     case "$*" in
-      "config --json --stack=prod --config-file=own.yaml") echo '${JSON.stringify(listed)}';;
-      "config get --stack=prod --config-file=own.yaml holdfast:allow-secret") echo "2999-01-02 planted";;
+      *"config --json --stack=prod --config-file=own.yaml"*) echo '${JSON.stringify(listed)}';;
+      *"config get --stack=prod --config-file=own.yaml holdfast:allow-secret"*) echo "2999-01-02 planted";;
       *) exit 1;;
     esac`;
   const cwd = folder({ pulumi: script });
