@@ -128,7 +128,8 @@ export class Session {
   }
 
   #judgeResource(args: ResourceValidationArgs): Promise<void> {
-    const work = ({ operation }: Started): Asking<void> => operation.resource(this.#arguments.proposed(args));
+    const work = ({ operation }: Started): Asking<void> | undefined =>
+      operation.resource?.(this.#arguments.proposed(args));
     const done = this.#work.get(args.urn) ?? this.#inTurn(work, args.urn);
     this.#work.set(args.urn, done);
     return done;
@@ -141,7 +142,7 @@ export class Session {
     // The engine applies the others itself.
     this.#rulebook.exceptions = this.#localExceptions()?.filter(({ urn }) => !left.has(urn)) ?? [];
     await this.#inTurn(function* ({ operation }) {
-      const plan = yield* operation.end(settled(resources));
+      const plan = operation.end && (yield* operation.end(settled(resources)));
       shownSecrets?.save(plan?.declared.flatMap((step) => step.shownSecrets ?? []) ?? []);
     });
     run.close();
@@ -157,11 +158,11 @@ export class Session {
   }
 
   /** The run's pieces are in order, so each waits for the last. */
-  #inTurn(work: (started: Started) => Asking<void>, at?: string): Promise<void> {
+  #inTurn(work: (started: Started) => Asking<void> | undefined, at?: string): Promise<void> {
     this.#last = this.#last.then(async () => {
       const started = await this.#started();
-      if (started.run.isIgnored) return;
-      await started.asker.answer(work(started)).catch((error: unknown) => started.run.fail(error, at));
+      const asking = started.run.isIgnored ? undefined : work(started);
+      if (asking) await started.asker.answer(asking).catch((error: unknown) => started.run.fail(error, at));
     });
     return this.#last;
   }

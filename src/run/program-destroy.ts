@@ -18,13 +18,4 @@ export class ProgramDestroy implements Operation {
     const going = plan?.deleted.map(({ deployed }) => deployed) ?? context.stack.live;
     yield* review.whole(planDeletion(going, context));
   }
-
-  *resource(): Asking<void> {
-    yield* [];
-  }
-
-  *end(): Asking<undefined> {
-    yield* [];
-    return undefined;
-  }
 }
