@@ -11,7 +11,8 @@ function onTerminal(cwd, env, words, prompt, ...answers) {
   const command = `stty cols 500 rows 200; ${words.map(quote).join(" ")}`;
   const child = spawn("script", ["--quiet", "--return", "--command", command, "/dev/null"], {
     cwd,
-    env: { ...env, TERM: "xterm", SHELL: "/bin/sh", PULUMI_DISABLE_CI_DETECTION: "true" },
+    // Of an xterm, the CLI asks the background colour, and waits five seconds for the answer.
+    env: { ...env, TERM: "screen", SHELL: "/bin/sh", PULUMI_DISABLE_CI_DETECTION: "true" },
     timeout: 5 * 60_000,
   });
   let text = "";
