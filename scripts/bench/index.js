@@ -15,7 +15,7 @@ main(async () => {
   const { runs } = require("./runs");
   const { check, scale, shapes } = require("./scale");
   const { size } = require("./size");
-  const measures = { small: () => runs(10, 5), large: () => runs(1000, 1), scale, shapes, check, namespace, size };
+  const measures = { small: () => runs(10, 4), large: () => runs(1000, 1), scale, shapes, check, namespace, size };
 
   console.log(
     `${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GB, ${os.type()}, Node ${process.versions.node}`,

@@ -4,6 +4,8 @@ const path = require("node:path");
 const manifest = require("../../package.json");
 const { lab } = require("../../test/rig");
 
+const NO_START_AT_LOAD = 'require("./dist/src/pack/head-start").headStartAtLoad = () => undefined;';
+
 function pack(project, name, files) {
   const folder = path.dirname(project.write(`${name}/PulumiPolicy.yaml`, "runtime: nodejs\n"));
   for (const [file, content] of Object.entries(files)) project.write(`${name}/${file}`, content);
@@ -24,7 +26,9 @@ const packsIn = (project) => ({
   }),
   local: holdfast(project, "local", manifest.main),
   // An enforced pack learns its settings only from the engine, so it has no export under way when it loads.
-  enforced: holdfast(project, "enforced", "index.js", { "index.js": 'require("./dist/src/pack/serve").serve();' }),
+  enforced: holdfast(project, "enforced", "index.js", {
+    "index.js": `${NO_START_AT_LOAD} require("./${manifest.main}");`,
+  }),
 });
 
 module.exports = { packsIn };

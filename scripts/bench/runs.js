@@ -8,9 +8,11 @@ const { interleaved, median, ratios, seconds } = require("./timing");
 
 const UP = ["up", "--yes"];
 
+const newImage = (count) => ({ image: `web:${count}` });
+
 /**
- * Each group has one run under the empty pack, which its rows are set against. A row differs from that in its `pack`,
- * and may have other `args`. `most` is the target for the ratio of wall times.
+ * Each group has one run under the empty pack, which its rows are set against. A row has Holdfast for its pack, and may
+ * differ in what else it sets. `most` is the target for the ratio of wall times.
  */
 const GROUPS = [
   {
@@ -19,36 +21,31 @@ const GROUPS = [
     rows: [
       { label: "a preview that changes nothing, local", most: 1.1 },
       { label: "the same, enforced", pack: "enforced", most: 1.1 },
+      // The engine calls no provider to preview a deletion.
+      { label: "a preview with a removal", change: () => ({ without: "jobs-0" }), most: 1.3 },
     ],
   },
-  {
-    args: ["preview"],
-    change: () => ({ image: "web:2" }),
-    rows: [{ label: "a preview with a new image", most: 1.15 }],
-  },
+  { args: ["preview"], change: newImage, rows: [{ label: "a preview with a new image", most: 1.15 }] },
   {
     args: ["preview"],
     change: () => ({ chartImage: "store:2" }),
-    rows: [{ label: "a preview with a Helm upgrade", most: 1.3 }],
-  },
-  {
-    args: ["preview"],
-    change: () => ({ without: "jobs-0" }),
-    rows: [{ label: "a preview with a removal", most: 1.3 }],
-  },
-  {
-    args: ["preview"],
-    // Beside a replacement, nothing shows that the upgraded Release stands.
-    change: () => ({ chartImage: "store:2", note: "second" }),
-    rows: [{ label: "a preview that asks the engine", asksEngine: true }],
+    rows: [
+      { label: "a preview with a Helm upgrade", most: 1.3 },
+      // Beside a replaced ConfigMap, nothing shows that the upgraded Release stands.
+      {
+        label: "a preview that asks the engine",
+        change: () => ({ chartImage: "store:2", note: "second" }),
+        asksEngine: true,
+      },
+    ],
   },
   {
     args: UP,
-    change: (count) => ({ image: `web:${count}` }),
+    change: newImage,
     rows: [
       { label: "`up --yes` with a new image", most: 1.15 },
       { label: "`up --skip-preview`", args: [...UP, "--skip-preview"], asksEngine: true, most: 1.15 },
-      { label: "`up`, after a prompt", args: ["up"], prompts: true, asksEngine: true },
+      { label: "`up`, with its prompt", args: ["up"], prompts: true, asksEngine: true },
     ],
   },
 ];
@@ -72,18 +69,17 @@ async function runs(size, rounds) {
   const project = await deployed(size, (it) => everydayProgram(it, size));
   const packs = packsIn(project);
   let count = 1;
-  const job = (group, { pack = "local", args = group.args, prompts, asksEngine = false }) =>
-    async function timed() {
-      project.declare(everydayProgram(project, size, group.change(++count)));
-      const result = await timeRun(project, [...args, "--policy-pack", packs[pack]], { prompts });
-      assert.equal(result.asksEngine, asksEngine, `whether pulumi ${args.join(" ")} asked the engine`);
-      return result;
-    };
+  async function timed({ pack = "local", args, change, prompts, asksEngine = false }) {
+    project.declare(everydayProgram(project, size, change(++count)));
+    const result = await timeRun(project, [...args, "--policy-pack", packs[pack]], { prompts });
+    assert.equal(result.asksEngine, asksEngine, `whether pulumi ${args.join(" ")} asked the engine`);
+    return result;
+  }
 
   const rows = [];
   for (const group of GROUPS) {
     progress(`Timing ${group.rows[0].label}`);
-    const jobs = [{ pack: "empty" }, ...group.rows].map((row) => job(group, row));
+    const jobs = [{ pack: "empty" }, ...group.rows].map((row) => () => timed({ ...group, ...row }));
     const [base, ...results] = await interleaved(rounds, jobs);
     rows.push(...group.rows.map((row, index) => compared(row, results[index], base)));
   }

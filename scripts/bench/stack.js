@@ -1,5 +1,5 @@
 const path = require("node:path");
-const { lab, must, shopProgram } = require("../../test/rig");
+const { lab, must, run, shopProgram } = require("../../test/rig");
 const { progress } = require("../shell");
 
 /** `size` resources in tens: a Namespace with a claim, two Secrets, and three Deployments that each use a ConfigMap. */
@@ -58,6 +58,12 @@ function everydayProgram(project, size, { image = "web:1", chartImage = "store:1
 
 async function deployed(size, program) {
   const project = await lab.project({ program });
+  // In a repository, a removal also has Holdfast read the stack's history.
+  const git = (...args) =>
+    must(run("git", ["-c", "user.name=bench", "-c", "user.email=", ...args], { cwd: project.workDir }));
+  await git("init");
+  project.write(".gitignore", "*");
+  await git("commit", "--allow-empty", "--no-gpg-sign", "--message=Start");
   progress(`Deploying ${size} resources`);
   const env = { PULUMI_SKIP_CHECKPOINTS: "true", PULUMI_EXPERIMENTAL: "true", GOGC: "400" };
   await must(project.pulumi(["up", "--yes", "--skip-preview", "--parallel=64"], { env }));

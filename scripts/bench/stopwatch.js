@@ -15,7 +15,7 @@ async function timeRun(project, args, { prompts = false } = {}) {
   const noting = project.write("noting/pulumi", NOTING_CLI);
   fs.chmodSync(noting, 0o755);
   const calls = project.write("calls", "");
-  const cpuFile = project.write("cpu", "");
+  const times = project.write("times.json", "");
   const env = {
     ...process.env,
     ...project.envVars,
@@ -23,18 +23,15 @@ async function timeRun(project, args, { prompts = false } = {}) {
     BENCH_CALLS: calls,
     BENCH_CLI: cli,
   };
-  const words = [path.join(__dirname, "tree-time.py"), cpuFile, cli, ...args, "--color=never"];
+  const words = [path.join(__dirname, "tree-time.py"), times, cli, ...args, "--color=never"];
 
-  const started = performance.now();
   const { code, output } = prompts
     ? await onTerminal(project.workDir, env, ["python3", ...words], "Do you want to perform", () => "yes\r")
     : await run("python3", [...words, "--non-interactive"], { cwd: project.workDir, env });
-  const wall = performance.now() - started;
   assert.equal(code, 0, output.slice(-2000));
   assert.doesNotMatch(output, /could not ask|was not rendered/);
   return {
-    wall,
-    cpu: Number(fs.readFileSync(cpuFile, "utf8")),
+    ...JSON.parse(fs.readFileSync(times, "utf8")),
     asksEngine: /^preview$/m.test(fs.readFileSync(calls, "utf8")),
   };
 }
