@@ -65,6 +65,7 @@ const losses = (rows) =>
 const claim = (name) => [`PersistentVolumeClaim/${name}`];
 
 test("upgrades that delete guarded objects are blocked, and the others print nothing", async () => {
+  await lab.open();
   const rows = {
     harmless: { inputs: valued({ database: true }, NEW_IMAGE) },
     database: { inputs: valued({ database: true }, { database: false }), loses: ["StatefulSet/database-db"] },
@@ -110,6 +111,13 @@ test("upgrades that delete guarded objects are blocked, and the others print not
     "lookup-in-value": {
       inputs: valued({ extra: [UNLESS_FOUND] }, NEW_IMAGE),
       loses: claim("lookup-in-value-extra"),
+      says: /may drop[^]*decides by lookup/,
+    },
+    "lookup-in-file": {
+      inputs: valued({ extra: ['{{ tpl (.Files.Get "files/claim.yaml") . }}'] }, NEW_IMAGE, {
+        chart: copyChart(lab.folder(), { files: { "files/claim.yaml": UNLESS_FOUND } }),
+      }),
+      loses: claim("lookup-in-file-extra"),
       says: /may drop[^]*decides by lookup/,
     },
     "lookup-in-label": { inputs: valued({ extra: [LABELLED] }, NEW_IMAGE) },

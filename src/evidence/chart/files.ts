@@ -8,7 +8,7 @@ import { filesInArchive } from "./archive";
 export interface ChartFiles {
   /** The text of each template, a byte to a character. */
   readonly templates: ReadonlyMap<string, string>;
-  /** The other files of archives. */
+  /** The other files that have been read, which for an archive is all. */
   readonly unpacked: ReadonlyMap<string, Buffer>;
   /** Where the rest of a folder is. That is not read, since a chart may share its folder with a whole repository. */
   readonly inPlace: ReadonlyMap<string, string>;
@@ -19,7 +19,7 @@ export interface ChartFiles {
 const TEMPLATE = /^(?:charts\/[^/]+\/)*templates\//;
 const PACKED_SUBCHART = /^(?:charts\/[^/]+\/)*charts\/[^/]+\.tgz$/;
 /** The parts of a chart's folder that decide its objects. */
-const CHART_PART = /^(?:charts\/[^/]+\/)*(?:Chart\.yaml|values\.yaml|charts(?:\/[^/]+)?|templates(?:\/.*)?)$/;
+const CHART_PART = /^(?:charts\/[^/]+\/)*(?:Chart\.yaml|values\.yaml|charts(?:\/[^/]+)?|(?:templates|files)(?:\/.*)?)$/;
 
 /** Reads a chart's folder or archive. */
 export async function readChart(chart: string): Promise<ChartFiles> {

@@ -5,7 +5,6 @@ import type { ChartFiles } from "./files";
 /** Helm renders the deepest path first, and every template of a chart and its subcharts shares one `.Release`. */
 const FIRST_TEMPLATE = `templates/${"0/".repeat(30)}revision.yaml`;
 
-const DEFAULTS = /^(?:charts\/[^/]+\/)*values\.yaml$/;
 const ACTION = /\{\{(?!(?:- )?\/\*)[^]*?\}\}/g;
 const STRING_OR_WORD = /"(?:[^"\\]|\\.)*"|`[^`]*`|[\w.$]+/g;
 
@@ -19,20 +18,24 @@ export function callsLookup(template: string): boolean {
   return template.includes("lookup") && replacingCalls(template, "lookup", "") !== template;
 }
 
-/** The templates, default values and given values that call `lookup`. A chart can pass any value to `tpl`. */
-export function textsWithLookup({ templates, unpacked }: ChartFiles, values: Value | undefined): string[] {
-  const defaults = [...unpacked].flatMap(([name, content]) => (DEFAULTS.test(name) ? content.toString("latin1") : []));
-  return [...templates.values(), ...defaults, ...textsIn(values)].filter(callsLookup);
+/** The templates, files and given values that call `lookup`. A chart can pass any file or value to `tpl`. */
+export function textsWithLookup(chart: ChartFiles, values: Value | undefined): string[] {
+  return [...chart.templates.values(), ...filesWithLookup(chart).values(), ...textsIn(values)].filter(callsLookup);
 }
 
 /** A chart whose every `lookup` finds an object, or none does. It may not `fail` over that, as many do over a password. */
 export function withLookups(chart: ChartFiles, finds: boolean): ChartFiles {
   const templates = [...chart.templates].map(([name, text]) => [name, supposing(text, finds)] as const);
-  const unpacked = [...chart.unpacked].map(([name, content]): [string, Buffer] => [
-    name,
-    DEFAULTS.test(name) ? Buffer.from(supposing(content.toString("latin1"), finds), "latin1") : content,
-  ]);
-  return { ...chart, templates: new Map(templates), unpacked: new Map(unpacked) };
+  const unpacked = new Map(chart.unpacked);
+  for (const [name, text] of filesWithLookup(chart)) unpacked.set(name, Buffer.from(supposing(text, finds), "latin1"));
+  return { ...chart, templates: new Map(templates), unpacked };
+}
+
+/** A README only tells of one. */
+function filesWithLookup({ unpacked }: ChartFiles): Map<string, string> {
+  const likely = [...unpacked].filter(([name, content]) => !name.endsWith(".md") && content.includes("lookup"));
+  const texts = likely.map(([name, content]) => [name, content.toString("latin1")] as const);
+  return new Map(texts.filter(([, text]) => callsLookup(text)));
 }
 
 /** The same for the values that it is given. */

@@ -46,6 +46,17 @@ describe("the copy that Helm renders", () => {
     assert.deepEqual([callsLookup(text), edited(text, true)], [false, text]);
   });
 
+  test("a lookup in a file of the chart's is found, and one in its README is not", async () => {
+    const call = '{{ lookup "v1" "Secret" "a" "b" }} in ';
+    const files = { "files/deep/claim.yaml": `${call}files`, "README.md": `${call}README` };
+    for (const source of [copyChart(folder(), { files }), packChart(folder(), { files }).file]) {
+      const chart = await readChart(source);
+      const found = textsWithLookup(chart, {}).filter((text) => text.startsWith(call));
+      assert.deepEqual(found, [`${call}files`]);
+      assert.deepEqual(textsWithLookup(withLookups(chart, true), {}), []);
+    }
+  });
+
   test("a lookup in a default or a given value is found, and answered without breaking its quotes", () => {
     const call = '{{ lookup "v1" "Secret" "a" "b" }}';
     const file = "charts/cache/values.yaml";
