@@ -1,4 +1,4 @@
-// The first resource waits for the state, so a preview starts its export as early as it can. docs/performance.md has what that saves.
+// The first resource waits for the state, so a preview starts its export as early as it can. docs/performance.md says when that is.
 import type { Deployed } from "../model/resources";
 import { matchesAnyStack } from "../model/stack-name";
 import { isRecord } from "../model/values";

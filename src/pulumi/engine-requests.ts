@@ -1,5 +1,5 @@
 // What the policy SDK keeps from a policy, read from the engine's requests on their way in. It has no hook for this.
-// Each function must be called before `new PolicyPack`. docs/performance.md has what the first is worth.
+// Each function must be called before `new PolicyPack`.
 import type * as grpc from "@grpc/grpc-js";
 import { createRequire } from "node:module";
 import { AnalyzerService } from "@pulumi/pulumi/proto/analyzer_grpc_pb";
