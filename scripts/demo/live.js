@@ -1,7 +1,7 @@
 // The demo on a real Pulumi: with a control plane, or from the recorded state and with no cluster.
 const { once } = require("node:events");
 const fs = require("node:fs");
-const net = require("node:net");
+const http = require("node:http");
 const path = require("node:path");
 const { stripVTControlCharacters } = require("node:util");
 const { violated } = require("../../test/rig/outcome");
@@ -42,9 +42,12 @@ async function downloadProviders(pulumi, signal) {
   return path.join(home, "plugins");
 }
 
-/** Holds a port and hangs up on every caller, so that the provider finds no cluster, and reaches nothing else. */
+/**
+ * Holds a port, so that the provider finds no cluster and reaches nothing else. It answers the provider's TLS in plain HTTP,
+ * which fails at once. A hang-up would be retried for 20 seconds.
+ */
 async function noCluster() {
-  const server = net.createServer((socket) => socket.destroy());
+  const server = http.createServer((_, response) => response.writeHead(404).end());
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   return server.address().port;
 }
