@@ -26,6 +26,7 @@ async function runBatch(changes) {
   if (alone) return [await runTwin(alone, packFindings), ...(await runBatch(changes.filter((each) => each !== alone)))];
   const batch = new Batch(await openStack(), changes);
   const undeployed = await batch.deploy();
+  if (!undeployed) return runEach(halves(changes));
   if (undeployed.length)
     return [
       ...undeployed,
@@ -41,9 +42,10 @@ async function runBatch(changes) {
     return batch.cells;
   }
   const { spoiler } = batch;
-  const [first, second] = spoiler ? [[spoiler], changes.filter((change) => change !== spoiler)] : halves(changes);
-  return [...(await runBatch(first)), ...(await runBatch(second))];
+  return runEach(spoiler ? [[spoiler], changes.filter((change) => change !== spoiler)] : halves(changes));
 }
+
+const runEach = async ([first, second]) => [...(await runBatch(first)), ...(await runBatch(second))];
 
 function isLeftToUpdate(cell) {
   const { mayWait, previewError, planned, pack, check } = cell;
@@ -125,12 +127,15 @@ class Batch {
     return this.run(args, changed, { canary, previewOnly, tries: tries - 1 });
   }
 
-  /** Resolves to the cells that could not be deployed. */
+  /** Resolves to the cells that could not be deployed, or to nothing if the failure names none of several. */
   async deploy() {
     const { code, events, output } = await this.run(["up", "--yes", "--skip-preview", "--continue-on-error"], []);
     this.urns = oracle.stepsIn(events).map(({ urn }) => urn);
     const failed = code === 0 ? [] : this.#blame(this.cells, events);
-    if (code !== 0 && !failed.length) throw new Error(`the first deployment failed:\n${output.slice(-3000)}`);
+    if (code !== 0 && !failed.length) {
+      if (this.cells.length > 1) return undefined;
+      throw new Error(`the first deployment failed:\n${output.slice(-3000)}`);
+    }
     if (code === 0) {
       const steps = oracle.stepsIn(events, "resOutputsEvent");
       makeOthersClaims(this.cells, steps);

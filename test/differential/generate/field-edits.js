@@ -168,9 +168,11 @@ function hide({ before, after }, random, traits, late) {
     ].map((path) => [id, path]),
   );
   const inBoth = ([id, path]) => [before, after].every((program) => get(program[id]?.props, path) !== undefined);
-  const edited = traits.fields.filter(inBoth);
+  // The SDK's own ConfigGroup throws on an output in place of its list.
+  const canHide = ([id, path]) => inBoth([id, path]) && !(before[id].type === "yaml.ConfigGroup" && path === "objs");
+  const edited = traits.fields.filter(canHide);
   const [id, path] =
-    random.pick(edited.length && random.chance(0.4) ? edited : [...likely, ...anywhere].filter(inBoth)) ?? [];
+    random.pick(edited.length && random.chance(0.4) ? edited : [...likely, ...anywhere].filter(canHide)) ?? [];
   if (!id) return false;
   for (const [generation, program] of [before, after].entries()) {
     const props = { metadata: { namespace: "default" }, data: { generation: `${generation}` } };
