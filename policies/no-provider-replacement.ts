@@ -37,7 +37,8 @@ export const noProviderReplacement = defineRule({
       summary: `${thisDeletes(certainty)} ${first ? resourceLabel(first) : outermost(casualties)}, because ${subject} ${certainty} be replaced: ${why}.`,
       deletes: true,
       lead: others
-        ? `It goes${fromCluster(casualties)}, with whichever of these ${count(casualties.length, "object")} ${alongside}:`
+        ? () =>
+            `It goes${fromCluster(casualties)}, with whichever of these ${count(casualties.length, "object")} ${alongside}:`
         : undefined,
       advice: [...providerAdvice(loss, run), ...(loss.notAsked ?? [])],
     };

@@ -104,6 +104,23 @@ const upgraded = (size) =>
   change((next) => times(size, (n) => release(`r${n}`, { "PersistentVolumeClaim/v1": [`data${n}`] }, { next })));
 const tagged = (name, next, more) => ({ type: "aws:s3/bucket:Bucket", name, inputs: { tags: { next } }, ...more });
 
+const allMove = (size) =>
+  change((next) => [
+    provider("a"),
+    provider("b"),
+    namespace("shop", "shop", { provider: "a" }),
+    ...times(size, (n) => claim(`data${n}`, {}, { provider: next ? "b" : "a" })),
+  ]);
+
+/** The same change, with the waivers that it prints. */
+function waived(scenario) {
+  const waivers = evaluate(scenario).findings.map(({ waiver }) => [
+    `holdfast:${waiver.key}`,
+    `2099-01-01 meant ${waiver.covers}`,
+  ]);
+  return { ...scenario, stackConfig: Object.fromEntries(waivers) };
+}
+
 const SHAPES = {
   "a fleet, unchanged": (size) => change(() => fleet(size)),
   "a new fleet": (size) => ({ deployed: [], proposed: fleet(size) }),
@@ -136,13 +153,12 @@ const SHAPES = {
       provider("p", { kubeconfig: kubeconfig(`${next}`) }),
       ...times(size, (n) => claim(`data${n}`, {}, { provider: "p" })),
     ]),
-  "all move to another provider": (size) =>
-    change((next) => [
-      provider("a"),
-      provider("b"),
-      namespace("shop", "shop", { provider: "a" }),
-      ...times(size, (n) => claim(`data${n}`, {}, { provider: next ? "b" : "a" })),
-    ]),
+  "all move to another provider": allMove,
+  "all move to another provider, waived": (size) => waived(allMove(size)),
+  "all move to another provider, in a disposable stack": (size) => ({
+    ...allMove(size),
+    settings: { disposableStacks: ["*"] },
+  }),
   "one namespace is renamed with all in it": (size) =>
     change((next) => [
       namespace("shop", `${next}`),

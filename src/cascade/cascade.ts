@@ -7,6 +7,7 @@ import { learnManifests } from "../losses/helm/manifests";
 import type { Loss, LossContext } from "../losses/loss";
 import type { WaiverKey } from "../losses/waiver-keys";
 import type { Asking } from "../model/asking";
+import { memoised } from "../model/collections";
 import type { Resource } from "../model/resources";
 import { valueAt } from "../model/values";
 import { accountsFor, type Certainty } from "../plan/plan";
@@ -36,6 +37,7 @@ export class Cascade {
   readonly #lostTo = new Map<KnownObject, { certainty: Certainty; key: WaiverKey }>();
   /** The casualties that many losses of one key list together. */
   readonly #shared = new Map<string, readonly Casualty[]>();
+  readonly #beyondOwn = memoised(beyondOwn);
 
   constructor(private readonly context: LossContext) {
     const { containers, live } = context;
@@ -76,7 +78,13 @@ export class Cascade {
       const follows = this.#record(loss, casualties);
       whole.push({ ...loss, follows, casualties: yield* this.#withOthers(loss, casualties) });
     }
-    return this.context.isDisposable ? whole.flatMap((loss) => beyondOwn(loss) ?? []) : whole;
+    return this.context.isDisposable ? whole.flatMap((loss) => this.#inDisposableStack(loss) ?? []) : whole;
+  }
+
+  #inDisposableStack(loss: WholeLoss): WholeLoss | undefined {
+    if (loss.is === "takeover" || (loss.is === "shared-object" && loss.how === "declared-twice")) return loss;
+    const left = this.#beyondOwn(loss.casualties);
+    return left && { ...loss, ...left };
   }
 
   *#learnManifests(objects: readonly KnownObject[]): Asking<void> {
@@ -105,7 +113,7 @@ export class Cascade {
     }));
   }
 
-  /** The casualties to list for a loss: those of all with its key, and what counts of its own alone. */
+  /** Losses with one key get one list of casualties, so that one waiver covers them all. */
   *#withOthers(loss: Loss, own: readonly Casualty[]): Asking<readonly Casualty[]> {
     if (!loss.alongside) return own;
     const key = JSON.stringify(loss.key.facts);
@@ -113,11 +121,14 @@ export class Cascade {
     if (!shared) {
       const tree = new DeletionTree(loss.alongside(), this.#view);
       yield* this.#grow(new Map([[loss, tree]]));
-      shared = this.#casualtiesOf(tree);
+      // The program can make these again, and another run may meet others first. So a waiver must not record them as data.
+      const unguarded = own
+        .filter(({ object }) => loss.countAnyway?.includes(object))
+        .map((casualty): Casualty => ({ ...casualty, worth: "stateless" }));
+      shared = [...unguarded, ...this.#casualtiesOf(tree)];
       this.#shared.set(key, shared);
     }
-    const unguarded = own.filter(({ object }) => loss.countAnyway?.includes(object));
-    return unguarded.length || !shared.length ? [...own, ...shared] : shared;
+    return shared.length ? shared : own;
   }
 
   /** Records a loss's casualties. If none of them is news, it returns the earlier changes that have them. */

@@ -40,8 +40,8 @@ export class Judge {
   readonly installFixes = new Map<string, readonly string[]>();
   /** The policy that has reported each change, waived or not. */
   readonly #reporters = new Map<string, Entry>();
-  /** The changes that were let through. Each later sight of one is weighed again, since it may take more along. */
-  readonly #letThrough = new Set<string>();
+  /** The changes that were let through, with their casualties. A later sight of one may take more along. */
+  readonly #letThrough = new Map<string, Violation["casualties"]>();
   /** The certain deletions that were let through, until `takeWaived` hands them over. */
   readonly #waived: { entry: Entry; violation: Violation }[] = [];
   readonly #usedWaivers = new Set<string>();
@@ -165,7 +165,7 @@ export class Judge {
     const keys = (key ? [key, ...partOf] : []).map((each) => waivable(each, keyedBy));
     const identity = keys[0] ? identify(keys[0]) : `${entry.rule.name} ${violation.summary}`;
     const isKnown = this.#reporters.has(identity);
-    if (isKnown && !this.#letThrough.has(identity)) return [];
+    if (isKnown && this.#isSettled(identity, violation)) return [];
     // What follows from a part of a reported change follows from that change.
     if (this.#isAccountedFor({ partOf }, entry)) this.#reporters.set(identity, entry);
     if (this.#isAccountedFor(violation, entry)) return [];
@@ -182,13 +182,19 @@ export class Judge {
       return this.#report(entry, violation, keys[0], answer);
     }
 
-    this.#letThrough.add(identity);
+    this.#letThrough.set(identity, violation.casualties);
     if (deletion?.certainty === "will" && !violation.done) this.#waived.push({ entry, violation });
     const stackWaiver = answer.grant?.isCentral ? undefined : answer.grant?.name;
     if (isKnown || (stackWaiver && this.#usedWaivers.has(stackWaiver))) return [];
     if (stackWaiver) this.#usedWaivers.add(stackWaiver);
     this.notices.say(`Let through ${leave}. ${[violation.unchecked, brief(violation)].filter(Boolean).join(" ")}`);
     return [];
+  }
+
+  /** Whether a change that was weighed before needs no more. Thousands of steps can bring one list of casualties. */
+  #isSettled(identity: string, { casualties }: Violation): boolean {
+    if (!this.#letThrough.has(identity)) return true;
+    return casualties !== undefined && casualties === this.#letThrough.get(identity);
   }
 
   /** What lets a violation through, to end "Let through …". */

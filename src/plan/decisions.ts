@@ -128,7 +128,10 @@ export function* decideProvider(
   const tabled = configReasons(from, to, planning.clusters);
   const decision = engineDecision(from, planning);
   if (decision) {
-    const replaces = affected.filter((each) => engineDecision(each, planning)?.blamed.includes("provider"));
+    const blamedOnProvider = affected.filter((each) => engineDecision(each, planning)?.blamed.includes("provider"));
+    // A provider that stays is not the cause where a resource leaves it. That resource's own step tells of the move.
+    const stays = from.urn === to.urn && decision.op !== "replace";
+    const replaces = blamedOnProvider.filter((each) => !(stays && leavesProvider(each, from, planning)));
     if (!replaces.length) return { from, to, reasons: [], replaces };
     const masked = holds(from.inputs, MASKED) || holds(to.inputs, MASKED);
     const blamed = blamedInputs(from, to, from.urn === to.urn ? decision.blamed : []);
@@ -141,6 +144,11 @@ export function* decideProvider(
   if (!isReplaced) return { from, to, reasons: [], replaces: [] };
   const reasons = tabled.length ? tabled : blamedInputs(from, to, answer?.blamed ?? []);
   return { from, to, reasons, replaces: affected };
+}
+
+function leavesProvider(resource: Deployed, from: Deployed, { engine }: Planning): boolean {
+  const next = engine?.of(resource)?.proposed.provider;
+  return next !== undefined && next.urn !== from.urn;
 }
 
 /** A plugin's words can quote a secret, so only the provider's own inputs are named. */

@@ -65,7 +65,8 @@ export function providerDeletesFirst(next: Proposed, reasons: readonly Reason[])
 function reasonsBeyondInputs(old: Deployed, next: Proposed, planning: Planning): Reason[] {
   const { forces } = planning.start;
   if (old.tainted) return [{ ...FORCED, source: "taint" }];
-  if (forces?.(next.urn) || forces?.(old.urn)) return [FORCED];
+  // The engine does not follow an alias here, so the old URN of a renamed resource replaces nothing.
+  if (forces?.(next.urn)) return [FORCED];
 
   // An alias keeps an object only for a resource of its own kind. One onto a component deletes it.
   const isComponent = old.providerReference !== undefined && !next.provider;

@@ -65,8 +65,8 @@ export interface Violation extends Partial<Damage>, Partial<Pick<Loss, "certaint
   readonly deletes?: boolean;
   /** The loss has happened, so no waiver is offered. */
   readonly done?: boolean | undefined;
-  /** Introduces the casualties. By default it says that they are deleted. */
-  readonly lead?: string | undefined;
+  /** Introduces the casualties. By default it says that they are deleted. A function is called only for a finding. */
+  readonly lead?: string | (() => string) | undefined;
   /** The casualties are only at risk, so nothing is said of what goes with them. */
   readonly onlyAtRisk?: boolean;
   /** The casualties go by an edit, so the ways to keep them from a deletion do not help. */

@@ -35,7 +35,8 @@ export function toFinding(
   violation: Violation,
   { remarks = [], waiver, secrets = new SecretNames([]), unsaid = (all) => all }: Additions = {},
 ): Finding {
-  const { urn = "", certainty = "will", lead } = violation;
+  const { urn = "", certainty = "will" } = violation;
+  const lead = typeof violation.lead === "function" ? violation.lead() : violation.lead;
   const printable = (text: string): string => plain(secrets.inText(text));
   const casualties = inOrderOfWorth(violation.casualties ?? []);
   const isDeletion = deletionIn(violation) !== undefined;

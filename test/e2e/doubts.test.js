@@ -28,6 +28,14 @@ test("replacements that no input shows are caught, and an object that a refresh 
   expect(await it.preview(program(), { refresh: true }));
 });
 
+test("--replace goes by the new URN of a resource that is renamed with an alias", async () => {
+  const it = await deployed((k) => k.deployment(k.namespace().metadata.name));
+  const renamed = (k) => k.deployment(k.namespace().metadata.name, { aliases: [{ name: "web" }] }, { logical: "site" });
+  expect(await it.preview(renamed, { replace: ["**::site"] }), "no-guarded-replacement");
+  expect(await it.up(renamed, { replace: [it.urn("kubernetes:apps/v1:Deployment", "web")] }));
+  assert.deepEqual(it.lost(), []);
+});
+
 test("with the mode off, a removal in an update says that it is too late", async () => {
   const it = await deployed((k) => k.release(k.namespace().metadata.name));
   const off = it.settings({ "preview-before-update": { mode: "off" } });

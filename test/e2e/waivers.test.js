@@ -27,6 +27,22 @@ test("a waived provider replacement that fails midway can be retried", async () 
   expect(await it.preview(halting({ host: "localhost" })));
 });
 
+test("one waiver covers a claim and two ConfigMaps that move to another provider of their cluster", async () => {
+  const program = (moved) => (k) => {
+    const { metadata } = k.namespace();
+    const first = k.provider({ kubeconfig: k.kubeconfig() });
+    const second = k.provider({ kubeconfig: k.kubeconfig({ host: "localhost" }) }, {}, "second");
+    const provider = moved ? second : first;
+    k.claim(metadata.name, { provider });
+    for (const name of ["a", "b"])
+      new k.k8s.core.v1.ConfigMap(name, { metadata: k.meta(name, metadata.name) }, { provider });
+  };
+  const it = await deployed(program(false));
+  assert.equal(it.grantWaivers(expect(await it.preview(program(true)), "no-provider-replacement")).length, 1);
+  expect(await it.up(program(true)));
+  assert.ok(it.lost().includes("PersistentVolumeClaim/uploads"));
+});
+
 test("going back after a waived update failed midway is blocked, with the steps that fix the state", async () => {
   const it = await failedMidway({ suffix: "-new" });
   const blocked = expect(await it.preview(halting()), "no-guarded-replacement", "one-resource-per-object");

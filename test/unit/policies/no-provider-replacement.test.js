@@ -1,6 +1,6 @@
 const { secret, unknown } = require("pulumi-holdfast/testing");
 const { cases, change } = require("../support/cases");
-const { deployment, kubeconfig, namespace, provider, shop } = require("../support/literals");
+const { deployment, kubeconfig, namespace, object, provider, shop } = require("../support/literals");
 
 const POLICY = "no-provider-replacement";
 const [one, two] = [kubeconfig(), kubeconfig({ server: "https://two.example.com" })];
@@ -12,6 +12,14 @@ const edited = (before, after, version = "4.25.0") => ({
 });
 const inline = (options) => ({ kubeconfig: secret(kubeconfig(options)) });
 const ambient = { kubeconfig: undefined };
+const configMaps = (more) =>
+  ["a", "b"].map((name) => object("core/v1:ConfigMap", name, { metadata: { namespace: "default" } }, more));
+const movedToSameCluster = (resources) =>
+  change((next) => [
+    provider(),
+    provider(inline({ server: "https://one.example.com:443" }), { name: "second" }),
+    ...resources({ provider: next ? "second" : "cluster" }),
+  ]);
 
 // R: replaced. The columns are 3.30.2, 4.7.1, 4.15.0 and 4.25.0.
 const BY_VERSION = {
@@ -136,6 +144,20 @@ cases({
     ...change((next) => [provider(), second({ kubeconfig: two }), ...shop({ provider: next ? "second" : "cluster" })]),
     blocks: POLICY,
     says: /Namespace "shop", because it moves from provider "cluster" to provider "second"/,
+  },
+  "two ConfigMaps move to another address of their cluster": {
+    ...movedToSameCluster(configMaps),
+    blocks: POLICY,
+    loses: ["ConfigMap a"],
+  },
+  "they move after what is guarded": {
+    ...movedToSameCluster((more) => [...shop(more), ...configMaps(more)]),
+    blocks: POLICY,
+  },
+  "they move before what is guarded": {
+    ...movedToSameCluster((more) => [...configMaps(more), ...shop(more)]),
+    blocks: POLICY,
+    says: /This deletes ConfigMap "a"[^]*PersistentVolumeClaim shop\/uploads/,
   },
   "an aliased provider changes its server": {
     deployed: [provider(), ...shop()],

@@ -3,7 +3,7 @@ const { test } = require("node:test");
 const fc = require("fast-check");
 const { blocking, granted, judge } = require("../support/cases");
 const { TOKEN } = require("../support/literals");
-const { changesOf, oddStacks, reordered, stacks } = require("./stacks");
+const { changesOf, moves, oddStacks, reordered, stacks } = require("./stacks");
 
 const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 200) };
 const changes = changesOf(3);
@@ -71,7 +71,7 @@ test("any two stacks, with unknown and malformed inputs, get a verdict with no f
 });
 
 test("any change is given the waivers that it printed", () => {
-  holds(changes, fc.boolean(), (change, preview) => {
+  holds(fc.oneof(changes, moves), fc.boolean(), (change, preview) => {
     assert.deepEqual(messages(judge({ ...change, preview, stackConfig: granted(blocking(judge(change))) })), []);
   });
 });

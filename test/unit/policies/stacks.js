@@ -49,7 +49,7 @@ const resourceChoices = fc.record({
   ),
 });
 const providerChoices = fc.record({
-  server: mostly("one", "two"),
+  server: mostly("one.example.com", "two.example.com", "one.example.com:443"),
   version: mostly("4.25.0", "4.18.0"),
   inputs: mostly({}, { clusterIdentifier: "prod" }, { namespace: "other" }, { enableConfigMapMutable: true }),
 });
@@ -63,10 +63,7 @@ function build(choices) {
   const nameOf = (id) => (choices[id].renamed ? `new-${id}` : id);
   const providers = ["cluster", "second"].map((name) => {
     const { server, version, inputs } = choices[name];
-    return provider(
-      { kubeconfig: kubeconfig({ server: `https://${server}.example.com` }), ...inputs },
-      { name, version },
-    );
+    return provider({ kubeconfig: kubeconfig({ server: `https://${server}` }), ...inputs }, { name, version });
   });
   const resources = Object.keys(KINDS)
     .filter((id) => choices[id].present)
@@ -111,6 +108,13 @@ const changesOf = (most) =>
     return { deployed: build(before), proposed: build(after) };
   });
 
+/** A stack whose resources all go to the second provider. Its new server may be another address of the old cluster. */
+const moves = fc.record(CHOICES).map((before) => {
+  const after = structuredClone(before);
+  for (const id of Object.keys(KINDS)) after[id].provider = "second";
+  return { deployed: build(before), proposed: build(after) };
+});
+
 /** The same stack in another order that the engine could take: each resource still comes after all that it names. */
 function reordered(stack, draws) {
   const [left, placed] = [[...stack], []];
@@ -144,4 +148,4 @@ const oddStacks = fc
   )
   .map(([stack, edits]) => edits.reduce((each, [place, value]) => overwritten(each, place, value), stack));
 
-module.exports = { changesOf, oddStacks, reordered, stacks };
+module.exports = { changesOf, moves, oddStacks, reordered, stacks };

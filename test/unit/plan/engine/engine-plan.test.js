@@ -6,7 +6,16 @@ const { readSavedPreview } = require("../../../../dist/src/plan/engine/saved-pre
 const { judgeSavedPreview } = require("../../../../dist/src/run/whole-run");
 const { blocking, lost, NOW } = require("../../support/cases");
 const { previewOf } = require("../../support/engine");
-const { AUTO_NAMED, claim, component, configMap, deployment, object, provider } = require("../../support/literals");
+const {
+  AUTO_NAMED,
+  claim,
+  component,
+  configMap,
+  deployment,
+  kubeconfig,
+  object,
+  provider,
+} = require("../../support/literals");
 
 const findingsIn = (preview) => blocking(judgeSavedPreview(readSavedPreview(preview), {}, { env: {}, now: NOW }));
 const findings = (before, after, steps) =>
@@ -19,6 +28,14 @@ test("it plans to create first, as a ConfigMap's name is unknown", () => {
   const renamed = (name) => losses([configMap("a"), user], [configMap("b", { metadata: { name } }), user], steps);
   assert.deepEqual(renamed(unknown), ["Deployment web"]);
   assert.deepEqual(renamed("other"), []);
+});
+
+test("it blames a claim's provider, which stays as it is while the claim moves to another", () => {
+  const second = provider({ kubeconfig: kubeconfig({ server: "https://two.example.com" }) }, { name: "second" });
+  const [before, after] = ["cluster", "second"].map((name) => [second, claim({}, { provider: name })]);
+  const [finding, ...others] = findings(before, after, { uploads: { op: "replace", blames: ["provider"] } });
+  assert.match(finding.message, /it moves from provider "cluster" to provider "second"/);
+  assert.deepEqual(others, []);
 });
 
 test("it lists removed children before their parent", () => {
