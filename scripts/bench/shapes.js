@@ -2,6 +2,7 @@
 const assert = require("node:assert/strict");
 const { createHash } = require("node:crypto");
 const { evaluate, unknown } = require("pulumi-holdfast/testing");
+const { granted } = require("../../test/unit/support/cases");
 
 const times = (count, make) => Array.from({ length: Math.floor(count) }, (_, n) => make(n)).flat();
 const word = (n) =>
@@ -113,13 +114,7 @@ const allMove = (size) =>
   ]);
 
 /** The same change, with the waivers that it prints. */
-function waived(scenario) {
-  const waivers = evaluate(scenario).findings.map(({ waiver }) => [
-    `holdfast:${waiver.key}`,
-    `2099-01-01 meant ${waiver.covers}`,
-  ]);
-  return { ...scenario, stackConfig: Object.fromEntries(waivers) };
-}
+const waived = (scenario) => ({ ...scenario, stackConfig: granted(evaluate(scenario).findings, "2099-01-01 meant") });
 
 const SHAPES = {
   "a fleet, unchanged": (size) => change(() => fleet(size)),

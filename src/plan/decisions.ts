@@ -131,7 +131,9 @@ export function* decideProvider(
     const blamedOnProvider = affected.filter((each) => engineDecision(each, planning)?.blamed.includes("provider"));
     // A provider that stays is not the cause where a resource leaves it. That resource's own step tells of the move.
     const stays = from.urn === to.urn && decision.op !== "replace";
-    const replaces = blamedOnProvider.filter((each) => !(stays && leavesProvider(each, from, planning)));
+    const replaces = stays
+      ? blamedOnProvider.filter((each) => !leavesProvider(each, from, planning))
+      : blamedOnProvider;
     if (!replaces.length) return { from, to, reasons: [], replaces };
     const masked = holds(from.inputs, MASKED) || holds(to.inputs, MASKED);
     const blamed = blamedInputs(from, to, from.urn === to.urn ? decision.blamed : []);

@@ -147,7 +147,10 @@ function* hooksOfRollback(release: Deployed, { inputs }: Proposed, run: LossCont
 /** The objects that Helm compares with. */
 export function* heldBy(release: Deployed, run: LossContext): Asking<{ objects: KnownObject[]; revision: number }> {
   const listed = run.inventory.installedBy(release);
-  const manifest = yield* (listsItsObjects(release) ? recordedManifest : deployedManifest)(release, run);
+  // A render is needed only where the state lists no objects.
+  const manifest = listsItsObjects(release)
+    ? yield* recordedManifest(release, run)
+    : yield* deployedManifest(release, run);
   const found = manifest ? objectsIn(manifest, release, run) : [];
   const objects = manifest?.revision === undefined ? new Set([...listed, ...found]) : found;
   return {
